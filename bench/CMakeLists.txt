@@ -1,0 +1,9 @@
+find_package(benchmark REQUIRED)
+
+add_compile_definitions(JKILN_JDK_HOME="${JKILN_JDK_HOME}")
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(benchmarks EXCLUDE_FROM_ALL ${sources} ${JKILN_EMPTY_SOURCE})
+target_link_libraries(benchmarks PRIVATE test_support interpreter jit benchmark::benchmark_main)
+jkiln_use_headers(benchmarks common_headers)

@@ -1,0 +1,1 @@
+jkiln_library(classfile USES jkiln_dependencies)

@@ -1,0 +1,17 @@
+# Third-party libraries. Each shared library that libjvm.so names costs start-up time, so archives are preferred.
+
+find_path(JKILN_JDK_HOME include/jni.h REQUIRED NO_DEFAULT_PATH
+  PATHS /usr/lib/jvm/java-17-openjdk-amd64 /usr/lib/jvm/java-17-openjdk-arm64 ENV JAVA_HOME
+  DOC "The JDK 17 to build and test against")
+include_directories(SYSTEM ${JKILN_JDK_HOME}/include ${JKILN_JDK_HOME}/include/linux)
+
+find_package(ZLIB REQUIRED) # Shared: Debian's archive is not position-independent, and the launcher has it loaded.
+find_library(JKILN_FFI NAMES libffi_pic.a ffi REQUIRED)
+find_library(JKILN_XXHASH NAMES libxxhash.a xxhash REQUIRED)
+
+# Debian ships no archive of fmt, so its out-of-line part is compiled here from its headers.
+find_path(JKILN_FMT_INCLUDE fmt/format-inl.h REQUIRED)
+add_library(jkiln_fmt STATIC ${CMAKE_CURRENT_LIST_DIR}/fmt_library.cpp)
+
+add_library(jkiln_dependencies INTERFACE)
+target_link_libraries(jkiln_dependencies INTERFACE jkiln_fmt ZLIB::ZLIB ${JKILN_FFI} ${JKILN_XXHASH})

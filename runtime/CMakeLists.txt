@@ -1,0 +1,1 @@
+jkiln_library(runtime USES classfile)

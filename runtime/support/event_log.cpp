@@ -1,0 +1,162 @@
+#include "runtime/support/event_log.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cmath>
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include "runtime/support/options.h"
+#include "runtime/support/os.h"
+
+namespace jkiln {
+namespace {
+
+// Raised when a field changes its meaning or goes away.
+constexpr int kFormatVersion = 1;
+
+struct KindInfo {
+  std::string_view name;
+  bool LogOptions::* printedBy;
+};
+
+constexpr KindInfo kKinds[] = {
+    {"loaded", &LogOptions::verboseClass},
+    {"unloaded", &LogOptions::verboseClass},
+    {"collected", &LogOptions::verboseGc},
+    {"compiled", &LogOptions::printCompilation},
+    {"refused", &LogOptions::printCompilation},
+    {"deoptimized", &LogOptions::printCompilation},
+    {"invalidated", &LogOptions::printCompilation},
+    {"evicted", &LogOptions::printCompilation},
+    {"restored", &LogOptions::printCompilation},
+    {"decided", nullptr},
+    {"inlined", nullptr},
+    {"sampled", nullptr},
+};
+static_assert(std::size(kKinds) == static_cast<size_t>(EventKind::Sampled) + 1);
+
+std::atomic<int> logFile = -1;
+uint32_t printedKinds = 0;
+int64_t startNanos = 0;
+
+// The length of the sequence at the start of `text` if JSON can hold it as it is, else 0.
+size_t plainSequenceLength(std::string_view text) {
+  auto byte = [&](size_t index) { return index < text.size() ? static_cast<uint8_t>(text[index]) : 0; };
+  auto within = [&](size_t index, int low, int high) { return byte(index) >= low && byte(index) <= high; };
+  if (byte(0) < 0x80) return byte(0) >= 0x20 && byte(0) != '"' && byte(0) != '\\' ? 1 : 0;
+  // The well-formed sequences of Unicode's table 3-7.
+  if (within(0, 0xC2, 0xDF)) return within(1, 0x80, 0xBF) ? 2 : 0;
+  int low = byte(0) == 0xE0 ? 0xA0 : byte(0) == 0xF0 ? 0x90 : 0x80;
+  int high = byte(0) == 0xED ? 0x9F : byte(0) == 0xF4 ? 0x8F : 0xBF;
+  if (!within(0, 0xE0, 0xF4) || !within(1, low, high) || !within(2, 0x80, 0xBF)) return 0;
+  if (byte(0) < 0xF0) return 3;
+  return within(3, 0x80, 0xBF) ? 4 : 0;
+}
+
+// Modified UTF-8 spells NUL and each surrogate in ways that UTF-8 forbids; they become \u escapes.
+void appendJsonString(std::string& out, std::string_view text) {
+  out += '"';
+  while (!text.empty()) {
+    size_t length = plainSequenceLength(text);
+    if (length != 0) {
+      out += text.substr(0, length);
+    } else if (text[0] == '"' || text[0] == '\\') {
+      out += {'\\', text[0]};
+      length = 1;
+    } else if (text.starts_with("\xC0\x80")) {
+      out += "\\u0000";
+      length = 2;
+    } else if (text.size() >= 3 && text[0] == '\xED' && (text[1] & 0xE0) == 0xA0 &&
+               (text[2] & 0xC0) == 0x80) {
+      out += fmt::format("\\u{:04x}", 0xD000 | (text[1] & 0x3F) << 6 | (text[2] & 0x3F));
+      length = 3;
+    } else {
+      auto byte = static_cast<uint8_t>(text[0]);
+      out += fmt::format("\\u{:04x}", byte < 0x20 ? byte : 0xFFFD);
+      length = 1;
+    }
+    text.remove_prefix(length);
+  }
+  out += '"';
+}
+
+// A log that cannot be written is given up. Its descriptor stays open, as other threads may be using it.
+void writeToFile(std::string_view line) {
+  int file = logFile.load(std::memory_order_relaxed);
+  if (file < 0 || os::writeAll(file, line)) return;
+  std::string warning = fmt::format("jkiln: warning: the event log ends here: {}\n", std::strerror(errno));
+  if (logFile.exchange(-1) >= 0) os::writeAll(STDERR_FILENO, warning);
+}
+
+std::string expandProcessId(std::string path) {
+  for (size_t at = path.find("%p"); at != std::string::npos; at = path.find("%p", at)) {
+    path.replace(at, 2, std::to_string(getpid()));
+  }
+  return path;
+}
+
+}  // namespace
+
+std::string openEventLog(const LogOptions& options) {
+  startNanos = os::monotonicNanos();
+  for (size_t kind = 0; kind < std::size(kKinds); ++kind) {
+    if (kKinds[kind].printedBy != nullptr && options.*kKinds[kind].printedBy) printedKinds |= 1U << kind;
+  }
+  Event::enabledKinds = printedKinds;
+  if (options.eventLogPath.empty()) return "";
+
+  std::string path = expandProcessId(options.eventLogPath);
+  logFile = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
+  if (logFile < 0) return fmt::format("Cannot create the event log {}: {}", path, std::strerror(errno));
+  Event::enabledKinds = ~0U;
+  writeToFile(
+      fmt::format("{{\"event\":\"started\",\"ms\":0,\"format\":{},\"pid\":{}}}\n", kFormatVersion, getpid()));
+  return "";
+}
+
+void closeEventLog() {
+  Event::enabledKinds = 0;
+  printedKinds = 0;
+  if (int file = logFile.exchange(-1); file >= 0) close(file);
+}
+
+Event& Event::add(std::string_view key, std::string_view text) {
+  if (!enabled(kind_)) return *this;
+  json_ += fmt::format(",\"{}\":", key);
+  appendJsonString(json_, text);
+  addText(key, text);
+  return *this;
+}
+
+Event& Event::add(std::string_view key, double number) {
+  return addLiteral(key, std::isfinite(number) ? fmt::format("{:.6g}", number) : "null");
+}
+
+Event& Event::addLiteral(std::string_view key, std::string_view literal) {
+  if (!enabled(kind_)) return *this;
+  json_ += fmt::format(",\"{}\":{}", key, literal);
+  addText(key, literal);
+  return *this;
+}
+
+// The first field is the event's subject, which needs no label.
+void Event::addText(std::string_view key, std::string_view value) {
+  text_ += text_.empty() ? fmt::format(" {}", value) : fmt::format(" {}={}", key, value);
+}
+
+void Event::emit() const {
+  if (!enabled(kind_)) return;
+  auto kind = static_cast<size_t>(kind_);
+  double milliseconds = static_cast<double>(os::monotonicNanos() - startNanos) / 1e6;
+  writeToFile(fmt::format("{{\"event\":\"{}\",\"ms\":{:.3f}{}}}\n", kKinds[kind].name, milliseconds, json_));
+  if ((printedKinds >> kind & 1) != 0) {
+    os::writeAll(STDOUT_FILENO,
+                 fmt::format("[{:.3f}s] {}{}\n", milliseconds / 1e3, kKinds[kind].name, text_));
+  }
+}
+
+}  // namespace jkiln

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <atomic>
+#include <concepts>
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+// The record of what the VM did and why: JSON Lines for programs, and the same events as text for people.
+// docs/event-log.md lists the fields of each kind.
+//
+//   if (Event::enabled(EventKind::Compiled)) {
+//     Event(EventKind::Compiled).add("method", name).add("tier", "llvm").add("codeBytes", size).emit();
+//   }
+
+namespace jkiln {
+
+struct LogOptions;
+
+enum class EventKind : uint8_t {
+  // -verbose:class. Fields: class, source.
+  Loaded,
+  Unloaded,
+  // -verbose:gc
+  Collected,
+  // -XX:+PrintCompilation. The first field is the method.
+  Compiled,
+  Refused,
+  Deoptimized,
+  Invalidated,
+  Evicted,
+  Restored,
+  // Only in the file.
+  Decided,
+  Inlined,
+  Sampled,
+};
+
+// Starts logging, before any other thread runs. Returns a message if the file cannot be created, else "".
+[[nodiscard]] std::string openEventLog(const LogOptions& options);
+void closeEventLog();
+
+// One event being described. Any thread may emit one, in any state: it takes no lock and touches no heap.
+class Event {
+ public:
+  static bool enabled(EventKind kind) {
+    return (enabledKinds.load(std::memory_order_relaxed) >> static_cast<unsigned>(kind) & 1) != 0;
+  }
+
+  explicit Event(EventKind kind) : kind_(kind) {}
+
+  // Text is UTF-8 or modified UTF-8.
+  Event& add(std::string_view key, std::string_view text);
+  Event& add(std::string_view key, double number);
+
+  template <std::integral T>
+  Event& add(std::string_view key, T value) {
+    if constexpr (std::same_as<T, bool>) {
+      return addLiteral(key, value ? "true" : "false");
+    } else {
+      return addLiteral(key, std::to_string(value));
+    }
+  }
+
+  // Writes the event with one system call, so that a crash loses nothing. Does nothing if it is not enabled.
+  void emit() const;
+
+ private:
+  friend std::string openEventLog(const LogOptions& options);
+  friend void closeEventLog();
+
+  Event& addLiteral(std::string_view key, std::string_view literal);
+  void addText(std::string_view key, std::string_view value);
+
+  static inline std::atomic<uint32_t> enabledKinds = 0;
+
+  EventKind kind_;
+  std::string json_;
+  std::string text_;
+};
+
+}  // namespace jkiln

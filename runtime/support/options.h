@@ -1,0 +1,135 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// The settings of one VM. They are parsed once (option_parser.h), and each component is handed its own part.
+
+namespace jkiln {
+
+inline constexpr size_t kKiB = 1024;
+inline constexpr size_t kMiB = 1024 * kKiB;
+inline constexpr size_t kGiB = 1024 * kMiB;
+
+// The most that 32-bit references shifted by 3 reach, less the low addresses that hold other things.
+inline constexpr size_t kHeapLimitBytes = 28 * kGiB;
+
+// One kind of -XX:Stress.
+struct StressOptions {
+  uint32_t period = 0;  // Act at about every Nth opportunity; 0 is never.
+  bool mayGrow = true;  // The user gave no period, so it may lengthen as the run goes on.
+  uint64_t seed = 1;
+
+  bool enabled() const { return period != 0; }
+};
+
+struct HeapOptions {
+  size_t maxBytes = 256 * kMiB;  // The parser's default is a quarter of the machine's or container's memory.
+  size_t initialBytes = 0;       // -Xms; 0 leaves the choice to the heap.
+  size_t youngBytes = 0;         // -Xmn; 0 leaves the choice to the heap.
+  unsigned workerCount = 1;      // The most threads that a collection may use.
+  bool explicitCollections = true;  // Whether System.gc() collects.
+  bool exitOnOutOfMemory = false;
+  StressOptions stress;
+};
+
+struct ThreadOptions {
+  size_t stackBytes = 1 * kMiB;
+  unsigned processorCount = 1;  // Within the affinity mask and the container's quota.
+  bool handleSignals = true;    // False under -Xrs, which leaves SIGINT, SIGTERM, SIGHUP and SIGQUIT alone.
+};
+
+// Methods chosen by patterns such as `java.lang.String::index*`, where `*` matches any text.
+struct MethodPatterns {
+  std::vector<std::string> patterns;
+
+  bool empty() const { return patterns.empty(); }
+  // The class name may be written with dots or slashes.
+  bool matches(std::string_view className, std::string_view methodName) const;
+};
+
+enum class ExecutionMode : uint8_t { Mixed, InterpretOnly, CompileOnly };
+
+struct CompilerOptions {
+  ExecutionMode mode = ExecutionMode::Mixed;
+  bool quickTier = true;  // -XX:Tiers
+  bool llvmTier = true;
+  std::string policy;  // NAME[,key=value...]; empty for the default.
+  size_t codeCacheBytes = 240 * kMiB;
+  unsigned threadCount = 1;  // Compiler threads.
+  bool background = true;    // False under -Xbatch: a thread waits for the compilation that it asks for.
+  StressOptions stressDeopt;
+  StressOptions stressEvict;
+  MethodPatterns excluded;  // Never compiled or inlined.
+  MethodPatterns only;      // If not empty, no other method is compiled.
+  MethodPatterns printIr;
+};
+
+enum class VerifyMode : uint8_t { None, NonBoot, All };
+
+struct PatchedModule {
+  std::string module;
+  std::vector<std::string> paths;
+};
+
+struct LoadingOptions {
+  VerifyMode verify = VerifyMode::NonBoot;
+  bool enablePreview = false;
+  std::vector<std::string> bootClassPathAppend;
+  std::vector<PatchedModule> patchedModules;
+};
+
+// -ea, -da, -esa and -dsa.
+struct AssertionOptions {
+  struct Directive {
+    std::string name;  // With dots, and without the `...` of a package. The unnamed package is empty.
+    bool enabled;
+  };
+
+  bool userDefault = false;
+  bool systemDefault = false;
+  std::vector<Directive> classes;  // In command-line order: the last match wins.
+  std::vector<Directive> packages;
+
+  // The class name may be written with dots or slashes.
+  bool enabledFor(std::string_view className, bool isBootClass) const;
+};
+
+struct LogOptions {
+  std::string eventLogPath;  // `%p` stands for the process id. Empty for no log.
+  bool printCompilation = false;
+  bool verboseClass = false;
+  bool verboseGc = false;
+};
+
+struct Property {
+  std::string name;
+  std::string value;
+};
+
+struct Options {
+  HeapOptions heap;
+  ThreadOptions threads;
+  CompilerOptions compiler;
+  LoadingOptions loading;
+  AssertionOptions assertions;
+  LogOptions log;
+  bool helpfulNullPointerMessages = true;
+  unsigned maxStackTraceDepth = 1024;  // 0 is no limit.
+
+  std::string javaHome;
+  // All that JVM_GetProperties returns, each name once: the VM's own (java.home, java.vm.name...), every -D,
+  // and the options that the library reads as properties, such as jdk.module.addopens.0.
+  std::vector<Property> properties;
+  // The options as given, less those that the launcher adds, for RuntimeMXBean.getInputArguments.
+  std::vector<std::string> arguments;
+
+  std::optional<std::string_view> property(std::string_view name) const;
+  void setProperty(std::string_view name, std::string_view value);
+};
+
+}  // namespace jkiln

@@ -1,0 +1,56 @@
+#include "runtime/support/os.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <climits>
+#include <cstdlib>
+#include <ctime>
+
+namespace jkiln::os {
+
+int64_t monotonicNanos() {
+  timespec now{};
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1'000'000'000 + now.tv_nsec;
+}
+
+bool writeAll(int file, std::string_view text) {
+  while (!text.empty()) {
+    ssize_t written = write(file, text.data(), text.size());
+    if (written < 0 && errno != EINTR) return false;
+    if (written > 0) text.remove_prefix(written);
+  }
+  return true;
+}
+
+std::optional<std::string> readFile(const std::string& path) {
+  int file = open(path.c_str(), O_RDONLY | O_CLOEXEC);
+  if (file < 0) return std::nullopt;
+  std::string text;
+  char buffer[4096];
+  ssize_t count = 0;
+  while ((count = TEMP_FAILURE_RETRY(read(file, buffer, sizeof buffer))) > 0) {
+    text.append(buffer, count);
+  }
+  close(file);
+  if (count < 0) return std::nullopt;
+  return text;
+}
+
+std::optional<std::string> realPath(const std::string& path) {
+  char resolved[PATH_MAX];
+  if (realpath(path.c_str(), resolved) == nullptr) return std::nullopt;
+  return resolved;
+}
+
+std::string parentPath(std::string_view path, int levels) {
+  for (; levels > 0; --levels) {
+    size_t slash = path.rfind('/');
+    path = path.substr(0, slash == std::string_view::npos ? 0 : slash);
+  }
+  return std::string(path);
+}
+
+}  // namespace jkiln::os

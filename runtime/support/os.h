@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+
+// Small services of the operating system.
+
+namespace jkiln::os {
+
+int64_t monotonicNanos();
+
+// Returns false, with errno set, if not all of the text could be written. Safe in a signal handler.
+bool writeAll(int file, std::string_view text);
+
+std::optional<std::string> readFile(const std::string& path);
+
+// The absolute path with no symbolic link in it, if the file exists.
+std::optional<std::string> realPath(const std::string& path);
+
+// The path without its last `levels` components.
+std::string parentPath(std::string_view path, int levels = 1);
+
+}  // namespace jkiln::os

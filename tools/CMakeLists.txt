@@ -1,0 +1,12 @@
+jkiln_glob(sources libjvm)
+add_library(jvm SHARED ${sources} ${JKILN_EMPTY_SOURCE})
+jkiln_use_headers(jvm common_headers)
+set_target_properties(jvm PROPERTIES DEFINE_SYMBOL "" LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/libjvm/exports.map)
+# Only the JDK's libraries call the JVM_* functions, so the linker must be told to keep all of the runtime.
+target_link_libraries(jvm PRIVATE interpreter jit runtime)
+set_property(TARGET jvm PROPERTY LINK_LIBRARY_OVERRIDE_runtime WHOLE_ARCHIVE)
+target_link_options(jvm PRIVATE -static-libstdc++ -static-libgcc
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libjvm/exports.map,-Bsymbolic,-z,pack-relative-relocs)
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize" AND NOT JKILN_FUZZERS)
+  target_link_options(jvm PRIVATE LINKER:--no-undefined)
+endif()
