@@ -2,7 +2,8 @@ cmake_minimum_required(VERSION 3.25)
 
 find_program(CCACHE ccache)
 if(CCACHE)
-  set(CMAKE_CXX_COMPILER_LAUNCHER ${CCACHE})
+  # Without these settings ccache keeps nothing that uses a precompiled header.
+  set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_ctime,include_file_mtime ${CCACHE})
 endif()
 
 project(jkiln VERSION 0.1.0 DESCRIPTION "A JIT-compiling Java virtual machine" LANGUAGES C CXX ASM)

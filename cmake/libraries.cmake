@@ -15,22 +15,37 @@ function(jkiln_glob variable folder)
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
-# jkiln_precompiled_headers(NAME HEADER...): system headers that jkiln_use_headers(TARGET NAME) parses only once.
+# jkiln_precompiled_headers(NAME HEADERS HEADER... [OPTIONS OPTION...]): system headers that are parsed once for all
+# targets given to jkiln_use_headers(TARGET NAME). CMake's own precompiled headers hold the path of the build
+# folder, which keeps ccache from sharing objects between checkouts; these are the same bytes everywhere.
 function(jkiln_precompiled_headers name)
-  add_library(${name} OBJECT ${JKILN_EMPTY_SOURCE})
-  list(TRANSFORM ARGN REPLACE "(.+)" "$<$<COMPILE_LANGUAGE:CXX>:<\\1$<ANGLE-R>>")
-  target_precompile_headers(${name} PRIVATE ${ARGN})
-  target_compile_options(${name} PRIVATE "SHELL:-Xclang -fno-pch-timestamp") # Or ccache could not keep it.
+  cmake_parse_arguments(arg "" "" "HEADERS;OPTIONS" ${ARGN})
+  string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
+  separate_arguments(flags UNIX_COMMAND "${CMAKE_CXX_FLAGS} ${CMAKE_CXX_FLAGS_${type}}")
+  if(CMAKE_CROSSCOMPILING)
+    list(APPEND flags --target=${CMAKE_CXX_COMPILER_TARGET} --sysroot=${CMAKE_SYSROOT})
+  endif()
+  list(TRANSFORM arg_HEADERS PREPEND --include=)
+  set(output ${PROJECT_BINARY_DIR}/${name}.pch)
+  add_custom_command(OUTPUT ${output} DEPFILE ${output}.d WORKING_DIRECTORY / COMMENT "Precompiling ${name}" VERBATIM
+    COMMAND ${CMAKE_CXX_COMPILER} ${flags} ${JKILN_CXX_OPTIONS} ${arg_OPTIONS} ${arg_HEADERS}
+            -fpch-instantiate-templates -Xclang -fno-pch-timestamp -x c++-header /dev/null
+            -MD -MF ${output}.d -o ${output})
+  add_custom_target(${name} DEPENDS ${output})
 endfunction()
 
 function(jkiln_use_headers target name)
-  target_precompile_headers(${target} REUSE_FROM ${name})
+  set(header ${PROJECT_BINARY_DIR}/${name}.pch)
+  add_dependencies(${target} ${name})
+  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-include-pch \"${header}\">")
+  get_target_property(sources ${target} SOURCES)
+  set_source_files_properties(${sources} PROPERTIES OBJECT_DEPENDS ${header})
 endfunction()
 
 set(JKILN_COMMON_HEADERS
   algorithm array atomic bit cstddef cstdint cstring deque expected functional map memory mutex optional span
   string string_view unordered_map unordered_set utility variant vector fmt/core.h)
-jkiln_precompiled_headers(common_headers ${JKILN_COMMON_HEADERS})
+jkiln_precompiled_headers(common_headers HEADERS ${JKILN_COMMON_HEADERS})
 
 # jkiln_library(NAME [EXCLUDE REGEX] [USES LIBRARY...]): a static library of the sources in the current folder.
 function(jkiln_library name)

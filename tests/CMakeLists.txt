@@ -1,13 +1,12 @@
 find_package(GTest REQUIRED)
 
-jkiln_precompiled_headers(test_headers ${JKILN_COMMON_HEADERS} gtest/gtest.h gmock/gmock.h)
-target_link_libraries(test_headers PRIVATE GTest::gmock)
 add_compile_definitions(JKILN_JDK_HOME="${JKILN_JDK_HOME}")
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 # Optimizing GoogleTest's macros takes longer than running the tests.
-set(unoptimized $<$<COMPILE_LANGUAGE:CXX>:-O0>)
-target_compile_options(test_headers PRIVATE ${unoptimized})
+set(unoptimized -O0)
+jkiln_precompiled_headers(test_headers HEADERS ${JKILN_COMMON_HEADERS} gtest/gtest.h gmock/gmock.h
+  OPTIONS ${unoptimized} -DGTEST_HAS_PTHREAD=1)
 
 jkiln_glob(sources support)
 add_library(test_support STATIC ${sources} ${JKILN_EMPTY_SOURCE})
