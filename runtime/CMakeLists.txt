@@ -1,1 +1,3 @@
 jkiln_library(runtime USES classfile)
+set_source_files_properties(support/option_parser.cpp PROPERTIES COMPILE_DEFINITIONS
+  "JKILN_VERSION=\"${PROJECT_VERSION}\";JKILN_MULTIARCH=\"${CMAKE_LIBRARY_ARCHITECTURE}\"")

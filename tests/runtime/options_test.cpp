@@ -1,0 +1,132 @@
+#include <filesystem>
+#include <fstream>
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "runtime/support/option_parser.h"
+
+namespace jkiln {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+OptionSources sourcesOf(std::vector<std::string> arguments) {
+  return {.arguments = std::move(arguments),
+          .javaHome = "/jdk",
+          .host = {256 * kGiB, 16},
+          .container = {4 * kGiB, 2}};
+}
+
+ParsedOptions parse(std::vector<std::string> arguments) {
+  return parseOptions(sourcesOf(std::move(arguments)));
+}
+
+TEST(Options, SizesFollowTheContainerAndFitTheReferenceWidth) {
+  EXPECT_EQ(parse({}).options.heap.maxBytes, 1 * kGiB);
+  EXPECT_EQ(parse({}).options.threads.processorCount, 2U);
+  EXPECT_EQ(parse({"-XX:MaxRAMPercentage=75.0"}).options.heap.maxBytes, 3 * kGiB);
+  EXPECT_EQ(parse({"-Xms2g"}).options.heap.maxBytes, 2 * kGiB);
+  EXPECT_EQ(parse({"-XX:-UseContainerSupport"}).options.heap.maxBytes, kHeapLimitBytes);
+}
+
+TEST(Options, VariablesSurroundTheCommandLine) {
+  OptionSources sources = sourcesOf({"-Xmx64m", "-Db=2"});
+  sources.environment = [](const char* name) -> const char* {
+    if (name == std::string_view("JAVA_TOOL_OPTIONS")) return " -Xmx32m\t-Da='x \"y'z ";
+    return name == std::string_view("_JAVA_OPTIONS") ? "-Db=3" : nullptr;
+  };
+  ParsedOptions parsed = parseOptions(sources);
+  EXPECT_EQ(parsed.options.heap.maxBytes, 64 * kMiB);
+  EXPECT_EQ(parsed.options.property("a"), "x \"yz");
+  EXPECT_EQ(parsed.options.property("b"), "3");
+  EXPECT_THAT(parsed.notes,
+              ElementsAre(HasSubstr("Picked up JAVA_TOOL_OPTIONS:"), "Picked up _JAVA_OPTIONS: -Db=3"));
+}
+
+TEST(Options, BadValuesAreNamed) {
+  EXPECT_EQ(parse({"-Xmx1q"}).error, "Invalid maximum heap size: -Xmx1q");
+  EXPECT_EQ(parse({"-Xmx99999999999t"}).error, "Invalid maximum heap size: -Xmx99999999999t");
+  EXPECT_THAT(parse({"-Xmx64g"}).error, HasSubstr("the limit is"));
+  EXPECT_THAT(parse({"-Xmx8m", "-Xms9m"}).error, HasSubstr("larger value than the maximum"));
+  EXPECT_THAT(parse({"-Xss1k"}).error, HasSubstr("too small"));
+  EXPECT_EQ(parse({"-Xintx"}).error, "Unrecognized option: -Xintx");
+  EXPECT_THAT(parse({"-XX:MaxRAMPercentage=200"}).error, HasSubstr("'-XX:MaxRAMPercentage=200'"));
+  EXPECT_THAT(parse({"-XX:Stress=gc,every=0"}).error, HasSubstr("'every=0'"));
+  EXPECT_THAT(parse({"-agentlib:jdwp=server=y"}).error, HasSubstr("agent 'jdwp'"));
+}
+
+TEST(Options, TuningIsSilentAndAMisspellingGetsTheNearestName) {
+  ParsedOptions tuned = parse({"-XX:+UseG1GC", "-XX:TieredStopAtLevel=1", "-Xshare:off", "-Xlog:gc*"});
+  EXPECT_EQ(tuned.error, "");
+  EXPECT_THAT(tuned.notes, IsEmpty());
+  EXPECT_EQ(tuned.options.compiler.mode, ExecutionMode::Mixed);
+  EXPECT_THAT(parse({"-XX:+PrintCompilaton"}).notes,
+              ElementsAre(HasSubstr("known is -XX:+PrintCompilation")));
+  EXPECT_THAT(parse({"-XX:+Odd", "-XX:+IgnoreUnrecognizedVMOptions"}).notes, IsEmpty());
+}
+
+TEST(Options, ModuleOptionsBecomeProperties) {
+  Options options = parse({"--add-opens=a/p=b", "--add-opens=c/q=d", "--patch-module=m=x:y",
+                           "-Xbootclasspath/a:j", "-Xbootclasspath/a:k"})
+                        .options;
+  EXPECT_EQ(options.property("jdk.module.addopens.1"), "c/q=d");
+  EXPECT_EQ(options.property("jdk.module.patch.0"), "m=x:y");
+  EXPECT_THAT(options.loading.patchedModules.at(0).paths, ElementsAre("x", "y"));
+  EXPECT_EQ(options.property("jdk.boot.class.path.append"), "j:k");
+}
+
+TEST(Options, TheMostSpecificAssertionDirectiveDecides) {
+  AssertionOptions assertions =
+      parse({"-ea", "-da:a...", "-ea:a.b...", "-da:a.b.C", "-da:..."}).options.assertions;
+  EXPECT_TRUE(assertions.enabledFor("z/Y", false));
+  EXPECT_FALSE(assertions.enabledFor("z/Y", true));
+  EXPECT_FALSE(assertions.enabledFor("a/x/Y", false));
+  EXPECT_TRUE(assertions.enabledFor("a/b/c/Y", false));
+  EXPECT_FALSE(assertions.enabledFor("a/b/C", false));
+  EXPECT_FALSE(assertions.enabledFor("Y", false));
+}
+
+TEST(Options, MethodPatternsTakeEitherSpelling) {
+  MethodPatterns excluded = parse({"-XX:CompileExclude=a.B::get*,C", "-XX:CompileCommand=exclude,d/E.run"})
+                                .options.compiler.excluded;
+  EXPECT_TRUE(excluded.matches("a/B", "getX"));
+  EXPECT_FALSE(excluded.matches("a/B", "setX"));
+  EXPECT_TRUE(excluded.matches("C", "<init>"));
+  EXPECT_TRUE(excluded.matches("d.E", "run"));
+}
+
+// The limits that a machine of 64 GiB and 16 processors gets from these files.
+Machine limitedBy(const std::map<std::string, std::string>& files) {
+  std::filesystem::path root = testing::TempDir() + "cgroups-" + std::to_string(getpid());
+  for (const auto& [name, text] : files) {
+    std::filesystem::create_directories((root / name).parent_path());
+    std::ofstream(root / name) << text;
+  }
+  Machine machine = Machine{64 * kGiB, 16}.withinContainer(root);
+  std::filesystem::remove_all(root);
+  return machine;
+}
+
+TEST(Machine, TakesTheTightestLimitOfNestedVersion2Groups) {
+  Machine machine = limitedBy({{"proc/self/cgroup", "0::/pod/app\n"},
+                               {"sys/fs/cgroup/pod/memory.max", "1073741824\n"},
+                               {"sys/fs/cgroup/pod/app/memory.max", "max\n"},
+                               {"sys/fs/cgroup/pod/app/cpu.max", "250000 100000\n"}});
+  EXPECT_EQ(machine.memoryBytes, 1 * kGiB);
+  EXPECT_EQ(machine.processorCount, 3U);
+}
+
+TEST(Machine, FindsVersion1LimitsAtTheTopOfTheMount) {
+  Machine machine = limitedBy({{"proc/self/cgroup", "5:memory:/docker/x\n3:cpu,cpuacct:/docker/x\n"},
+                               {"sys/fs/cgroup/memory/memory.limit_in_bytes", "536870912\n"},
+                               {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "-1\n"},
+                               {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000\n"}});
+  EXPECT_EQ(machine.memoryBytes, 512 * kMiB);
+  EXPECT_EQ(machine.processorCount, 16U);
+}
+
+}  // namespace
+}  // namespace jkiln

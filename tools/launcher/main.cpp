@@ -1,0 +1,63 @@
+// The `jkiln` command: runs the JDK's own `java` launcher from an overlay home.
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstring>
+
+#include <fmt/core.h>
+
+#include "runtime/support/option_parser.h"
+#include "runtime/support/os.h"
+#include "tools/launcher/overlay_home.h"
+
+namespace jkiln::launcher {
+namespace {
+
+int fail(const std::string& message) {
+  os::writeAll(STDERR_FILENO, fmt::format("jkiln: error: {}\n", message));
+  return 1;
+}
+
+int print(const std::string& text) {
+  return os::writeAll(STDOUT_FILENO, text) ? 0 : fail(std::strerror(errno));
+}
+
+std::string help() {
+  return fmt::format(
+      "jkiln takes the command line of java, and uses the JDK 17 in JAVA_HOME or else the one on PATH.\n\n"
+      "  jkiln --print-home    Print a folder to use as JAVA_HOME, whose tools all run on jkiln\n"
+      "  jkiln --help-vm       Print this text alone\n\n"
+      "Options of the virtual machine:\n{}\n",
+      optionHelp());
+}
+
+int run(int argumentCount, char** arguments) {
+  std::string_view command = argumentCount > 1 ? arguments[1] : "";
+  if (command == "--help-vm") return print(help());
+  if (command == "--help") print(help());  // The JDK's launcher adds its own.
+
+  std::optional<std::string> self = os::realPath("/proc/self/exe");
+  if (!self) return fail("cannot find its own files, because /proc is not mounted");
+  std::string libraryFolder = os::parentPath(*self, 2) + "/" JKILN_LIBRARY_DIR;
+
+  // `--create-home JDK` is for the build and for packages.
+  bool creating = command == "--create-home" && argumentCount == 3;
+  Result<Jdk> jdk = creating ? Jdk::at(arguments[2]) : Jdk::find();
+  if (!jdk) return fail(jdk.error());
+  Result<std::string> home =
+      creating ? createBundledHome(*jdk, libraryFolder) : findOrCreateHome(*jdk, libraryFolder);
+  if (!home) return fail(home.error());
+  if (creating) return 0;
+  if (command == "--print-home") return print(*home + "\n");
+
+  std::string java = *home + "/bin/java";
+  arguments[0] = java.data();
+  execv(java.c_str(), arguments);
+  return fail(fmt::format("cannot run {}: {}", java, std::strerror(errno)));
+}
+
+}  // namespace
+}  // namespace jkiln::launcher
+
+int main(int argumentCount, char** arguments) { return jkiln::launcher::run(argumentCount, arguments); }
