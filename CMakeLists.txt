@@ -22,6 +22,7 @@ add_subdirectory(runtime)
 add_subdirectory(interpreter)
 add_subdirectory(jit)
 add_subdirectory(tools)
+include(cmake/package.cmake)
 
 if(JKILN_TESTS)
   enable_testing()

@@ -32,6 +32,27 @@ foreach(folder IN LISTS folders)
   set_tests_properties(${folder} PROPERTIES LABELS unit TIMEOUT 300)
 endforeach()
 
+find_program(JKILN_PYTHON python3 REQUIRED)
+
+add_test(NAME launcher COMMAND ${JKILN_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/launcher/launcher_test.py)
+set_tests_properties(launcher PROPERTIES ENVIRONMENT "JKILN_BUILD=${PROJECT_BINARY_DIR};JAVA_HOME=${JKILN_JDK_HOME}")
+
+# java_test(NAME LABELS ARGUMENT...): a run of the Java cases' runner.
+function(java_test name labels)
+  add_test(NAME java.${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+    COMMAND ${JKILN_PYTHON} runner/main.py --build ${PROJECT_BINARY_DIR} --jdk ${JKILN_JDK_HOME} ${ARGN})
+  set_tests_properties(java.${name} PROPERTIES LABELS "${labels}" RUN_SERIAL ON TIMEOUT 36000)
+endfunction()
+
+set(quick_cases java --exclude stress --exclude contracts)
+java_test(mixed java ${quick_cases})
+java_test(interpreted java --tier interpreted ${quick_cases})
+java_test(compiled-sample java --tier compiled java/core/ExceptionsAndFinally.java java/core/Monitors.java)
+java_test(compiled "java;slow" --tier compiled ${quick_cases})
+java_test(stressed "java;slow" --tier stressed ${quick_cases})
+java_test(stress "java;slow" --tier mixed --tier interpreted --tier compiled java/stress)
+java_test(contracts "java;slow" java/contracts)
+
 if(JKILN_FUZZERS)
   file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.cpp)
   foreach(source IN LISTS fuzzers)

@@ -12,19 +12,13 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize" AND NOT JKILN_FUZZERS)
 endif()
 
 jkiln_glob(sources launcher)
-add_executable(launcher ${sources})
-jkiln_use_headers(launcher common_headers)
-set_target_properties(launcher PROPERTIES OUTPUT_NAME jkiln)
-target_compile_definitions(launcher PRIVATE JKILN_LIBRARY_DIR="${JKILN_LIBRARY_DIR}")
-target_link_libraries(launcher PRIVATE runtime)
-target_link_options(launcher PRIVATE -static-libstdc++ -static-libgcc)
+add_executable(jkiln ${sources})
+jkiln_use_headers(jkiln common_headers)
+target_compile_definitions(jkiln PRIVATE JKILN_LIBRARY_DIR="${JKILN_LIBRARY_DIR}")
+target_link_libraries(jkiln PRIVATE runtime)
+target_link_options(jkiln PRIVATE -static-libstdc++ -static-libgcc)
+add_dependencies(jkiln jvm)
+add_custom_command(TARGET jkiln POST_BUILD COMMAND jkiln --create-home ${JKILN_JDK_HOME} VERBATIM)
 
-# Made again when the JDK is updated.
-set(home ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/home)
-add_custom_command(OUTPUT ${home}/jkiln-overlay COMMAND launcher --create-home ${JKILN_JDK_HOME}
-  DEPENDS ${JKILN_JDK_HOME}/lib ${JKILN_JDK_HOME}/bin COMMENT "Creating the overlay home" VERBATIM)
-add_custom_target(jkiln ALL DEPENDS ${home}/jkiln-overlay)
-add_dependencies(jkiln launcher jvm)
-
-install(TARGETS launcher DESTINATION bin)
+install(TARGETS jkiln DESTINATION bin)
 install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ DESTINATION ${JKILN_LIBRARY_DIR} USE_SOURCE_PERMISSIONS)

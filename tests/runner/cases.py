@@ -1,0 +1,107 @@
+"""Finding and compiling Java cases. docs/development.md describes their format."""
+
+import hashlib
+import re
+import shlex
+import shutil
+import subprocess
+import tempfile
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+HARNESS = ROOT / "bench/java/support/Harness.java"
+DEBIAN_SHARE = Path("/usr/share")
+
+
+class SetupError(Exception):
+    """The cases cannot be made ready to run."""
+
+
+@dataclass
+class Case:
+    source: Path
+    jar_folder: Path
+
+    @property
+    def label(self) -> str:
+        return f"{self.source.parent.name}/{self.source.stem}"
+
+    @property
+    def expected_file(self) -> Path:
+        return self.source.with_suffix(".out")
+
+    @cached_property
+    def text(self) -> str:
+        return self.source.read_text(encoding="utf-8")
+
+    def directive(self, name: str) -> list[str]:
+        """The words of every comment line of the form `// name: words`."""
+        return shlex.split(" ".join(re.findall(rf"^// {name}:(.*)$", self.text, re.MULTILINE)))
+
+    @property
+    def exit_status(self) -> int:
+        return int(next(iter(self.directive("exit")), 0))
+
+    @property
+    def timeout_seconds(self) -> int:
+        return int(next(iter(self.directive("timeout")), 60))
+
+    @cached_property
+    def sources(self) -> list[Path]:
+        return [self.source, HARNESS] if "Harness." in self.text else [self.source]
+
+    @cached_property
+    def libraries(self) -> list[Path]:
+        jars: list[Path] = []
+        for pattern in self.directive("jars"):
+            matches = sorted(DEBIAN_SHARE.glob(pattern if "/" in pattern else f"java/{pattern}"))
+            if not matches:
+                raise SetupError(f"{self.label} needs {pattern}, from {' '.join(self.directive('packages'))}")
+            jars += [match.resolve() for match in matches]
+        return list(dict.fromkeys(jars))
+
+    @cached_property
+    def jar(self) -> Path:
+        """Named after the sources' contents, so that an edited case is compiled again."""
+        digest = hashlib.sha256(b"".join(source.read_bytes() for source in self.sources)).hexdigest()
+        return self.jar_folder / f"{self.source.stem}-{digest[:12]}.jar"
+
+    @property
+    def class_path(self) -> str:
+        return ":".join(map(str, [self.jar, *self.libraries]))
+
+    def javac_arguments(self, output: Path) -> list[str]:
+        class_path = ":".join(map(str, [output, *self.libraries]))
+        return ["-g", "-nowarn", "-proc:none", "-encoding", "UTF-8", "-d", str(output), "-cp", class_path,
+                *self.directive("javac"), *map(str, self.sources)]
+
+
+def find_cases(paths: list[Path], excluded: list[str], jar_folder: Path) -> list[Case]:
+    sources: list[Path] = []
+    for path in paths:
+        if not path.exists():
+            raise SetupError(f"no such case or folder: {path}")
+        sources += sorted(path.resolve().rglob("*.java")) if path.is_dir() else [path.resolve()]
+    return [Case(source, jar_folder) for source in sources
+            if source != HARNESS and source.parent.name not in excluded]
+
+
+def compile_cases(cases: list[Case], jdk: Path) -> None:
+    """Makes the jars that are missing, with the stock JDK's compiler."""
+    stale = [case for case in cases if not case.jar.exists()]
+    if not stale:
+        return
+    stale[0].jar_folder.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=stale[0].jar_folder) as scratch:
+        outputs = [(case, Path(scratch, str(index))) for index, case in enumerate(stale)]
+        javac = subprocess.run(
+            [jdk / "bin/java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC",
+             Path(__file__).with_name("BatchCompiler.java")],
+            input="".join("\t".join(case.javac_arguments(output)) + "\n" for case, output in outputs),
+            capture_output=True, encoding="utf-8")
+        if javac.returncode != 0:
+            raise SetupError(f"javac failed:\n{javac.stderr}")
+        for case, output in outputs:
+            Path(shutil.make_archive(str(output), "zip", output)).replace(case.jar)

@@ -1,0 +1,94 @@
+"""Running one case in one tier."""
+
+import contextlib
+import difflib
+import os
+import select
+import signal
+import subprocess
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+from cases import Case
+
+# These would change what a VM does or prints.
+UNWANTED_VARIABLES = ("CLASSPATH", "JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS")
+
+
+@dataclass(frozen=True)
+class Tier:
+    name: str
+    options: tuple[str, ...] = ()
+    slowness: int = 2  # The cases' time limits suit HotSpot on an idle machine.
+
+
+TIERS = {tier.name: tier for tier in [
+    Tier("mixed"),
+    Tier("interpreted", ("-Xint",), slowness=10),
+    Tier("compiled", ("-Xcomp",), slowness=20),
+    Tier("stressed", ("-XX:Stress=gc,deopt",), slowness=20),
+    Tier("hotspot"),
+]}
+
+
+@dataclass
+class Outcome:
+    status: int | None  # None if the time ran out.
+    stdout: str
+    stderr: str
+    seconds: float
+
+    def complaints(self, case: Case) -> list[str]:
+        """How this differs from what the case expects; empty if it passed."""
+        lines = []
+        if self.status is None:
+            lines.append(f"stopped after {self.seconds:.0f} s")
+        elif self.status != case.exit_status:
+            lines.append(f"exit status {self.status} instead of {case.exit_status}")
+        if not case.expected_file.exists():
+            lines.append(f"{case.expected_file.name} is missing; --record writes it")
+        elif self.stdout != (expected := case.expected_file.read_bytes().decode()):
+            difference = difflib.unified_diff(expected.split("\n"), self.stdout.split("\n"),
+                                              "expected", "printed", n=1, lineterm="")
+            lines += list(difference)[:30]
+        return lines and lines + [f"stderr: {line}" for line in self.stderr.splitlines()[:30]]
+
+
+@dataclass
+class Runner:
+    jkiln: Path
+    jdk: Path
+    extra_options: list[str]
+
+    def run(self, case: Case, tier: Tier, arguments: tuple[str, ...] = ()) -> Outcome:
+        """Runs the case in an empty folder, with an empty cache."""
+        vm = [str(self.jdk / "bin/java")] if tier.name == "hotspot" else [str(self.jkiln), *self.extra_options]
+        command = [*vm, *tier.options, *case.directive("options"), "-cp", case.class_path, case.source.stem,
+                   *arguments]
+        with tempfile.TemporaryDirectory() as scratch:
+            work, stdout, stderr = (Path(scratch, name) for name in ("work", "stdout", "stderr"))
+            work.mkdir()
+            environment = {name: value for name, value in os.environ.items() if name not in UNWANTED_VARIABLES}
+            environment.update(JAVA_HOME=str(self.jdk), XDG_CACHE_HOME=scratch, LC_ALL="C.UTF-8", TZ="UTC")
+            start = time.monotonic()
+            with stdout.open("wb") as out, stderr.open("wb") as err:
+                process = subprocess.Popen(command, cwd=work, env=environment, stdin=subprocess.DEVNULL,
+                                           stdout=out, stderr=err, start_new_session=True)
+            status = wait_for(process, case.timeout_seconds * tier.slowness)
+            return Outcome(status, stdout.read_bytes().decode(errors="replace"),
+                           stderr.read_bytes().decode(errors="replace"), time.monotonic() - start)
+
+
+def wait_for(process: "subprocess.Popen[bytes]", seconds: float) -> int | None:
+    """The exit status, or None on a time-out. Ends the process and whatever it left running."""
+    descriptor = os.pidfd_open(process.pid)  # Popen.wait would poll, which blurs the timings.
+    try:
+        finished, _, _ = select.select([descriptor], [], [], seconds)
+    finally:
+        os.close(descriptor)
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal.SIGKILL)
+        status = process.wait()
+    return status if finished else None
