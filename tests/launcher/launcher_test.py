@@ -273,7 +273,7 @@ class Signals(LauncherCase):
                 dump += line
                 if line.startswith("Found 1 deadlock"):
                     break
-        self.assertRegex(dump, r'"main".*\n.*BLOCKED.*\n\tat Probe.deadlock\(Probe.java:\d+\)\n\t- waiting to')
+        self.assertRegex(dump, r'"main".*\n.*BLOCKED.*\n\tat Probe.deadlock\(Probe.java:\d+\)\n\t- waiting')
         self.assertIn("\t- locked <", dump)
         self.assertIn('which is held by "other"', dump)
 

@@ -64,13 +64,15 @@ class Runner:
 
     def run(self, case: Case, tier: Tier, arguments: tuple[str, ...] = ()) -> Outcome:
         """Runs the case in an empty folder, with an empty cache."""
-        vm = [str(self.jdk / "bin/java")] if tier.name == "hotspot" else [str(self.jkiln), *self.extra_options]
+        vm = [str(self.jkiln), *self.extra_options]
+        if tier.name == "hotspot":
+            vm = [str(self.jdk / "bin/java")]
         command = [*vm, *tier.options, *case.directive("options"), "-cp", case.class_path, case.source.stem,
                    *arguments]
         with tempfile.TemporaryDirectory() as scratch:
             work, stdout, stderr = (Path(scratch, name) for name in ("work", "stdout", "stderr"))
             work.mkdir()
-            environment = {name: value for name, value in os.environ.items() if name not in UNWANTED_VARIABLES}
+            environment = {name: text for name, text in os.environ.items() if name not in UNWANTED_VARIABLES}
             environment.update(JAVA_HOME=str(self.jdk), XDG_CACHE_HOME=scratch, LC_ALL="C.UTF-8", TZ="UTC")
             start = time.monotonic()
             with stdout.open("wb") as out, stderr.open("wb") as err:
