@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/execution/slot.h"
+#include "runtime/loading/member.h"
+
+// The formats of frames. Interpreted and native methods have Frames on the thread's value stack; compiled
+// methods have frames on its native stack.
+namespace jkiln {
+
+struct Safepoint;
+
+// On the value stack: the locals, this header, the operand stack. A callee's locals start where its arguments
+// lie on the caller's operand stack, and its result is left there.
+struct Frame {
+  // Room for an appendix, and for an exception in a method whose code needs no stack.
+  static constexpr uint32_t kSpareSlots = 2;
+
+  Frame* caller;  // The next older Frame, even if compiled frames or C++ lie between.
+  Slot* locals;
+  // The instruction being run; current whenever the thread may collect. Null in a native method, and until
+  // the first instruction, when the frame holds only its arguments.
+  Cell* pc;
+  LowPointer<Method> method;
+  // Zero in a frame that can be popped with no further thought.
+  uint16_t lockCount;  // How many of the thread's interpreterLocks are this frame's.
+  bool returnsToCpp;   // It is the oldest of its run of the interpreter.
+  bool hasEmptyStack;  // An exception is on its way through, and the operands are gone.
+
+  Slot* operands() { return reinterpret_cast<Slot*>(this + 1); }
+  Slot* end() { return operands() + method->profile.maxStack + kSpareSlots; }
+  uint32_t bci() const {
+    return pc == nullptr ? 0
+                         : static_cast<uint32_t>(pc - method->profile.cells.load(std::memory_order_relaxed));
+  }
+};
+
+// Where a frame pointer points, on every CPU that we support. The caller's stack pointer is just above it.
+struct FrameRecord {
+  FrameRecord* caller;
+  const void* returnAddress;
+};
+
+// Marks where compiled code called into C++. The frames above `record`, up to the stub that entered them, are
+// newer than `olderFrame`.
+struct CompiledExit {
+  CompiledExit* previous;
+  FrameRecord* record;
+  Frame* olderFrame;
+};
+
+// A compiled frame that has made a call.
+struct CompiledFrame {
+  FrameRecord* callee = nullptr;
+  CompiledMethod* code = nullptr;
+  const Safepoint* safepoint = nullptr;
+  bool isDiverted = false;  // It deoptimizes when the call returns.
+
+  // The frame that `callee` returns to. Its `code` is null if that is the stub through which C++ entered.
+  static CompiledFrame above(const Thread& thread, FrameRecord* callee);
+
+  FrameRecord* framePointer() const { return callee->caller; }
+  template <typename T>
+  T& slot(int32_t offset) const {
+    return *reinterpret_cast<T*>(reinterpret_cast<char*>(framePointer()) + offset);
+  }
+};
+
+// Both kinds of frames, merged, from the newest to the oldest.
+class PhysicalFrames {
+ public:
+  explicit PhysicalFrames(const Thread& thread);
+
+  bool done() const { return !isCompiled() && frame_ == nullptr; }
+  void next();
+
+  bool isCompiled() const { return compiled_.code != nullptr; }
+  const CompiledFrame& compiled() const { return compiled_; }
+  Frame* interpreted() const { return frame_; }
+  const Thread& thread() const { return *thread_; }
+
+ private:
+  void enterExit();
+
+  const Thread* thread_;
+  Frame* frame_;
+  CompiledExit* exit_;
+  CompiledFrame compiled_;
+};
+
+// The first slot of the value stack that no frame uses.
+Slot* freeSlots(const Thread& thread);
+const classfile::ReferenceMap& referenceMapOf(Method* method);
+
+}  // namespace jkiln

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "runtime/execution/frames.h"
+
+// Reading a thread's stack: its own, or another's while the world is stopped.
+namespace jkiln {
+
+// The Java frames from the newest to the oldest, whatever their tier, inlined ones and native methods
+// included. It holds no reference, and stays good while the thread runs code above the frames that it has yet
+// to give.
+//
+//   for (StackWalk walk(thread); !walk.done(); walk.next()) { ... walk.method() ... }
+class StackWalk {
+ public:
+  explicit StackWalk(const Thread& thread);
+
+  bool done() const { return method_ == nullptr; }
+  void next();
+
+  Method* method() const { return method_; }
+  uint32_t bci() const { return bci_; }  // 0 in a native method.
+  bool isCompiled() const { return frames_.isCompiled(); }
+  // The monitors that this frame has entered, oldest first.
+  std::vector<Object*> monitors() const;
+
+ private:
+  void enterFrame();
+  void enterScope(uint32_t scope);
+
+  PhysicalFrames frames_;
+  Method* method_ = nullptr;
+  uint32_t bci_ = 0;
+  uint32_t scope_ = 0;
+};
+
+void visitFrameRoots(Thread& thread, RootVisitor& visitor);
+
+}  // namespace jkiln

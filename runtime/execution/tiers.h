@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/execution/profile.h"
+#include "runtime/execution/slot.h"
+#include "runtime/support/throws.h"
+
+// The interfaces that the interpreter and the JIT implement. They know each other only through these.
+namespace jkiln {
+
+class Thread;
+struct CompiledMethod;
+struct DeoptimizedFrames;
+struct Method;
+
+class Interpreter {
+ public:
+  // Runs a method of any kind. `arguments` are the first free slots of the value stack, laid out as locals.
+  virtual Throws<Slot> run(Thread& thread, Method* method, Slot* arguments) = 0;
+  // Finishes what a compiled frame began. Nothing may collect between its deoptimization and this call.
+  virtual Throws<Slot> resume(Thread& thread, const DeoptimizedFrames& frames) = 0;
+
+ protected:
+  ~Interpreter() = default;
+};
+
+class Compiler {
+ public:
+  // A count of the method's profile has reached its limit, as it does at the first call and the first
+  // backward branch. These return the next limit. They may wait for a compilation, but only in a NativeScope.
+  virtual uint32_t reportCalls(Thread& thread, Method* method) = 0;
+  virtual uint32_t reportLoops(Thread& thread, Method* method, uint32_t headerBci) = 0;
+
+  // The method is about to be interpreted again, and will report at its next call and backward branch. Called
+  // in any thread state, perhaps with the world stopped.
+  virtual void codeRetired(const CompiledMethod& code) = 0;
+  // The runtime has forgotten the code: free it. The world is stopped.
+  virtual void release(CompiledMethod* code) = 0;
+
+  // Booting is over; until then nothing is compiled.
+  virtual void start(Thread& thread) = 0;
+  // The process is about to exit. It does not wait for a compilation.
+  virtual void stop() = 0;
+  // For the management beans.
+  virtual int64_t compileNanos() const = 0;
+
+ protected:
+  ~Compiler() = default;
+};
+
+struct Tiers {
+  Interpreter* interpreter = nullptr;
+  Compiler* compiler = nullptr;  // Null under -Xint.
+};
+
+struct StressOptions;
+// Once, before any Java code runs.
+void startExecution(Tiers tiers, const StressOptions& deoptimizationStress);
+const Tiers& tiers();
+
+}  // namespace jkiln

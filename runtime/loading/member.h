@@ -1,0 +1,97 @@
+#pragma once
+
+#include <atomic>
+#include <string>
+#include <string_view>
+
+#include "classfile/class_file.h"
+#include "classfile/descriptor.h"
+#include "runtime/execution/assumption.h"
+#include "runtime/execution/profile.h"
+#include "runtime/execution/slot.h"
+#include "runtime/support/throws.h"
+
+namespace jkiln {
+
+namespace classfile {
+class ReferenceMap;
+}
+struct Class;
+struct CompiledMethod;
+struct Method;
+class Thread;
+
+struct Field {
+  const classfile::FieldInfo* info = nullptr;
+  LowPointer<Class> holder;
+  uint32_t offset = 0;  // In an instance, or in the holder's mirror if it is static.
+  classfile::Type type = classfile::Type::Void;
+
+  std::string_view name() const { return info->name; }
+  std::string_view descriptor() const { return info->descriptor; }
+  bool isStatic() const { return info->isStatic(); }
+  bool isFinal() const { return (info->flags & classfile::kAccFinal) != 0; }
+  bool isVolatile() const { return (info->flags & classfile::kAccVolatile) != 0; }
+};
+
+// What happens when a method is called.
+enum class MethodKind : uint8_t {
+  Bytecode,
+  Native,
+  // A call throws. Besides declared abstract methods, these fill the rows of dispatch tables for which
+  // selection fails (JVMS 5.4.6), so that no tier tests for a missing row.
+  Abstract,
+  ConflictingDefaults,
+  Inaccessible,
+  // One Method for each shape of call to MethodHandle's primitives. It passes the call on, with no frame.
+  InvokeBasic,
+  LinkToStatic,
+  LinkToSpecial,
+  LinkToVirtual,
+  LinkToInterface,
+};
+
+// The body of a native method. `arguments` are laid out as locals, the receiver first, and the collector
+// scans them. The thread is in the Java state. A narrow integer result must be within its type's range.
+using NativeFunction = Throws<Slot> (*)(Thread& thread, Method* method, Slot* arguments);
+
+// The entry of a method that has no compiled code: it carries a call from compiled code to the interpreter.
+extern "C" void jkilnInterpreterEntry();
+
+struct Method {
+  static constexpr uint32_t kNoDispatchIndex = UINT32_MAX;
+
+  // Where compiled code calls. Published by release.
+  std::atomic<const void*> entry = reinterpret_cast<const void*>(&jkilnInterpreterEntry);
+  MethodProfile profile;
+  LowPointer<Class> holder;
+  uint16_t argumentSlots = 0;  // With the receiver.
+  MethodKind kind = MethodKind::Bytecode;
+  classfile::Type returnType = classfile::Type::Void;
+  // The row in the vtable; for a method of an interface, in SecondarySuper::methods.
+  uint32_t dispatchIndex = kNoDispatchIndex;
+  Assumption notOverridden;
+  const classfile::MethodInfo* info = nullptr;
+  const classfile::Code* code = nullptr;  // The info's own, or once linked its copy without subroutines.
+
+  std::atomic<NativeFunction> native = nullptr;                        // Null until it is bound.
+  std::atomic<void*> nativeData = nullptr;                             // Belongs to `native`.
+  std::atomic<const classfile::ReferenceMap*> referenceMap = nullptr;  // Built at first need.
+  std::atomic<CompiledMethod*> compiled = nullptr;                     // The code that `entry` leads to.
+  std::atomic<CompiledMethod*> firstOsr = nullptr;
+
+  std::string_view name() const { return info->name; }
+  std::string_view descriptor() const { return info->descriptor; }
+  uint16_t flags() const { return info->flags; }
+  bool isStatic() const { return info->isStatic(); }
+  bool isPrivate() const { return (flags() & classfile::kAccPrivate) != 0; }
+  bool isFinal() const { return (flags() & classfile::kAccFinal) != 0; }
+  bool isAbstract() const { return (flags() & classfile::kAccAbstract) != 0; }
+  bool isSynchronized() const { return (flags() & classfile::kAccSynchronized) != 0; }
+  bool has(classfile::VmAnnotation annotation) const { return info->vmAnnotations.has(annotation); }
+
+  // "java.lang.String::indexOf(II)I", as in logs.
+  std::string fullName() const;
+};
+
+}  // namespace jkiln

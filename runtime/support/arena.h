@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <mutex>
+#include <new>
+#include <span>
+#include <string_view>
+#include <utility>
+
+namespace jkiln {
+
+// The 32-bit address of something in an Arena. Machine code holds these as immediates.
+template <typename T>
+class LowPointer {
+ public:
+  LowPointer() = default;
+  LowPointer(T* pointer) : address_(static_cast<uint32_t>(reinterpret_cast<uintptr_t>(pointer))) {}
+  static LowPointer fromAddress(uint32_t address) { return reinterpret_cast<T*>(uintptr_t{address}); }
+
+  uint32_t address() const { return address_; }
+  T* get() const { return reinterpret_cast<T*>(uintptr_t{address_}); }
+  operator T*() const { return get(); }
+  T* operator->() const { return get(); }
+
+ private:
+  uint32_t address_ = 0;
+};
+
+// Memory for metadata: zeroed, below 2 GiB, and freed only as a whole. Any thread may allocate, in any state.
+class Arena {
+ public:
+  Arena() = default;
+  Arena(const Arena&) = delete;
+  Arena& operator=(const Arena&) = delete;
+  ~Arena();
+
+  void* allocate(size_t bytes, size_t alignment = alignof(uint64_t));
+
+  template <typename T, typename... Args>
+  T* create(Args&&... arguments) {
+    return new (allocate(sizeof(T), alignof(T))) T(std::forward<Args>(arguments)...);
+  }
+
+  // No constructor runs.
+  template <typename T>
+  std::span<T> allocateArray(size_t count) {
+    return {static_cast<T*>(allocate(count * sizeof(T), alignof(T))), count};
+  }
+
+  // The copy is followed by a zero byte.
+  std::string_view copy(std::string_view text);
+
+  // Over all arenas.
+  static size_t totalBytes();
+
+ private:
+  struct Chunk {
+    Chunk* previous;
+    size_t bytes;
+  };
+
+  uintptr_t addChunk(size_t bytes);
+
+  std::mutex mutex_;
+  Chunk* chunks_ = nullptr;
+  uintptr_t top_ = 0;
+  uintptr_t end_ = 0;
+  size_t reservedBytes_ = 0;
+};
+
+constexpr uintptr_t alignUp(uintptr_t value, size_t alignment) {
+  return (value + alignment - 1) & ~(alignment - 1);
+}
+
+}  // namespace jkiln

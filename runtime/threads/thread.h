@@ -1,0 +1,103 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <vector>
+
+#include "runtime/execution/slot.h"
+#include "runtime/heap/handle.h"
+#include "runtime/support/throws.h"
+
+namespace jkiln {
+
+struct CompiledExit;
+struct Frame;
+struct JniEnvironment;
+class Parking;
+
+enum class ThreadState : uint32_t {
+  Java,    // Running Java code or the VM's own. It may touch the heap, and a safepoint waits for it.
+  Native,  // In foreign code, or blocked. It touches neither the heap nor its frames.
+};
+
+// A return address that was redirected, so that its frame deoptimizes when it is reached.
+struct DivertedReturn {
+  const void* framePointer;
+  const void* address;
+};
+
+// A Java thread. Everything on a Java path is handed it, and a function that takes one may collect.
+class Thread : public LocalList {
+ public:
+  // In `stackLimit`: every check fails, so the thread comes to the runtime. Negative as a signed number.
+  static constexpr uintptr_t kAttentionNeeded = UINTPTR_MAX;
+  // Below the native stack's limit, for the VM, for foreign code, and to make a StackOverflowError.
+  static constexpr size_t kReservedStackBytes = size_t{192} * 1024;
+  // Above the value stack's limit, for that error and for the frames that a deoptimization unpacks.
+  static constexpr size_t kReservedValueSlots = size_t{512} * 1024;
+
+  // A frame may be pushed while the stack pointer is above this. One compare is stack check and poll.
+  std::atomic<uintptr_t> stackLimit = 0;
+  // The allocation buffer: zeroed memory from top to end. A safepoint may empty it.
+  uintptr_t allocationTop = 0;
+  uintptr_t allocationEnd = 0;
+  // The status word of an object that this thread has locked once.
+  uint32_t lockWord = 0;
+  std::atomic<ThreadState> state = ThreadState::Native;
+
+  // Roots.
+  Object* exception = nullptr;            // The pending one.
+  Object* object = nullptr;               // The java.lang.Thread; null for the VM's own threads.
+  std::vector<Object*> interpreterLocks;  // The monitors that interpreted frames hold, oldest first.
+
+  // The stacks, which runtime/execution reads and writes.
+  Frame* topFrame = nullptr;
+  CompiledExit* topExit = nullptr;
+  Slot* valueStackBase = nullptr;  // It grows upwards.
+  Slot* valueStackLimit = nullptr;
+  uintptr_t nativeStackLimit = 0;  // What `stackLimit` holds when no attention is needed.
+  bool isOverflowing = false;      // The limits are relaxed while a StackOverflowError is made.
+  std::vector<DivertedReturn> divertedReturns;
+
+  JniEnvironment* jni = nullptr;
+  Parking* parking = nullptr;
+
+  bool needsAttention() const { return stackLimit.load(std::memory_order_relaxed) == kAttentionNeeded; }
+  // Stops for a safepoint if one is asked for, and clears the request. Throws only for Thread.stop.
+  Throws<> attend();
+  // Changes nativeStackLimit without losing a request for attention.
+  void setNativeStackLimit(uintptr_t limit);
+
+  void enterNative();
+  // Waits for a safepoint to end.
+  void leaveNative();
+
+  // The thread of the calling OS thread, or null. For entry points that are given no JNIEnv, and signals.
+  static Thread* current();
+};
+
+// Lets safepoints go ahead while the thread runs foreign code or blocks.
+class NativeScope {
+ public:
+  explicit NativeScope(Thread& thread) : thread_(thread) { thread.enterNative(); }
+  NativeScope(const NativeScope&) = delete;
+  NativeScope& operator=(const NativeScope&) = delete;
+  ~NativeScope() { thread_.leaveNative(); }
+
+ private:
+  Thread& thread_;
+};
+
+// The reverse: lets a thread that is in the Native state touch the heap.
+class JavaScope {
+ public:
+  explicit JavaScope(Thread& thread) : thread_(thread) { thread.leaveNative(); }
+  JavaScope(const JavaScope&) = delete;
+  JavaScope& operator=(const JavaScope&) = delete;
+  ~JavaScope() { thread_.enterNative(); }
+
+ private:
+  Thread& thread_;
+};
+
+}  // namespace jkiln
