@@ -6,6 +6,7 @@ set(JKILN_CXX_OPTIONS
   -std=gnu++23                        # TRY is a statement expression.
   -fPIC -fvisibility=hidden -fvisibility-inlines-hidden -ffunction-sections -fdata-sections
   -fno-exceptions -fno-rtti
+  -fno-c++-static-destructors         # Daemon threads run on while the process exits.
   -fno-omit-frame-pointer             # Stack walks and crash reports follow the chain.
   -fno-strict-aliasing                # Heap words are read under several types.
   -ffp-contract=off                   # Java forbids fused multiply-add.

@@ -13,7 +13,7 @@ namespace jkiln {
 struct CompiledExit;
 struct Frame;
 struct JniEnvironment;
-class Parking;
+class ThreadControl;
 
 enum class ThreadState : uint32_t {
   Java,    // Running Java code or the VM's own. It may touch the heap, and a safepoint waits for it.
@@ -60,7 +60,7 @@ class Thread : public LocalList {
   std::vector<DivertedReturn> divertedReturns;
 
   JniEnvironment* jni = nullptr;
-  Parking* parking = nullptr;
+  ThreadControl* control = nullptr;
 
   bool needsAttention() const { return stackLimit.load(std::memory_order_relaxed) == kAttentionNeeded; }
   // Stops for a safepoint if one is asked for, and clears the request. Throws only for Thread.stop.

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "runtime/threads/thread.h"
+
+// Threads as the class library sees them: java.lang.Thread objects, from start to exit.
+namespace jkiln {
+
+// Boot: makes the system and main thread groups, and the calling thread's java.lang.Thread.
+Throws<> createMainThreadObject(Thread& thread);
+Handle systemThreadGroup();
+
+// Gives the calling OS thread, which has none, a Thread and a java.lang.Thread. A null group means the main
+// one, and an empty name a generated one. The result is in the Native state; null on failure.
+Thread* attachJavaThread(std::string_view name, Handle group, bool isDaemon);
+// Ends the calling thread's life in Java: reports a pending exception, runs Thread.exit, wakes those that
+// join it and frees the Thread. Called in the Native state, with no Java frames.
+void detachJavaThread(Thread& thread);
+
+// Runs `body` in the Java state on a new daemon thread of the system group.
+Throws<> startSystemThread(Thread& thread, std::string_view name, Throws<> (*body)(Thread& thread));
+
+// For DestroyJavaVM. Called in the Java state.
+void waitForOtherNonDaemonThreads(Thread& thread);
+
+struct ThreadCounts {
+  int64_t started = 0;
+  int32_t live = 0;
+  int32_t daemons = 0;
+  int32_t peak = 0;
+};
+ThreadCounts threadCounts();
+void resetPeakThreadCount();
+
+}  // namespace jkiln

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <atomic>
+#include <cstdint>
+#include <functional>
+#include <span>
+
+#include "runtime/threads/futex.h"
+#include "runtime/threads/thread.h"
+
+namespace jkiln {
+
+// A Thread, with the means by which others wake, stop and inspect it.
+//
+// One is never freed, only reused for a later thread. So it is always safe to signal one whose thread may
+// have just ended: at worst another thread wakes for no reason, which every wait allows for.
+class ThreadControl {
+ public:
+  explicit ThreadControl(uint32_t threadId) : id(threadId) {}
+
+  Thread thread;
+  const uint32_t id;  // What a thin lock holds.
+
+  Permit parkPermit;  // For LockSupport.
+  Permit wakeUp;      // For Object.wait and Thread.sleep.
+  std::atomic<uint32_t> isSuspended = 0;
+
+  // Roots.
+  Object* pendingStop = nullptr;     // What Thread.stop asked it to throw. Set with the world stopped.
+  Object* awaitedMonitor = nullptr;  // The object that it is blocked on, or waits on.
+
+  uint64_t blockedCount = 0;
+  uint64_t waitedCount = 0;
+
+  std::atomic<pid_t> osId = 0;  // 0 until it runs.
+  size_t stackBytes = 0;
+  uintptr_t nativeStackEnd = 0;  // The lowest usable address.
+  std::span<std::byte> mapping;  // The signal stack and the value stack.
+  std::function<void(Thread&)> body;
+
+  // Makes the thread call attend() at its next poll.
+  void requestAttention() { thread.stackLimit.store(Thread::kAttentionNeeded); }
+  // The processor time that it has used, or -1.
+  int64_t cpuNanos(bool userOnly = false) const;
+};
+
+}  // namespace jkiln
