@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/heap/object.h"
+
+// The leaf calls on arrays and strings. leaf_calls.h describes each.
+namespace jkiln::jit::leaf {
+
+void moveBytes(Object* source, int32_t sourceIndex, Object* target, int32_t targetIndex, int32_t length);
+void moveShorts(Object* source, int32_t sourceIndex, Object* target, int32_t targetIndex, int32_t length);
+void moveInts(Object* source, int32_t sourceIndex, Object* target, int32_t targetIndex, int32_t length);
+void moveLongs(Object* source, int32_t sourceIndex, Object* target, int32_t targetIndex, int32_t length);
+void moveReferences(Object* source, int32_t sourceIndex, Object* target, int32_t targetIndex, int32_t length);
+int32_t tryCopyArray(Object* source, int32_t sourceIndex, Object* target, int32_t targetIndex,
+                     int32_t length);
+void copyContents(Object* source, Object* target);
+
+int64_t mismatch(Object* first, int64_t firstOffset, Object* second, int64_t secondOffset, int64_t bytes);
+int32_t hasNegatives(Object* array, int32_t index, int32_t length);
+int32_t indexOfByte(Object* array, int32_t index, int32_t end, int32_t value);
+int32_t indexOfChar(Object* array, int32_t index, int32_t end, int32_t value);
+int32_t indexOfBytes(Object* array, int32_t length, Object* pattern, int32_t patternLength, int32_t index);
+void inflate(Object* source, int32_t sourceIndex, Object* target, int32_t targetIndex, int32_t length);
+int32_t compress(Object* source, int32_t sourceIndex, Object* target, int32_t targetIndex, int32_t length,
+                 int32_t limit);
+
+}  // namespace jkiln::jit::leaf

@@ -1,0 +1,154 @@
+#include "jit/ir/leaf_big_numbers.h"
+
+#include <algorithm>
+#include <array>
+#include <span>
+#include <vector>
+
+namespace jkiln::jit::leaf {
+namespace {
+
+// The arithmetic is done on 64-bit limbs, the least significant first: a quarter of the multiplications.
+using Limb = uint64_t;
+using DoubleLimb = unsigned __int128;
+constexpr unsigned kLimbBits = 64;
+constexpr unsigned kIntBits = 32;
+
+size_t limbsFor(size_t ints) { return (ints + 1) / 2; }
+
+void readLimbs(Object* array, size_t length, Limb* limbs) {
+  const uint32_t* ints = array->elements<uint32_t>().data();
+  for (; length >= 2; length -= 2) {
+    *limbs++ = Limb{ints[length - 2]} << kIntBits | ints[length - 1];
+  }
+  if (length == 1) *limbs = ints[0];
+}
+
+void writeLimbs(const Limb* limbs, Object* array, size_t length) {
+  uint32_t* ints = array->elements<uint32_t>().data();
+  for (; length >= 2; length -= 2, ++limbs) {
+    ints[length - 2] = *limbs >> kIntBits;
+    ints[length - 1] = *limbs;
+  }
+  if (length == 1) ints[0] = *limbs;
+}
+
+// The sum of one column of a long multiplication, with what the columns before it carried.
+class Column {
+ public:
+  void add(Limb left, Limb right) {
+    overflow_ += __builtin_add_overflow(sum_, DoubleLimb{left} * right, &sum_);
+  }
+  Limb low() const { return static_cast<Limb>(sum_); }
+
+  // Returns the column's digit, and goes on to the next.
+  Limb finish() {
+    const Limb digit = low();
+    sum_ = sum_ >> kLimbBits | DoubleLimb{overflow_} << kLimbBits;
+    overflow_ = 0;
+    return digit;
+  }
+
+ private:
+  DoubleLimb sum_ = 0;
+  Limb overflow_ = 0;
+};
+
+void multiply(std::span<const Limb> x, std::span<const Limb> y, Limb* product) {
+  Column column;
+  for (size_t k = 0; k < x.size() + y.size(); ++k) {
+    const size_t end = std::min(k + 1, x.size());
+    for (size_t i = k < y.size() ? 0 : k + 1 - y.size(); i < end; ++i) {
+      column.add(x[i], y[k - i]);
+    }
+    product[k] = column.finish();
+  }
+}
+
+// Returns the borrow.
+Limb subtract(Limb* from, const Limb* amount, size_t count) {
+  Limb borrow = 0;
+  for (size_t i = 0; i < count; ++i) {
+    const DoubleLimb difference = DoubleLimb{from[i]} - amount[i] - borrow;
+    from[i] = static_cast<Limb>(difference);
+    borrow = static_cast<Limb>(difference >> kLimbBits) & 1;
+  }
+  return borrow;
+}
+
+bool isLess(const Limb* left, const Limb* right, size_t count) {
+  for (size_t i = count; i-- > 0;) {
+    if (left[i] != right[i]) return left[i] < right[i];
+  }
+  return false;
+}
+
+}  // namespace
+
+void multiplyToLen(Object* x, int32_t xLength, Object* y, int32_t yLength, Object* z) {
+  const size_t xLimbs = limbsFor(xLength);
+  const size_t yLimbs = limbsFor(yLength);
+  const size_t needed = 2 * (xLimbs + yLimbs);
+  std::array<Limb, 1024> onStack;
+  std::vector<Limb> onHeap(needed > onStack.size() ? needed : 0);
+  Limb* left = onHeap.empty() ? onStack.data() : onHeap.data();
+  Limb* right = left + xLimbs;
+  Limb* product = right + yLimbs;
+  readLimbs(x, xLength, left);
+  readLimbs(y, yLength, right);
+  multiply({left, xLimbs}, {right, yLimbs}, product);
+  writeLimbs(product, z, static_cast<size_t>(xLength) + yLength);
+}
+
+int32_t mulAdd(Object* out, Object* in, int32_t offset, int32_t length, int32_t k) {
+  uint32_t* sum = out->elements<uint32_t>().data() + (out->length() - offset);
+  const uint32_t* factor = in->elements<uint32_t>().data();
+  uint64_t carry = 0;
+  for (int32_t i = length - 1; i >= 0; --i) {
+    --sum;
+    carry += uint64_t{factor[i]} * static_cast<uint32_t>(k) + *sum;
+    *sum = carry;
+    carry >>= kIntBits;
+  }
+  return static_cast<int32_t>(carry);
+}
+
+// Column by column, adding to a * b the multiple of n that clears the lower half.
+void montgomeryMultiply(Object* a, Object* b, Object* n, int32_t length, int64_t inverse, Object* product) {
+  JKILN_CHECK(length <= kMaxMontgomeryInts);
+  using Number = std::array<Limb, kMaxMontgomeryInts / 2>;
+  const size_t count = limbsFor(length);
+  Number left;
+  Number right;
+  Number modulus;
+  Number digits;  // First those of the multiple, then those of the result.
+  readLimbs(a, length, left.data());
+  readLimbs(b, length, right.data());
+  readLimbs(n, length, modulus.data());
+
+  Column column;
+  for (size_t k = 0; k < count; ++k) {
+    for (size_t i = 0; i < k; ++i) {
+      column.add(left[i], right[k - i]);
+      column.add(digits[i], modulus[k - i]);
+    }
+    column.add(left[k], right[0]);
+    digits[k] = column.low() * static_cast<Limb>(inverse);
+    column.add(digits[k], modulus[0]);
+    column.finish();
+  }
+  for (size_t k = count; k < 2 * count; ++k) {
+    for (size_t i = k - count + 1; i < count; ++i) {
+      column.add(left[i], right[k - i]);
+      column.add(digits[i], modulus[k - i]);
+    }
+    digits[k - count] = column.finish();
+  }
+  Limb excess = column.low();
+  while (excess != 0 || !isLess(digits.data(), modulus.data(), count)) {
+    excess -= subtract(digits.data(), modulus.data(), count);
+  }
+  writeLimbs(digits.data(), product, length);
+}
+
+}  // namespace jkiln::jit::leaf

@@ -1,0 +1,94 @@
+#include "jit/ir/leaf_calls.h"
+
+#include <array>
+#include <cmath>
+#include <type_traits>
+
+#include "jit/ir/leaf_arrays.h"
+#include "jit/ir/leaf_big_numbers.h"
+#include "runtime/loading/class.h"
+#include "runtime/threads/monitors.h"
+
+namespace jkiln::jit {
+namespace {
+
+float floatRemainder(float dividend, float divisor) { return std::fmod(dividend, divisor); }
+double doubleRemainder(double dividend, double divisor) { return std::fmod(dividend, divisor); }
+
+int32_t isSubtype(uint32_t klass, uint32_t target) {
+  return LowPointer<Class>::fromAddress(klass)->isSubtypeOf(LowPointer<Class>::fromAddress(target));
+}
+
+int32_t tryEnter(Thread& thread, Object* object) { return tryEnterMonitor(thread, object); }
+int32_t tryExit(Thread& thread, Object* object) { return exitMonitor(thread, object); }
+
+template <typename T>
+constexpr classfile::Type javaTypeOf() {
+  if constexpr (std::is_void_v<T>) {
+    return classfile::Type::Void;
+  } else if constexpr (std::is_same_v<T, Object*>) {
+    return classfile::Type::Reference;
+  } else if constexpr (std::is_floating_point_v<T>) {
+    return sizeof(T) == sizeof(float) ? classfile::Type::Float : classfile::Type::Double;
+  } else {
+    static_assert(std::is_integral_v<T> && sizeof(T) >= sizeof(int32_t), "the C ABI leaves upper bits open");
+    return sizeof(T) == sizeof(int32_t) ? classfile::Type::Int : classfile::Type::Long;
+  }
+}
+
+template <typename... Parameters>
+constexpr std::array<classfile::Type, sizeof...(Parameters)> kTypesOf = {javaTypeOf<Parameters>()...};
+
+// A row's signature comes from its function's type, so the two cannot disagree.
+template <typename Result, typename... Parameters>
+LeafInfo row(Leaf leaf, std::string_view name, Result (*function)(Parameters...), LeafEffects effects) {
+  const auto* address = reinterpret_cast<const void*>(function);
+  return {leaf, name, address, false, kTypesOf<Parameters...>, javaTypeOf<Result>(), effects};
+}
+
+template <typename Result, typename... Parameters>
+LeafInfo threadRow(Leaf leaf, std::string_view name, Result (*function)(Thread&, Parameters...),
+                   LeafEffects effects) {
+  const auto* address = reinterpret_cast<const void*>(function);
+  return {leaf, name, address, true, kTypesOf<Parameters...>, javaTypeOf<Result>(), effects};
+}
+
+}  // namespace
+
+std::span<const LeafInfo> allLeaves() {
+  using enum LeafEffects;
+  static const std::array rows = {
+      row(Leaf::FloatRemainder, "floatRemainder", floatRemainder, None),
+      row(Leaf::DoubleRemainder, "doubleRemainder", doubleRemainder, None),
+      row(Leaf::IsSubtype, "isSubtype", isSubtype, None),
+      threadRow(Leaf::TryEnterMonitor, "tryEnterMonitor", tryEnter, WritesAll),
+      threadRow(Leaf::ExitMonitor, "exitMonitor", tryExit, WritesAll),
+      threadRow(Leaf::IdentityHash, "identityHash", identityHash, Header),
+      row(Leaf::MoveBytes, "moveBytes", leaf::moveBytes, WritesArrays),
+      row(Leaf::MoveShorts, "moveShorts", leaf::moveShorts, WritesArrays),
+      row(Leaf::MoveInts, "moveInts", leaf::moveInts, WritesArrays),
+      row(Leaf::MoveLongs, "moveLongs", leaf::moveLongs, WritesArrays),
+      row(Leaf::MoveReferences, "moveReferences", leaf::moveReferences, WritesArrays),
+      row(Leaf::TryCopyArray, "tryCopyArray", leaf::tryCopyArray, WritesArrays),
+      row(Leaf::CopyContents, "copyContents", leaf::copyContents, WritesAll),
+      row(Leaf::Mismatch, "mismatch", leaf::mismatch, Reads),
+      row(Leaf::HasNegatives, "hasNegatives", leaf::hasNegatives, Reads),
+      row(Leaf::IndexOfByte, "indexOfByte", leaf::indexOfByte, Reads),
+      row(Leaf::IndexOfChar, "indexOfChar", leaf::indexOfChar, Reads),
+      row(Leaf::IndexOfBytes, "indexOfBytes", leaf::indexOfBytes, Reads),
+      row(Leaf::Inflate, "inflate", leaf::inflate, WritesArrays),
+      row(Leaf::Compress, "compress", leaf::compress, WritesArrays),
+      row(Leaf::MultiplyToLen, "multiplyToLen", leaf::multiplyToLen, WritesArrays),
+      row(Leaf::MulAdd, "mulAdd", leaf::mulAdd, WritesArrays),
+      row(Leaf::MontgomeryMultiply, "montgomeryMultiply", leaf::montgomeryMultiply, WritesArrays),
+  };
+  return rows;
+}
+
+const LeafInfo& infoOf(Leaf leaf) {
+  const LeafInfo& info = allLeaves()[static_cast<size_t>(leaf)];
+  JKILN_ASSERT(info.leaf == leaf);
+  return info;
+}
+
+}  // namespace jkiln::jit

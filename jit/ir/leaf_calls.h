@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "classfile/descriptor.h"
+
+// The plain C functions that compiled code calls. None reaches a safepoint, throws or keeps a reference.
+namespace jkiln::jit {
+
+// The Thread*, where a row takes it, is added by the back end and is no input of the call. A reference is a
+// full address and is not null. A `class` is the 32-bit address of a Class, a boolean is an int that is 0 or
+// 1, and an index counts elements. Bounds have been checked, unless a comment says otherwise.
+enum class Leaf : uint8_t {
+  FloatRemainder,   // (float, float) -> float
+  DoubleRemainder,  // (double, double) -> double
+  IsSubtype,        // (class, target class) -> boolean
+  TryEnterMonitor,  // (object) -> boolean: false if the thread would have to wait.
+  ExitMonitor,      // (object) -> boolean: false if the thread is not the owner.
+  IdentityHash,     // (object) -> int
+
+  // (source, index, target, index, length). The ranges may overlap, and no element is torn.
+  MoveBytes,
+  MoveShorts,
+  MoveInts,
+  MoveLongs,
+  MoveReferences,  // Marks cards, and checks no types.
+  // The same arguments -> boolean: System.arraycopy of any two objects, with all its checks. False if that
+  // must throw; it is then harmless to run it again.
+  TryCopyArray,
+  // (source, target): the fields or elements of an object, into a new one of the same class and length.
+  CopyContents,
+
+  // (base or null, long offset, base or null, long offset, long bytes) -> long: the first byte that differs,
+  // or -1.
+  Mismatch,
+  // (byte[], index, length) -> boolean
+  HasNegatives,
+  // (byte[], index, end, byte) -> index or -1, and the same with a char in two bytes.
+  IndexOfByte,
+  IndexOfChar,
+  // (byte[], length, byte[] pattern, length > 0, index) -> index or -1
+  IndexOfBytes,
+  // (byte[], index, char[] or byte[], index, length)
+  Inflate,
+  // (char[] or byte[], index, byte[], index, length, limit) -> how many chars were at most `limit`, and
+  // copied before the first that was not.
+  Compress,
+
+  // The methods of BigInteger with these names, on arrays that are long enough.
+  MultiplyToLen,       // (x, length, y, length, z)
+  MulAdd,              // (out, in, offset, length, k) -> carry
+  MontgomeryMultiply,  // (a, b, n, even length, long inverse, product)
+};
+
+// What a call may do to memory that compiled code can see.
+enum class LeafEffects : uint8_t {
+  None,          // The result depends on the arguments alone, so calls may be merged or dropped.
+  Header,        // Changes no field and no element.
+  Reads,         // Reads fields or elements.
+  WritesArrays,  // Reads and writes elements, but no field.
+  WritesAll,     // Reads and writes anything, or orders other accesses as a lock does.
+};
+
+struct LeafInfo {
+  Leaf leaf;
+  std::string_view name;
+  const void* address;
+  bool takesThread;                             // As its first argument.
+  std::span<const classfile::Type> parameters;  // Int, Long, Float, Double or Reference.
+  classfile::Type result;                       // One of those, or Void.
+  LeafEffects effects;
+};
+
+const LeafInfo& infoOf(Leaf leaf);
+std::span<const LeafInfo> allLeaves();
+
+}  // namespace jkiln::jit
