@@ -47,8 +47,6 @@ class ModuleImage {
  private:
   ModuleImage() = default;
 
-  std::optional<Resource> lookUp(std::string_view module, std::string_view name,
-                                 std::string_view suffix) const;
   Resource resourceAt(uint32_t index) const;
   std::string_view stringAt(uint64_t offset) const;
   std::optional<Bytes> storedBytes(const Resource& resource) const;

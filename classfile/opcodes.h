@@ -250,7 +250,6 @@ struct OpInfo {
   bool canThrow;
 };
 
-// NOLINTBEGIN(modernize-use-designated-initializers): the columns are OpInfo's members.
 inline constexpr std::array<OpInfo, kOpCount> kOps = {{
     {Op::Nop, "nop", Operands::None, "", "", Flow::Next, false},
     {Op::AConstNull, "aconst_null", Operands::None, "", "A", Flow::Next, false},
@@ -455,7 +454,6 @@ inline constexpr std::array<OpInfo, kOpCount> kOps = {{
     {Op::GotoW, "goto_w", Operands::Offset32, "", "", Flow::Jump, false},
     {Op::JsrW, "jsr_w", Operands::Offset32, "", "R", Flow::Jsr, false},
 }};
-// NOLINTEND(modernize-use-designated-initializers)
 
 constexpr const OpInfo& infoOf(Op op) { return kOps[static_cast<size_t>(op)]; }
 constexpr std::string_view nameOf(Op op) { return infoOf(op).name; }
