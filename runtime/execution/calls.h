@@ -4,7 +4,9 @@
 #include <span>
 
 #include "runtime/execution/slot.h"
+#include "runtime/heap/allocation.h"
 #include "runtime/loading/known.h"
+#include "runtime/threads/thread.h"
 
 // Calls from C++ to Java. There is one Slot for each argument, the receiver first; a long takes no more than
 // an int. No exception may be pending.
@@ -23,8 +25,6 @@ Throws<Slot> call(Thread& thread, KnownMethod& known, const Args&... arguments) 
   const std::array<Slot, sizeof...(Args)> slots = {Slot(arguments)...};
   return method->isStatic() ? callMethod(thread, method, slots) : callVirtual(thread, method, slots);
 }
-
-Throws<Ref> allocateInstance(Thread& thread, Class* klass);
 
 // `new`, followed by the constructor.
 template <typename... Args>

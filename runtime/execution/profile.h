@@ -84,13 +84,14 @@ struct MethodProfile {
   std::atomic<uint32_t> callLimit = 0;
   uint32_t loops = 0;  // Backward branches taken.
   std::atomic<uint32_t> loopLimit = 0;
+  uint32_t nextLoopReport = 0;  // Stands in for loopLimit while that is zero because there is OSR code.
   std::atomic<Cell*> cells = nullptr;  // Null until the method is first interpreted.
   std::atomic<const Failure*> failures = nullptr;
-  uint16_t maxLocals = 0;  // These two are set before `cells`.
+  uint16_t maxLocals = 0;  // These two and `isSynchronized` are set before `cells`.
   uint16_t maxStack = 0;
   std::atomic<uint16_t> deoptimizations = 0;  // How often code with this method as its root was retired.
   std::atomic<uint8_t> compilerState = 0;     // Belongs to the compiler.
-  bool isTrivialConstructor = false;          // Object.<init>, which only registers finalizers.
+  bool isSynchronized = false;
 
   bool reached(uint32_t bci) const { return cellAt(bci) != 0; }
   uint32_t takenCount(uint32_t bci) const { return cellAt(bci + cell::kTaken); }

@@ -77,6 +77,7 @@ struct Method {
   std::atomic<NativeFunction> native = nullptr;                        // Null until it is bound.
   std::atomic<void*> nativeData = nullptr;                             // Belongs to `native`.
   std::atomic<const classfile::ReferenceMap*> referenceMap = nullptr;  // Built at first need.
+  std::atomic<const classfile::Type*> argumentTypes = nullptr;         // See argumentTypesOf.
   std::atomic<CompiledMethod*> compiled = nullptr;                     // The code that `entry` leads to.
   std::atomic<CompiledMethod*> firstOsr = nullptr;
 

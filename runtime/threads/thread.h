@@ -33,7 +33,7 @@ class Thread : public LocalList {
   static constexpr uintptr_t kAttentionNeeded = UINTPTR_MAX;
   // Below the native stack's limit, for the VM, for foreign code, and to make a StackOverflowError.
   static constexpr size_t kReservedStackBytes = size_t{192} * 1024;
-  // Above the value stack's limit, for that error and for the frames that a deoptimization unpacks.
+  // Above the value stack's limit, for the frame that crosses it and those that a deoptimization unpacks.
   static constexpr size_t kReservedValueSlots = size_t{512} * 1024;
 
   // A frame may be pushed while the stack pointer is above this. One compare is stack check and poll.
@@ -56,7 +56,6 @@ class Thread : public LocalList {
   Slot* valueStackBase = nullptr;  // It grows upwards.
   Slot* valueStackLimit = nullptr;
   uintptr_t nativeStackLimit = 0;  // What `stackLimit` holds when no attention is needed.
-  bool isOverflowing = false;      // The limits are relaxed while a StackOverflowError is made.
   std::vector<DivertedReturn> divertedReturns;
 
   JniEnvironment* jni = nullptr;
