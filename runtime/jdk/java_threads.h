@@ -19,6 +19,8 @@ Thread* attachJavaThread(std::string_view name, Handle group, bool isDaemon);
 // join it and frees the Thread. Called in the Native state, with no Java frames.
 void detachJavaThread(Thread& thread);
 
+// Thread.start0.
+Throws<> startJavaThread(Thread& thread, Handle object);
 // Runs `body` in the Java state on a new daemon thread of the system group.
 Throws<> startSystemThread(Thread& thread, std::string_view name, Throws<> (*body)(Thread& thread));
 

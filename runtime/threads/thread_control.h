@@ -31,9 +31,11 @@ class ThreadControl {
   Object* pendingStop = nullptr;     // What Thread.stop asked it to throw. Set with the world stopped.
   Object* awaitedMonitor = nullptr;  // The object that it is blocked on, or waits on.
 
+  uint64_t hashState = uint64_t{id} << 32;  // Of the generator of identity hashes.
   uint64_t blockedCount = 0;
   uint64_t waitedCount = 0;
 
+  bool isDaemon = false;
   std::atomic<pid_t> osId = 0;  // 0 until it runs.
   size_t stackBytes = 0;
   uintptr_t nativeStackEnd = 0;  // The lowest usable address.

@@ -1,0 +1,220 @@
+#include "runtime/jdk/java_threads.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+
+#include "runtime/execution/calls.h"
+#include "runtime/execution/exceptions.h"
+#include "runtime/heap/strings.h"
+#include "runtime/jdk/thread_object.h"
+#include "runtime/support/options.h"
+#include "runtime/support/os.h"
+#include "runtime/threads/monitors.h"
+#include "runtime/threads/thread_list.h"
+
+namespace jkiln {
+namespace {
+
+constexpr std::string_view kThread = "java/lang/Thread";
+constexpr std::string_view kGroup = "java/lang/ThreadGroup";
+constexpr int32_t kNormalPriority = 5;
+
+constinit KnownClass threadClass(kThread);
+constinit KnownMethod initNamed(kThread, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
+constinit KnownMethod initUnnamed(kThread, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/Runnable;)V");
+constinit KnownMethod runMethod(kThread, "run", "()V");
+constinit KnownMethod exitMethod(kThread, "exit", "()V");
+constinit KnownMethod dispatchUncaught(kThread, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V");
+constinit KnownMethod initSystemGroup(kGroup, "<init>", "()V");
+constinit KnownMethod initGroup(kGroup, "<init>",
+                                "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
+constinit KnownMethod addToGroup(kGroup, "add", "(Ljava/lang/Thread;)V");
+
+Global systemGroup;
+Global mainGroup;
+
+class Census {
+ public:
+  void add(bool isDaemon) {
+    const std::scoped_lock lock(mutex_);
+    ++counts_.started;
+    counts_.peak = std::max(counts_.peak, ++counts_.live);
+    if (isDaemon) ++counts_.daemons;
+  }
+
+  void remove(bool isDaemon) {
+    const std::scoped_lock lock(mutex_);
+    --counts_.live;
+    if (isDaemon) --counts_.daemons;
+    if (counts_.live - counts_.daemons <= 1) fewRemain_.notify_all();
+  }
+
+  void waitForNonDaemons(int32_t mayRemain) {
+    std::unique_lock lock(mutex_);
+    fewRemain_.wait(lock, [&] { return counts_.live - counts_.daemons <= mayRemain; });
+  }
+
+  ThreadCounts counts() {
+    const std::scoped_lock lock(mutex_);
+    return counts_;
+  }
+
+  void resetPeak() {
+    const std::scoped_lock lock(mutex_);
+    counts_.peak = counts_.live;
+  }
+
+ private:
+  std::mutex mutex_;
+  std::condition_variable fewRemain_;
+  ThreadCounts counts_;
+};
+
+Census census;
+
+void bind(Thread& thread, Ref object) {
+  thread.object = object.get();
+  thread.control->isDaemon = ThreadObject(object).isDaemon();
+  census.add(thread.control->isDaemon);
+  ThreadObject(object).setControl(thread.control);
+  ThreadObject(object).setStatus(ThreadStatus::Runnable);
+}
+
+void unbind(Thread& thread, ThreadStatus status) {
+  const ThreadObject object(std::exchange(thread.object, nullptr));
+  object.setStatus(status);
+  object.setControl(nullptr);
+  census.remove(thread.control->isDaemon);
+}
+
+// For a thread that is already running. The constructor copies the priority and the daemon flag of the
+// current thread, which is the very one being made.
+Throws<> createOwnObject(Thread& thread, std::string_view name, Handle group, bool isDaemon) {
+  const Local object(thread, TRY(allocateInstance(thread, TRY(threadClass.initialize(thread)))));
+  ThreadObject(object.get()).setPriority(kNormalPriority);
+  ThreadObject(object.get()).setDaemon(isDaemon);
+  bind(thread, object.get());
+  const Local nameString(thread, name.empty() ? Ref() : TRY(newString(thread, name)));
+  TRY(call(thread, name.empty() ? initUnnamed : initNamed, object, group, nameString));
+  return {};
+}
+
+Throws<> joinGroup(Thread& thread, std::string_view name, Handle group, bool isDaemon) {
+  TRY(createOwnObject(thread, name, group, isDaemon));
+  TRY(call(thread, addToGroup, group, Handle(&thread.object)));
+  return {};
+}
+
+void reportUncaught(Thread& thread, Handle object) {
+  const Local uncaught(thread, takeException(thread));
+  if (!call(thread, dispatchUncaught, object, uncaught).threw()) return;
+  const std::string handlerFailure = takeException(thread)->klass()->javaName();
+  os::writeAll(STDERR_FILENO,
+               fmt::format("\nException: {} thrown from the UncaughtExceptionHandler in thread \"{}\"\n",
+                           handlerFailure, ThreadObject(object.get()).name()));
+}
+
+void endJavaLife(Thread& thread) {
+  const Local object(thread, thread.object);
+  if (thread.exception != nullptr) reportUncaught(thread, object);
+  thread.control->pendingStop = nullptr;
+  if (call(thread, exitMethod, object).threw()) takeException(thread);
+
+  // Thread.join waits on the object for as long as it is alive.
+  const MonitorScope lock(thread, object);
+  unbind(thread, ThreadStatus::Terminated);
+  JKILN_CHECK(!notifyMonitor(thread, object, /*all=*/true).threw());
+}
+
+Throws<> runThreadObject(Thread& thread) {
+  if (!ThreadObject(thread.object).isStillborn()) TRY(call(thread, runMethod, Handle(&thread.object)));
+  return {};
+}
+
+Thrown throwCannotStart(Thread& thread) {
+  return throwNew(
+      thread, "java/lang/OutOfMemoryError",
+      "unable to create native thread: possibly out of memory or process/resource limits reached");
+}
+
+Throws<> start(Thread& thread, Handle object, Throws<> (*body)(Thread& thread)) {
+  const int64_t requestedBytes = ThreadObject(object.get()).requestedStackBytes();
+  const std::string name = ThreadObject(object.get()).name();
+  Thread* child = nullptr;
+  {
+    const NativeScope scope(thread);
+    child = createThread(requestedBytes > 0 ? requestedBytes : threadOptions().stackBytes);
+  }
+  if (child == nullptr) return throwCannotStart(thread);
+
+  bind(*child, object.get());
+  const bool launched = launchThread(*child, name, [body](Thread& self) {
+    const JavaScope scope(self);
+    static_cast<void>(body(self));  // What it throws stays pending, and is reported next.
+    endJavaLife(self);
+  });
+  if (launched) return {};
+  unbind(*child, ThreadStatus::New);
+  {
+    const NativeScope scope(thread);
+    destroyThread(*child);
+  }
+  return throwCannotStart(thread);
+}
+
+}  // namespace
+
+Throws<> createMainThreadObject(Thread& thread) {
+  systemGroup = Global(TRY(construct(thread, initSystemGroup)));
+  const Local name(thread, TRY(newString(thread, "main")));
+  mainGroup = Global(TRY(construct(thread, initGroup, Handle(), Handle(systemGroup), name)));
+  // System.initPhase1 adds it to its group.
+  return createOwnObject(thread, "main", mainGroup, /*isDaemon=*/false);
+}
+
+Handle systemThreadGroup() { return systemGroup; }
+
+Thread* attachJavaThread(std::string_view name, Handle group, bool isDaemon) {
+  Thread* thread = attachThread();
+  if (thread == nullptr) return nullptr;
+  {
+    const JavaScope scope(*thread);
+    if (!joinGroup(*thread, name, group ? group : Handle(mainGroup), isDaemon).threw()) return thread;
+    if (thread->object != nullptr) unbind(*thread, ThreadStatus::Terminated);
+  }
+  destroyThread(*thread);
+  return nullptr;
+}
+
+void detachJavaThread(Thread& thread) {
+  {
+    const JavaScope scope(thread);
+    endJavaLife(thread);
+  }
+  destroyThread(thread);
+}
+
+Throws<> startJavaThread(Thread& thread, Handle object) { return start(thread, object, runThreadObject); }
+
+Throws<> startSystemThread(Thread& thread, std::string_view name, Throws<> (*body)(Thread& thread)) {
+  const Local nameString(thread, TRY(newString(thread, name)));
+  const Local object(thread, TRY(construct(thread, initNamed, systemThreadGroup(), nameString)));
+  ThreadObject(object.get()).setDaemon(true);
+  TRY(call(thread, addToGroup, systemThreadGroup(), object));
+  return start(thread, object, body);
+}
+
+void waitForOtherNonDaemonThreads(Thread& thread) {
+  const int32_t self = thread.object != nullptr && !thread.control->isDaemon ? 1 : 0;
+  const NativeScope scope(thread);
+  census.waitForNonDaemons(self);
+}
+
+ThreadCounts threadCounts() { return census.counts(); }
+
+void resetPeakThreadCount() { census.resetPeak(); }
+
+}  // namespace jkiln

@@ -1,0 +1,171 @@
+#include "runtime/jdk/signals.h"
+
+#include <semaphore.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <csignal>
+#include <cstring>
+
+#include "runtime/execution/calls.h"
+#include "runtime/execution/compiled_method.h"
+#include "runtime/execution/exceptions.h"
+#include "runtime/jdk/crash_report.h"
+#include "runtime/jdk/java_threads.h"
+#include "runtime/jdk/jni_support.h"
+#include "runtime/jdk/thread_dump.h"
+#include "runtime/jdk/throwables.h"
+#include "runtime/support/options.h"
+#include "runtime/support/os.h"
+
+namespace jkiln {
+namespace {
+
+constexpr std::array kFaults = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT};
+constexpr std::array kShutdownSignals = {SIGHUP, SIGINT, SIGTERM};
+
+// What jdk.internal.misc.Signal passes and expects in place of a handler's address.
+constexpr intptr_t kJavaHandler = 2;
+constexpr intptr_t kRefused = -1;
+
+constinit KnownMethod dispatchMethod("jdk/internal/misc/Signal", "dispatch", "(I)V");
+
+bool handlesShutdownSignals = true;
+std::array<struct sigaction, NSIG> earlierActions;
+std::array<std::atomic<int>, NSIG> pendingCounts;
+sem_t pendingSignals;
+
+bool isAmong(int signal, std::span<const int> signals) {
+  return std::ranges::find(signals, signal) != signals.end();
+}
+
+bool isOfShutdown(int signal) { return isAmong(signal, kShutdownSignals); }
+
+void onFault(int signal, siginfo_t* info, void* context) {
+  if (signal == SIGSEGV && info->si_code > 0 && handleNullFault(context)) return;
+
+  // Outside Java threads, a program that embeds the VM keeps its own handling.
+  const struct sigaction& earlier = earlierActions[signal];
+  if (Thread::current() == nullptr && earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN) {
+    return (earlier.sa_flags & SA_SIGINFO) != 0 ? earlier.sa_sigaction(signal, info, context)
+                                                : earlier.sa_handler(signal);
+  }
+  reportCrash(*info);
+  sigaction(signal, &earlier, nullptr);
+  raise(signal);
+}
+
+void onJavaSignal(int signal) {
+  const int savedErrno = errno;
+  ++pendingCounts[signal];
+  sem_post(&pendingSignals);
+  errno = savedErrno;
+}
+
+// Unlike SIG_IGN, a handler is not inherited by child processes.
+void onFailedWrite(int /*signal*/) {}
+
+void unblock(int signal) {
+  sigset_t set;
+  sigemptyset(&set);
+  sigaddset(&set, signal);
+  pthread_sigmask(SIG_UNBLOCK, &set, nullptr);
+}
+
+// Returns the handler that it replaced, or SIG_ERR.
+sighandler_t install(int signal, sighandler_t handler) {
+  struct sigaction action{};
+  action.sa_handler = handler;
+  action.sa_flags = SA_RESTART;
+  struct sigaction earlier{};
+  return sigaction(signal, &action, &earlier) == 0 ? earlier.sa_handler : SIG_ERR;
+}
+
+sighandler_t handlerOf(int signal) {
+  struct sigaction action{};
+  sigaction(signal, nullptr, &action);
+  return action.sa_handler;
+}
+
+int takeSignal(Thread& thread) {
+  const NativeScope scope(thread);
+  TEMP_FAILURE_RETRY(sem_wait(&pendingSignals));
+  auto* pending =
+      std::ranges::find_if(pendingCounts, [](const std::atomic<int>& count) { return count > 0; });
+  --*pending;
+  return static_cast<int>(pending - pendingCounts.begin());
+}
+
+Throws<> dispatchSignals(Thread& thread) {
+  while (true) {
+    const int signal = takeSignal(thread);
+    if (signal == SIGQUIT) {
+      const std::string dump = describeAllThreads(thread);
+      const NativeScope scope(thread);
+      os::writeAll(STDOUT_FILENO, dump);
+    } else if (call(thread, dispatchMethod, signal).threw()) {
+      os::writeAll(STDERR_FILENO, fmt::format("jkiln: warning: the handler of signal {} did not run: {}\n",
+                                              signal, describeThrowable(takeException(thread))));
+    }
+  }
+}
+
+}  // namespace
+
+void installSignalHandlers(const ThreadOptions& options) {
+  sem_init(&pendingSignals, 0, 0);
+  for (const int signal : kFaults) {
+    struct sigaction action{};
+    action.sa_sigaction = onFault;
+    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+    sigaction(signal, &action, &earlierActions[signal]);
+    unblock(signal);
+  }
+  for (const int signal : {SIGPIPE, SIGXFSZ}) {
+    if (handlerOf(signal) == SIG_DFL) install(signal, onFailedWrite);
+  }
+  handlesShutdownSignals = options.handleSignals;
+  if (handlesShutdownSignals) {
+    install(SIGQUIT, onJavaSignal);
+    unblock(SIGQUIT);
+    std::ranges::for_each(kShutdownSignals, unblock);
+  }
+}
+
+Throws<> startSignalDispatcher(Thread& thread) {
+  return startSystemThread(thread, "Signal Dispatcher", dispatchSignals);
+}
+
+// `name` is without its "SIG".
+JKILN_EXPORT jint JVM_FindSignal(const char* name) {
+  for (int signal = 1; signal < NSIG; ++signal) {
+    const char* abbreviation = sigabbrev_np(signal);
+    if (abbreviation != nullptr && std::strcmp(name, abbreviation) == 0) return signal;
+  }
+  return -1;
+}
+
+JKILN_EXPORT void* JVM_RegisterSignal(jint signal, void* handler) {
+  const bool isReserved =
+      signal == SIGQUIT || (isAmong(signal, kFaults) && signal != SIGABRT && signal != SIGTRAP);
+  if (isReserved || (isOfShutdown(signal) && !handlesShutdownSignals))
+    return reinterpret_cast<void*>(kRefused);
+  // As under nohup: whoever started the process wants it to live through this signal.
+  if (isOfShutdown(signal) && handlerOf(signal) == SIG_IGN) return reinterpret_cast<void*>(SIG_IGN);
+
+  const bool isJava = reinterpret_cast<intptr_t>(handler) == kJavaHandler;
+  const sighandler_t earlier =
+      install(signal, isJava ? onJavaSignal : reinterpret_cast<sighandler_t>(handler));
+  return earlier == onJavaSignal ? reinterpret_cast<void*>(kJavaHandler) : reinterpret_cast<void*>(earlier);
+}
+
+JKILN_EXPORT jboolean JVM_RaiseSignal(jint signal) {
+  if ((signal == SIGQUIT || isOfShutdown(signal)) && !handlesShutdownSignals) return JNI_FALSE;
+  if (isOfShutdown(signal) && handlerOf(signal) == SIG_IGN) return JNI_FALSE;
+  return raise(signal) == 0 ? JNI_TRUE : JNI_FALSE;
+}
+
+}  // namespace jkiln

@@ -1,0 +1,101 @@
+#include "runtime/threads/blocking.h"
+
+#include <sched.h>
+
+#include "runtime/execution/exceptions.h"
+#include "runtime/threads/threads.h"
+
+namespace jkiln {
+
+void showStatus(const Thread& thread, ThreadStatus status) {
+  if (thread.object != nullptr) ThreadObject(thread.object).setStatus(status);
+}
+
+StatusScope::StatusScope(Thread& thread, ThreadStatus status, Ref monitor) : thread_(thread) {
+  ++(status == ThreadStatus::Blocked ? thread.control->blockedCount : thread.control->waitedCount);
+  thread.control->awaitedMonitor = monitor.get();
+  showStatus(thread, status);
+}
+
+StatusScope::~StatusScope() {
+  thread_.control->awaitedMonitor = nullptr;
+  showStatus(thread_, ThreadStatus::Runnable);
+}
+
+bool isDisturbed(const Thread& thread) {
+  return thread.control->pendingStop != nullptr ||
+         (thread.object != nullptr && ThreadObject(thread.object).isInterrupted());
+}
+
+Throws<> throwIfDisturbed(Thread& thread, std::string_view message) {
+  if (!isDisturbed(thread)) return {};
+  if (thread.control->pendingStop != nullptr) return thread.attend();
+  ThreadObject(thread.object).setInterrupted(false);
+  constexpr std::string_view kInterrupted = "java/lang/InterruptedException";
+  return message.empty() ? throwNew(thread, kInterrupted) : throwNew(thread, kInterrupted, message);
+}
+
+Throws<> sleepFor(Thread& thread, int64_t millis) {
+  if (millis < 0) return throwNew(thread, "java/lang/IllegalArgumentException", "timeout value is negative");
+  if (millis == 0) {
+    const NativeScope scope(thread);
+    sched_yield();
+  } else {
+    const Deadline deadline = Deadline::afterMillis(millis);
+    const StatusScope status(thread, ThreadStatus::Sleeping);
+    while (!isDisturbed(thread) && !deadline.hasPassed()) {
+      const NativeScope scope(thread);
+      thread.control->wakeUp.take(deadline);
+    }
+  }
+  return throwIfDisturbed(thread, "sleep interrupted");
+}
+
+void park(Thread& thread, Deadline deadline) {
+  Permit& permit = thread.control->parkPermit;
+  if (permit.tryTake() || isDisturbed(thread) || deadline.hasPassed()) return;
+  const StatusScope status(
+      thread, deadline.nanos == Deadline::kNever ? ThreadStatus::Parked : ThreadStatus::TimedParked);
+  const NativeScope scope(thread);
+  permit.take(deadline);
+}
+
+void wakeForInterrupt(ThreadControl& target) {
+  target.parkPermit.give();
+  target.wakeUp.give();
+}
+
+Throws<> stopThread(Thread& thread, Handle target, Handle throwable) {
+  if (target.get() == thread.object) return throwObject(thread, throwable.get());
+  const StoppedWorld world(thread);
+  const ThreadObject object(target.get());
+  ThreadControl* control = object.control();
+  if (control == nullptr) {
+    object.setStillborn();
+    return {};
+  }
+  control->pendingStop = throwable.get().get();
+  control->requestAttention();
+  wakeForInterrupt(*control);
+  return {};
+}
+
+Throws<> suspendThread(Thread& thread, Handle target) {
+  {
+    const StoppedWorld world(thread);
+    if (ThreadControl* control = ThreadObject(target.get()).control()) {
+      control->isSuspended = 1;
+      control->requestAttention();
+    }
+  }
+  return thread.attend();  // It may be the target itself.
+}
+
+void resumeThread(Ref target) {
+  if (ThreadControl* control = ThreadObject(target).control()) {
+    control->isSuspended = 0;
+    futexWake(&control->isSuspended);
+  }
+}
+
+}  // namespace jkiln

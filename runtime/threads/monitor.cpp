@@ -1,0 +1,222 @@
+#include "runtime/threads/monitor.h"
+
+#include <array>
+#include <mutex>
+#include <optional>
+#include <vector>
+
+#include "runtime/support/options.h"
+#include "runtime/threads/blocking.h"
+#include "runtime/threads/thread_list.h"
+
+namespace jkiln {
+namespace {
+
+// A spinning thread looks at the lock seldom, so that the owner keeps its cache line and gets work done. The
+// whole spin lasts about as long as it takes to sleep and be woken.
+constexpr unsigned kFirstBackOffPauses = 16;
+constexpr unsigned kLastBackOffPauses = 256;
+
+constexpr uint32_t kChunkSize = 1U << 12;
+constexpr uint32_t kChunkCount = 1U << 16;
+
+// A chunk is in place before any status word names a monitor in it.
+std::array<Monitor*, kChunkCount> chunks;
+std::mutex tableMutex;
+uint32_t madeCount = 0;
+std::vector<Monitor*> inUse;
+std::vector<Monitor*> unused;
+
+}  // namespace
+
+struct Monitor::Waiter {
+  enum class State : uint8_t { Waiting, Notified, Woken };
+
+  Thread& thread;
+  bool isVisible;
+  std::atomic<State> state = State::Waiting;
+  Waiter* next = nullptr;
+  Waiter* previous = nullptr;
+};
+
+void Monitor::WaiterQueue::push(Waiter& waiter) {
+  if (first_ == nullptr) {
+    first_ = waiter.next = waiter.previous = &waiter;
+    return;
+  }
+  waiter.next = first_;
+  waiter.previous = first_->previous;
+  waiter.previous->next = first_->previous = &waiter;
+}
+
+Monitor::Waiter* Monitor::WaiterQueue::pop() {
+  Waiter* waiter = first_;
+  if (waiter != nullptr) remove(*waiter);
+  return waiter;
+}
+
+void Monitor::WaiterQueue::remove(Waiter& waiter) {
+  if (first_ == &waiter) first_ = waiter.next == &waiter ? nullptr : waiter.next;
+  waiter.previous->next = waiter.next;
+  waiter.next->previous = waiter.previous;
+}
+
+Monitor& Monitor::of(uint32_t word) {
+  const uint32_t index = word >> status::kPayloadShift;
+  return chunks[index / kChunkSize][index % kChunkSize];
+}
+
+Monitor& Monitor::allocate() {
+  const std::scoped_lock lock(tableMutex);
+  if (unused.empty()) {
+    if (madeCount == kChunkCount * kChunkSize) fatal("more than {} monitors are in use", madeCount);
+    Monitor*& chunk = chunks[madeCount / kChunkSize];
+    // Raw memory, so that pages are touched only as monitors are made.
+    if (chunk == nullptr) chunk = std::allocator<Monitor>().allocate(kChunkSize);
+    unused.push_back(std::construct_at(&chunk[madeCount % kChunkSize]));
+    unused.back()->index_ = madeCount++;
+  }
+  inUse.push_back(unused.back());
+  unused.pop_back();
+  return *inUse.back();
+}
+
+Monitor& Monitor::inflate(Object* object) {
+  uint32_t word = object->status().load(std::memory_order_acquire);
+  if ((word & status::kTagMask) == status::kMonitor) return of(word);
+
+  Monitor& monitor = allocate();
+  monitor.object_ = object;
+  do {
+    const uint32_t tag = word & status::kTagMask;
+    if (tag == status::kMonitor) {
+      monitor.object_ = nullptr;
+      return of(word);
+    }
+    monitor.lock_.store(tag == status::kThinLock ? word & ~kThinEntryMask : 0, std::memory_order_relaxed);
+    monitor.extraEntries_ = tag == status::kThinLock ? (word & kThinEntryMask) / kThinEntryUnit : 0;
+    monitor.hash_.store(tag == status::kHashed ? word >> status::kPayloadShift : 0,
+                        std::memory_order_relaxed);
+  } while (!object->status().compare_exchange_weak(
+      word, monitor.index_ << status::kPayloadShift | status::kMonitor));
+  return monitor;
+}
+
+void Monitor::deflateIdle() {
+  std::erase_if(inUse, [](Monitor* monitor) {
+    if (monitor->object_ != nullptr) {
+      if (monitor->lock_ != 0 || monitor->users_ != 0) return false;
+      const uint32_t hash = monitor->hash_;
+      monitor->object_->status().store(hash == 0 ? 0 : hash << status::kPayloadShift | status::kHashed,
+                                       std::memory_order_relaxed);
+    }
+    unused.push_back(monitor);
+    return true;
+  });
+}
+
+void Monitor::visitObjects(RootVisitor& visitor) {
+  for (Monitor* monitor : inUse) {
+    visitor.visit(monitor->object_);
+  }
+}
+
+bool Monitor::tryLock(uint32_t word) {
+  uint32_t seen = lock_.load(std::memory_order_relaxed);
+  return seen == 0 && lock_.compare_exchange_strong(seen, word, std::memory_order_acquire);
+}
+
+bool Monitor::spinToLock(uint32_t word) {
+  if (tryLock(word)) return true;
+  if (threadOptions().processorCount == 1) return false;
+  for (unsigned pauses = kFirstBackOffPauses; pauses <= kLastBackOffPauses; pauses *= 2) {
+    pauseProcessor(pauses);
+    if (tryLock(word)) return true;
+  }
+  return false;
+}
+
+// An unlock clears kContended and wakes one sleeper, which must set it again for the others: either as it
+// takes the lock or as it goes back to sleep. While it spins, the owner makes no system calls.
+void Monitor::sleepToLock(Thread& thread) {
+  const NativeScope scope(thread);
+  do {
+    uint32_t seen = lock_.load();
+    if (seen != 0 && lock_.compare_exchange_strong(seen, seen | kContended))
+      futexWait(&lock_, seen | kContended);
+  } while (!spinToLock(thread.lockWord | kContended));
+}
+
+void Monitor::unlock() {
+  ThreadControl* next = nullptr;
+  if (Waiter* waiter = notified_.pop()) {
+    next = waiter->thread.control;
+    waiter->state = Waiter::State::Woken;
+  }
+  if ((lock_.exchange(0, std::memory_order_release) & kContended) != 0) futexWake(&lock_, 1);
+  if (next != nullptr) next->wakeUp.give();
+}
+
+bool Monitor::tryEnter(const Thread& thread) {
+  if (owner() != thread.lockWord) return tryLock(thread.lockWord);
+  ++extraEntries_;
+  return true;
+}
+
+void Monitor::enter(Thread& thread) {
+  if (tryEnter(thread) || spinToLock(thread.lockWord)) return;
+  const StatusScope status(thread, ThreadStatus::Blocked, object_);
+  ++users_;
+  sleepToLock(thread);
+  --users_;
+}
+
+void Monitor::exit() {
+  if (extraEntries_ > 0) {
+    --extraEntries_;
+  } else {
+    unlock();
+  }
+}
+
+bool Monitor::wait(Thread& thread, Deadline deadline, bool isVisible) {
+  std::optional<StatusScope> status;
+  if (isVisible) {
+    status.emplace(
+        thread,
+        deadline.nanos == Deadline::kNever ? ThreadStatus::InObjectWait : ThreadStatus::InTimedObjectWait,
+        object_);
+  }
+  Waiter waiter{.thread = thread, .isVisible = isVisible};
+  waiting_.push(waiter);
+  const uint32_t extraEntries = std::exchange(extraEntries_, 0);
+  ++users_;
+  unlock();
+
+  while (waiter.state != Waiter::State::Woken && !(isVisible && isDisturbed(thread)) &&
+         !deadline.hasPassed()) {
+    const NativeScope scope(thread);
+    thread.control->wakeUp.take(deadline);
+  }
+
+  if (!spinToLock(thread.lockWord)) {
+    if (isVisible) showStatus(thread, ThreadStatus::Blocked);
+    sleepToLock(thread);
+  }
+  --users_;
+  extraEntries_ = extraEntries;
+  if (waiter.state == Waiter::State::Waiting) waiting_.remove(waiter);
+  if (waiter.state == Waiter::State::Notified) notified_.remove(waiter);
+  return waiter.state != Waiter::State::Waiting;
+}
+
+void Monitor::notify(bool all) {
+  while (Waiter* waiter = waiting_.pop()) {
+    waiter->state = Waiter::State::Notified;
+    notified_.push(*waiter);
+    if (waiter->isVisible) showStatus(waiter->thread, ThreadStatus::Blocked);
+    if (!all) break;
+  }
+}
+
+}  // namespace jkiln

@@ -1,0 +1,129 @@
+// The entry points of libjvm.so, where the parts of the VM are put together.
+
+#include <dlfcn.h>
+#include <jni.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdlib>
+#include <span>
+
+#include "runtime/jdk/jni_support.h"
+#include "runtime/support/event_log.h"
+#include "runtime/support/option_parser.h"
+#include "runtime/support/os.h"
+#include "runtime/vm.h"
+
+namespace jkiln {
+namespace {
+
+// The start of JNI 1.1's arguments, through which the launcher asks how large the main thread's stack should
+// be.
+struct Version1Arguments {
+  jint version;
+  char** properties;
+  jint checkSource;
+  jint nativeStackSize;
+  jint javaStackSize;
+};
+
+// Without -Xss on the command line. The VM limits how much of it Java code may use.
+constexpr jint kMainStackBytes = 8 * kMiB;
+
+Options options;
+std::atomic<bool> isClaimed = false;
+
+Tiers createTiers() { return {}; }
+
+bool isSupported(jint version) {
+  return version == JNI_VERSION_1_2 || version == JNI_VERSION_1_4 || version == JNI_VERSION_1_6 ||
+         version == JNI_VERSION_1_8 || version == JNI_VERSION_9 || version == JNI_VERSION_10;
+}
+
+// The path by which the library that holds `symbol` was loaded, or "".
+std::string libraryOf(const void* symbol) {
+  Dl_info info{};
+  return symbol != nullptr && dladdr(symbol, &info) != 0 ? info.dli_fname : "";
+}
+
+// Nobody tells a VM its home. It is that of the JDK's launcher, HOME/lib/libjli.so; a program that embeds the
+// VM has none, and has loaded HOME/lib/server/libjvm.so or the libjvm.so beside the bundled home.
+std::optional<std::string> findJavaHome() {
+  const std::string libjli = os::realPath(libraryOf(dlsym(RTLD_DEFAULT, "JLI_Launch"))).value_or("");
+  const std::string libjvm = libraryOf(&isClaimed);
+  const char* variable = std::getenv("JAVA_HOME");
+  for (const std::string& home :
+       {os::parentPath(libjli, 2), os::parentPath(libjvm, 3),
+        std::string(variable != nullptr ? variable : ""), os::parentPath(libjvm) + "/home"}) {
+    if (!home.empty() && access((home + "/lib/modules").c_str(), R_OK) == 0) return os::realPath(home);
+  }
+  return std::nullopt;
+}
+
+OptionSources sourcesOf(const JavaVMInitArgs& arguments, std::string javaHome) {
+  const Machine host = Machine::host();
+  OptionSources sources{.ignoreUnrecognized = arguments.ignoreUnrecognized != JNI_FALSE,
+                        .javaHome = std::move(javaHome),
+                        .host = host,
+                        .container = host.withinContainer(),
+                        .environment = [](const char* name) -> const char* { return secure_getenv(name); }};
+  for (const JavaVMOption& option : std::span(arguments.options, arguments.nOptions)) {
+    sources.arguments.emplace_back(option.optionString);
+  }
+  return sources;
+}
+
+// Java programs expect as many files as the system allows.
+void raiseOpenFileLimit() {
+  rlimit limit{};
+  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
+  limit.rlim_cur = limit.rlim_max;
+  setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+void printLine(const std::string& line) { os::writeAll(STDERR_FILENO, line + "\n"); }
+
+// Sets `options` and opens the log. Returns what went wrong, or "".
+std::string configure(const JavaVMInitArgs& arguments) {
+  std::optional<std::string> javaHome = findJavaHome();
+  if (!javaHome) return "jkiln cannot find its JDK: set JAVA_HOME";
+  ParsedOptions parsed = parseOptions(sourcesOf(arguments, std::move(*javaHome)));
+  for (const std::string& note : parsed.notes) {
+    printLine(note);
+  }
+  options = std::move(parsed.options);
+  return parsed.error.empty() ? openEventLog(options.log) : parsed.error;
+}
+
+}  // namespace
+
+JKILN_EXPORT jint JNI_GetDefaultJavaVMInitArgs(void* arguments) {
+  auto& old = *static_cast<Version1Arguments*>(arguments);
+  if (old.version != JNI_VERSION_1_1) return isSupported(old.version) ? JNI_OK : JNI_EVERSION;
+  old.version = JNI_VERSION_1_2;
+  old.javaStackSize = kMainStackBytes;
+  return JNI_ERR;
+}
+
+JKILN_EXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* untypedArguments) {
+  const auto& arguments = *static_cast<const JavaVMInitArgs*>(untypedArguments);
+  if (!isSupported(arguments.version)) return JNI_EVERSION;
+  if (isClaimed.exchange(true)) return JNI_EEXIST;
+  if (const std::string error = configure(arguments); !error.empty()) {
+    printLine(error);
+    isClaimed = false;  // Nothing has started, so the caller may try other options.
+    return JNI_EINVAL;
+  }
+  raiseOpenFileLimit();
+  return createVm(options, createTiers(), vm, reinterpret_cast<JNIEnv**>(env));
+}
+
+JKILN_EXPORT jint JNI_GetCreatedJavaVMs(JavaVM** vms, jsize capacity, jsize* count) {
+  JavaVM* vm = createdVm();
+  if (count != nullptr) *count = vm != nullptr ? 1 : 0;
+  if (vm != nullptr && capacity > 0) vms[0] = vm;
+  return JNI_OK;
+}
+
+}  // namespace jkiln
