@@ -1,0 +1,20 @@
+#pragma once
+
+#include "jit/facts/facts.h"
+#include "jit/ir/ir.h"
+
+// What the builder and the passes can tell of a node from its inputs alone.
+namespace jkiln::jit {
+
+// Returns a constant or an older node that has the same value, or else `node`, which it may have rewritten in
+// place to a simpler form. It makes no node but constants. It knows pure operations, Refine, Phi, and the
+// Load of what is constant in a constant object or class.
+Node* fold(Graph& graph, Facts& facts, Node* node);
+
+// What holds of a reference that has either type, and of one that has both.
+RefType eitherOf(Facts& facts, RefType first, RefType second);
+RefType bothOf(Facts& facts, RefType first, RefType second);
+
+Node* nodeOf(Graph& graph, Facts& facts, Constant constant);
+
+}  // namespace jkiln::jit
