@@ -130,7 +130,7 @@ Thread* createThread(size_t stackBytes) {
   control.mapping = {static_cast<std::byte*>(memory), bytes};
   Thread& thread = control.thread;
   thread.valueStackBase = reinterpret_cast<Slot*>(&control.mapping[kSignalStackBytes]);
-  thread.valueStackLimit = thread.valueStackBase + valueBytes / sizeof(Slot);
+  thread.valueStackLimit = reinterpret_cast<Slot*>(&control.mapping[kSignalStackBytes + valueBytes]);
   createJniEnvironment(thread);
 
   const std::scoped_lock lock(list.mutex);
