@@ -1,0 +1,146 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <optional>
+#include <type_traits>
+
+#include "classfile/instruction.h"
+#include "runtime/execution/frames.h"
+#include "runtime/loading/class.h"
+#include "runtime/threads/thread.h"
+
+// The interpreter is threaded code over a method's cells (see profile.h). The low half of an instruction's
+// first cell locates its handler, and the high half is an operand. Zero means `decode`, so each instruction
+// is decoded when it first runs. A handler that must link its instruction does so once, and then stores a
+// quicker one.
+//
+// A handler ends by jumping to the next. `sp` is the first free slot of the operand stack. Before anything
+// that may collect, a handler saves `pc` in the frame and leaves its operands where they were.
+
+// NOLINTBEGIN(bugprone-macro-parentheses): these expand to declarations and statements.
+#define JKILN_HANDLER(name)                                                                \
+  [[clang::preserve_none, gnu::aligned(16), gnu::section("jkiln_handlers")]] Slot name(    \
+      [[maybe_unused]] Cell* pc, [[maybe_unused]] Slot* sp, [[maybe_unused]] Slot* locals, \
+      [[maybe_unused]] Thread& thread)
+#define JKILN_COLD_HANDLER(name) [[gnu::noinline, gnu::cold]] JKILN_HANDLER(name)
+#define JKILN_JUMP_TO(handler) [[clang::musttail]] return (handler)(pc, sp, locals, thread)
+#define JKILN_CONTINUE_AT(nextPc, nextSp)                                                       \
+  do {                                                                                          \
+    Cell* const continuation = (nextPc);                                                        \
+    [[clang::musttail]] return handlerAt(continuation)(continuation, (nextSp), locals, thread); \
+  } while (false)
+// NOLINTEND(bugprone-macro-parentheses)
+
+#pragma GCC visibility push(hidden)
+namespace jkiln::interpreter {
+
+using Handler = Slot(__attribute__((preserve_none)) *)(Cell* pc, Slot* sp, Slot* locals, Thread& thread);
+
+JKILN_HANDLER(decode);
+// Throws the pending exception in the newest frame, whose pc is saved. It needs no argument but the thread.
+JKILN_HANDLER(unwind);
+// These save pc, record the failure in the profile, and throw.
+JKILN_HANDLER(failNullCheck);
+JKILN_HANDLER(failZeroDivisor);
+
+// All handlers lie in one section, and are located in these units from `decode`.
+inline constexpr intptr_t kHandlerUnit = 8;
+
+inline Handler handlerAt(const Cell* pc) {
+  using Half [[gnu::may_alias]] = int16_t;
+  const intptr_t distance = __atomic_load_n(reinterpret_cast<const Half*>(pc), __ATOMIC_ACQUIRE);
+  return reinterpret_cast<Handler>(reinterpret_cast<intptr_t>(&decode) + distance * kHandlerUnit);
+}
+
+inline uint16_t operandOf(const Cell* pc) {
+  using Half [[gnu::may_alias]] = uint16_t;
+  return reinterpret_cast<const Half*>(pc)[1];
+}
+inline int16_t signedOperandOf(const Cell* pc) { return static_cast<int16_t>(operandOf(pc)); }
+
+template <typename T>
+T* pointerIn(Cell cell) {
+  return LowPointer<T>::fromAddress(cell);
+}
+
+template <typename T>
+Cell cellOf(T* pointer) {
+  JKILN_CHECK(reinterpret_cast<uintptr_t>(pointer) <= UINT32_MAX);
+  return LowPointer<T>(pointer).address();
+}
+
+// A first cell.
+Cell encode(Handler handler, uint32_t operand = 0);
+
+// Replaces an instruction's handler, once its other cells are written. The operand never changes, for another
+// thread may be between reading the handler and reading that.
+inline void quicken(Cell* pc, Handler handler) {
+  std::atomic_ref(*pc).store(encode(handler, operandOf(pc)), std::memory_order_release);
+}
+
+// Gives the instruction a TypeProfile unless it has one.
+void addTypeProfile(Method* method, Cell* pc);
+inline TypeProfile& typeProfileAt(const Cell* pc) { return *pointerIn<TypeProfile>(pc[cell::kTypes]); }
+
+// Saves pc, and returns the frame.
+inline Frame& sync(Cell* pc, Thread& thread) {
+  thread.topFrame->pc = pc;
+  return *thread.topFrame;
+}
+
+void recordFailure(const Frame& frame, DeoptReason reason);
+
+// An instruction about to be decoded. The decoder writes its other cells, and returns the first.
+struct Site {
+  Method* method;
+  const classfile::Instruction& instruction;
+  Cell* pc;
+};
+
+// One for each file of handlers. They return nothing for the instructions of the others.
+std::optional<Cell> decodeOperands(const Site& site);
+std::optional<Cell> decodeArithmetic(const Site& site);
+std::optional<Cell> decodeBranch(const Site& site);
+std::optional<Cell> decodeField(const Site& site);
+std::optional<Cell> decodeArray(const Site& site);
+std::optional<Cell> decodeObject(const Site& site);
+std::optional<Cell> decodeInvoke(const Site& site);
+std::optional<Cell> decodeReturn(const Site& site);
+
+// Values by their C++ type, with Narrow for a reference in the heap and bool for a store that keeps one bit.
+template <typename T>
+inline constexpr ptrdiff_t kSlots = sizeof(T) == sizeof(int64_t) ? 2 : 1;
+
+template <typename T>
+T valueOf(const Slot& slot) {
+  if constexpr (std::is_same_v<T, Narrow>) {
+    return narrow(slot.object);
+  } else if constexpr (std::is_same_v<T, bool>) {
+    return (slot.bits & 1) != 0;
+  } else if constexpr (std::is_same_v<T, float>) {
+    return slot.asFloat();
+  } else if constexpr (std::is_same_v<T, double>) {
+    return slot.asDouble();
+  } else {
+    return static_cast<T>(slot.bits);
+  }
+}
+
+template <typename T>
+Slot slotOf(T value) {
+  if constexpr (std::is_same_v<T, Narrow>) {
+    return widen(value);
+  } else {
+    return value;
+  }
+}
+
+template <typename T, std::memory_order kOrder = std::memory_order_relaxed>
+void storeInto(Object* object, size_t offset, const Slot& value) {
+  object->store<T>(offset, valueOf<T>(value), kOrder);
+  if constexpr (std::is_same_v<T, Narrow>) markCard(object->address<char>(offset));
+}
+
+}  // namespace jkiln::interpreter
+#pragma GCC visibility pop

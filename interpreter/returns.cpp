@@ -1,0 +1,139 @@
+#include "interpreter/activation.h"
+#include "runtime/execution/exceptions.h"
+#include "runtime/execution/instructions.h"
+#include "runtime/linking/linking.h"
+
+// The two ways out of a frame: returning, and unwinding for an exception.
+namespace jkiln::interpreter {
+namespace {
+
+using classfile::Type;
+
+template <int kResultSlots>
+[[gnu::always_inline]] JKILN_HANDLER(popFrame) {
+  const Frame* frame = thread.topFrame;
+  Frame* caller = frame->caller;
+  const bool returnsToCpp = frame->returnsToCpp;
+  const Slot result = kResultSlots == 0 ? Slot(0) : sp[-kResultSlots];
+  thread.topFrame = caller;
+  if (returnsToCpp) return result;
+  // In a method with no locals this overwrites the frame.
+  if constexpr (kResultSlots != 0) *locals = result;
+  sp = locals + kResultSlots;
+  locals = caller->locals;
+  JKILN_CONTINUE_AT(caller->pc + kCellsToReturnPoint, sp);
+}
+
+template <int kResultSlots>
+[[gnu::noinline]] JKILN_HANDLER(unlockAndReturn) {
+  sync(pc, thread);
+  if (exitMonitors(thread).threw()) JKILN_JUMP_TO(unwind);
+  JKILN_JUMP_TO(popFrame<kResultSlots>);
+}
+
+template <int kResultSlots>
+[[gnu::always_inline]] JKILN_HANDLER(returnSlots) {
+  if (thread.topFrame->lockCount != 0) [[unlikely]] {
+    JKILN_JUMP_TO(unlockAndReturn<kResultSlots>);
+  }
+  JKILN_JUMP_TO(popFrame<kResultSlots>);
+}
+
+// ireturn narrows to the method's type (JVMS 6.5).
+template <typename T>
+JKILN_HANDLER(returnNarrowed) {
+  sp[-1] = valueOf<T>(sp[-1]);
+  JKILN_JUMP_TO(returnSlots<1>);
+}
+
+// The object's final fields are set before any other thread can be handed it.
+JKILN_HANDLER(returnFromConstructor) {
+  std::atomic_thread_fence(std::memory_order_release);
+  JKILN_JUMP_TO(returnSlots<0>);
+}
+
+// The receiver is dead here, but nothing can have collected since it was an argument.
+JKILN_HANDLER(returnFromObjectConstructor) {
+  if (Object* object = locals[0].object; object != nullptr && object->klass()->hasFinalizer) [[unlikely]] {
+    sync(pc, thread);
+    if (registerFinalizer(thread, object).threw()) JKILN_JUMP_TO(unwind);
+  }
+  JKILN_JUMP_TO(returnSlots<0>);
+}
+
+Handler returnHandlerFor(const Method& method) {
+  if (method.info->isConstructor()) {
+    return method.holder->super == nullptr ? returnFromObjectConstructor : returnFromConstructor;
+  }
+  switch (method.returnType) {
+    case Type::Void: return returnSlots<0>;
+    case Type::Boolean: return returnNarrowed<bool>;
+    case Type::Byte: return returnNarrowed<int8_t>;
+    case Type::Char: return returnNarrowed<uint16_t>;
+    case Type::Short: return returnNarrowed<int16_t>;
+    case Type::Long:
+    case Type::Double: return returnSlots<2>;
+    default: return returnSlots<1>;
+  }
+}
+
+// If a handler's class cannot be resolved, that error takes the exception's place, and the search goes on.
+bool catches(Thread& thread, Class* holder, const classfile::Handler& handler) {
+  if (handler.catchType == 0) return true;
+  const Local exception(thread, takeException(thread));
+  const Throws<Class*> type = resolveClass(thread, holder, handler.catchType);
+  if (type.threw()) return false;
+  thread.exception = exception.get().get();
+  return exception->klass()->isSubtypeOf(type.value());
+}
+
+// Pops frames until one handles the pending exception, and leaves its pc at the handler. False if the oldest
+// frame of this run has been popped.
+[[gnu::noinline]] bool findHandler(Thread& thread) {
+  while (true) {
+    Frame& frame = *thread.topFrame;
+    frame.hasEmptyStack = true;
+    if (frame.pc != nullptr) {
+      const uint32_t bci = frame.bci();
+      for (const classfile::Handler& handler : frame.method->code->handlers) {
+        if (!handler.covers(bci) || !catches(thread, frame.method->holder, handler)) continue;
+        frame.pc += static_cast<ptrdiff_t>(handler.handlerBci) - static_cast<ptrdiff_t>(bci);
+        frame.hasEmptyStack = false;
+        return true;
+      }
+    }
+    // If this throws, its exception replaces the one in flight (JVMS 6.5, athrow).
+    if (frame.lockCount != 0) std::ignore = exitMonitors(thread);
+    thread.topFrame = frame.caller;
+    if (frame.returnsToCpp) return false;
+  }
+}
+
+}  // namespace
+
+JKILN_COLD_HANDLER(unwind) {
+  if (!findHandler(thread)) return 0;
+  Frame& frame = *thread.topFrame;
+  locals = frame.locals;
+  *frame.operands() = takeException(thread);
+  JKILN_CONTINUE_AT(frame.pc, frame.operands() + 1);
+}
+
+JKILN_COLD_HANDLER(failNullCheck) {
+  recordFailure(sync(pc, thread), DeoptReason::NullCheck);
+  std::ignore = throwNullPointer(thread);
+  JKILN_JUMP_TO(unwind);
+}
+
+JKILN_COLD_HANDLER(failZeroDivisor) {
+  recordFailure(sync(pc, thread), DeoptReason::ZeroDivisor);
+  std::ignore = throwDivisionByZero(thread);
+  JKILN_JUMP_TO(unwind);
+}
+
+std::optional<Cell> decodeReturn(const Site& site) {
+  if (site.instruction.flow() != classfile::Flow::Return) return std::nullopt;
+  return encode(returnHandlerFor(*site.method));
+}
+
+}  // namespace jkiln::interpreter

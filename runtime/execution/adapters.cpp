@@ -1,0 +1,129 @@
+#include "runtime/execution/adapters.h"
+
+#include <algorithm>
+
+#include "runtime/execution/compiled_method.h"
+#include "runtime/execution/exits.h"
+#include "runtime/execution/tiers.h"
+#include "runtime/loading/loading.h"
+
+namespace jkiln {
+namespace {
+
+using classfile::Type;
+
+bool isFloating(Type type) { return type == Type::Float || type == Type::Double; }
+
+// Gives the place of each Java argument in turn, after the thread and the method.
+template <typename Word>
+class ArgumentPlaces {
+ public:
+  ArgumentPlaces(Registers& registers, Word* stack) : registers_(registers), stack_(stack) {}
+
+  Word& next(Type type) {
+    if (isFloating(type)) {
+      if (floatCount_ < kFloatRegisters) return registers_.floats[floatCount_++];
+    } else if (integerCount_ < cpu::kIntegerRegisters) {
+      return registers_.integers[integerCount_++];
+    }
+    return stack_[stackCount_++];
+  }
+
+  size_t stackCount() const { return stackCount_; }
+
+ private:
+  Registers& registers_;
+  Word* stack_;
+  size_t integerCount_ = 2;
+  size_t floatCount_ = 0;
+  size_t stackCount_ = 0;
+};
+
+CompiledOutcome enter(Thread& thread, const CompiledMethod& code, Registers& registers,
+                      std::span<const uint64_t> stack) {
+  Ref::expireAll();
+  // The code may be freed before the call ends.
+  Method* method = code.method;
+  registers.integers[0] = reinterpret_cast<uint64_t>(&thread);
+  registers.integers[1] = reinterpret_cast<uint64_t>(method);
+  CompiledOutcome outcome;
+  if (jkilnEnterCompiled(&registers, code.entry, stack.data(), stack.size())) {
+    outcome.result = isFloating(method->returnType) ? registers.floats[0] : registers.integers[0];
+  } else {
+    outcome.frames.reset(reinterpret_cast<DeoptimizedFrames*>(registers.integers[0]));
+  }
+  return outcome;
+}
+
+void clearArguments(const Method& method, Slot* arguments) {
+  std::fill_n(arguments, method.argumentSlots + 1, Slot(0));
+}
+
+// The first byte is the count.
+[[gnu::noinline]] const Type* listArgumentTypes(Method* method) {
+  const std::span<Type> list = arenaOf(method->holder).allocateArray<Type>(method->argumentSlots + 1);
+  size_t count = 0;
+  if (!method->isStatic()) list[++count] = Type::Reference;
+  for (const std::string_view parameter : classfile::Parameters(method->descriptor())) {
+    list[++count] = classfile::typeOf(parameter);
+  }
+  list[0] = static_cast<Type>(count);
+  method->argumentTypes.store(list.data(), std::memory_order_release);
+  return list.data();
+}
+
+}  // namespace
+
+std::span<const Type> argumentTypesOf(Method* method) {
+  const Type* list = method->argumentTypes.load(std::memory_order_acquire);
+  if (list == nullptr) list = listArgumentTypes(method);
+  return {list + 1, static_cast<size_t>(list[0])};
+}
+
+CompiledOutcome callCompiled(Thread& thread, const CompiledMethod& code, Slot* arguments) {
+  const std::span<const Type> types = argumentTypesOf(code.method);
+  Registers registers;
+  // Sized to fit, because every round trip between the tiers costs this much native stack.
+  auto* stack = static_cast<uint64_t*>(__builtin_alloca(types.size() * sizeof(uint64_t)));
+  ArgumentPlaces places(registers, stack);
+  const Slot* next = arguments;
+  for (const Type type : types) {
+    places.next(type) = next->bits;
+    next += classfile::slotCount(type);
+  }
+  clearArguments(*code.method, arguments);
+  return enter(thread, code, registers, {stack, places.stackCount()});
+}
+
+CompiledOutcome replaceFrame(Thread& thread, const CompiledMethod& code, const Slot* stackTop) {
+  Frame* frame = thread.topFrame;
+  std::vector<Slot> values(frame->locals, frame->locals + frame->method->profile.maxLocals);
+  values.insert(values.end(), static_cast<const Slot*>(frame->operands()), stackTop);
+  std::vector<Object*>& locks = thread.interpreterLocks;
+  values.insert(values.end(), locks.end() - frame->lockCount, locks.end());
+  locks.resize(locks.size() - frame->lockCount);
+  thread.topFrame = frame->caller;
+  clearArguments(*code.method, frame->locals);
+
+  Registers registers;
+  registers.integers[2] = reinterpret_cast<uint64_t>(values.data());
+  return enter(thread, code, registers, {});
+}
+
+void jkilnOnInterpreterCall(Transfer& transfer) {
+  Thread& thread = Exit::threadOf(transfer);
+  auto* method = reinterpret_cast<Method*>(transfer.registers.integers[1]);
+  Exit exit(thread, transfer);
+  stressDeoptimization(thread);
+
+  Slot* arguments = freeSlots(thread);
+  Slot* next = arguments;
+  ArgumentPlaces places(transfer.registers, transfer.stackArguments());
+  for (const Type type : argumentTypesOf(method)) {
+    *next = places.next(type);
+    next += classfile::slotCount(type);
+  }
+  exit.finish(tiers().interpreter->run(thread, method, arguments));
+}
+
+}  // namespace jkiln

@@ -1,0 +1,220 @@
+#include "runtime/execution/compiled_method.h"
+
+#include <sys/mman.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <mutex>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "runtime/execution/deoptimization.h"
+#include "runtime/execution/stubs.h"
+#include "runtime/execution/tiers.h"
+#include "runtime/support/event_log.h"
+#include "runtime/threads/threads.h"
+
+namespace jkiln {
+namespace {
+
+using CodeSet = std::unordered_set<CompiledMethod*>;
+
+// The owner of each granule of the code range. A row is written before its code can run.
+struct CodeMap {
+  uintptr_t start = 0;
+  size_t bytes = 0;
+  CompiledMethod** owners = nullptr;
+
+  void assign(const CompiledMethod& code, CompiledMethod* owner) const {
+    const uintptr_t offset = reinterpret_cast<uintptr_t>(code.code.data()) - start;
+    std::fill(owners + offset / CompiledMethod::kGranuleBytes,
+              owners + (offset + code.code.size() - 1) / CompiledMethod::kGranuleBytes + 1, owner);
+  }
+};
+CodeMap codeMap;
+
+// Guards the three below, and each method's entry and lists of code.
+std::mutex codeMutex;
+CodeSet installed;
+CodeSet retired;  // A subset: it is still installed while a frame may be running it.
+std::unordered_map<const Assumption*, CodeSet> dependents;
+
+// Sends the method's next call and backward branch down the interpreter's slow path, which looks for code.
+void alertInterpreter(Method& method) {
+  method.profile.callLimit = 0;
+  method.profile.nextLoopReport = 0;
+  method.profile.loopLimit = 0;
+}
+
+void unlink(CompiledMethod* code) {
+  Method* method = code->method;
+  if (code->isOsr()) {
+    std::atomic<CompiledMethod*>* link = &method->firstOsr;
+    while (*link != code) {
+      link = &link->load()->nextOsr;
+    }
+    *link = code->nextOsr.load();
+  } else if (method->compiled == code) {
+    method->compiled = nullptr;
+    method->entry.store(addressOf(jkilnInterpreterEntry), std::memory_order_release);
+  }
+}
+
+void forget(CompiledMethod* code) {
+  for (const Assumption* assumption : code->assumptions) {
+    const auto entry = dependents.find(assumption);
+    if (entry == dependents.end()) continue;
+    entry->second.erase(code);
+    if (entry->second.empty()) dependents.erase(entry);
+  }
+  codeMap.assign(*code, nullptr);
+  installed.erase(code);
+  retired.erase(code);
+}
+
+template <typename Visit>
+void forEachCompiledFrame(const StoppedWorld& world, Visit visit) {
+  for (Thread* thread : world.threads()) {
+    for (PhysicalFrames frames(*thread); !frames.done(); frames.next()) {
+      if (frames.isCompiled()) visit(*thread, frames.compiled());
+    }
+  }
+}
+
+}  // namespace
+
+void registerCodeRange(const void* start, size_t bytes) {
+  const size_t tableBytes = (bytes / CompiledMethod::kGranuleBytes + 1) * sizeof(CompiledMethod*);
+  void* table =
+      mmap(nullptr, tableBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (table == MAP_FAILED) fatal("cannot map the index of compiled code: {}", std::strerror(errno));
+  codeMap = {.start = reinterpret_cast<uintptr_t>(start),
+             .bytes = bytes,
+             .owners = static_cast<CompiledMethod**>(table)};
+}
+
+CompiledMethod* findCode(const void* address) {
+  const uintptr_t offset = reinterpret_cast<uintptr_t>(address) - codeMap.start;
+  return offset < codeMap.bytes ? codeMap.owners[offset / CompiledMethod::kGranuleBytes] : nullptr;
+}
+
+bool installCode(CompiledMethod* code) {
+  Method* method = code->method;
+  CompiledMethod* replaced = nullptr;
+  {
+    const std::scoped_lock lock(codeMutex);
+    if (!std::ranges::all_of(code->assumptions, &Assumption::holds)) return false;
+    for (const Assumption* assumption : code->assumptions) {
+      dependents[assumption].insert(code);
+    }
+    installed.insert(code);
+    codeMap.assign(*code, code);
+    if (code->isOsr()) {
+      replaced = findOsrCode(method, code->osrBci);
+      code->nextOsr = method->firstOsr.load();
+      method->firstOsr = code;
+      method->profile.loopLimit = 0;
+    } else {
+      replaced = method->compiled.exchange(code);
+      method->entry.store(code->entry, std::memory_order_release);
+      method->profile.callLimit = 0;
+    }
+  }
+  if (replaced != nullptr) retireCode(replaced, "replaced");
+  return true;
+}
+
+CompiledMethod* findOsrCode(const Method* method, uint32_t bci) {
+  CompiledMethod* code = method->firstOsr;
+  while (code != nullptr && code->osrBci != bci) {
+    code = code->nextOsr;
+  }
+  return code;
+}
+
+bool retireCode(CompiledMethod* code, std::string_view reason) {
+  {
+    const std::scoped_lock lock(codeMutex);
+    if (code->isRetired.exchange(true)) return false;
+    unlink(code);
+  }
+  Method* method = code->method;
+  if (Event::enabled(EventKind::Invalidated)) {
+    Event(EventKind::Invalidated)
+        .add("method", method->fullName())
+        .add("id", code->id)
+        .add("reason", reason)
+        .emit();
+  }
+  if (method->profile.deoptimizations < UINT16_MAX) ++method->profile.deoptimizations;
+  tiers().compiler->codeRetired(*code);
+  alertInterpreter(*method);
+  // Last, for from now on a collection may free it.
+  const std::scoped_lock lock(codeMutex);
+  retired.insert(code);
+  return true;
+}
+
+void releaseRetiredCode(const StoppedWorld& world) {
+  CodeSet idle;
+  {
+    const std::scoped_lock lock(codeMutex);
+    if (retired.empty()) return;
+    idle = retired;
+    forEachCompiledFrame(world,
+                         [&](Thread& /*thread*/, const CompiledFrame& frame) { idle.erase(frame.code); });
+    std::ranges::for_each(idle, forget);
+  }
+  for (CompiledMethod* code : idle) {
+    tiers().compiler->release(code);
+  }
+}
+
+void visitCodeRoots(RootVisitor& visitor) {
+  const std::scoped_lock lock(codeMutex);
+  for (const CompiledMethod* code : installed) {
+    for (Object*& constant : code->constants) {
+      visitor.visit(constant);
+    }
+  }
+}
+
+bool handleNullFault(void* context) {
+  const uintptr_t address = cpu::programCounter(context);
+  const CompiledMethod* code = findCode(reinterpret_cast<const void*>(address));
+  if (code == nullptr) return false;
+  const auto start = reinterpret_cast<uintptr_t>(code->code.data());
+  const auto fault =
+      std::ranges::find(code->nullFaults, address - start, &CompiledMethod::NullFault::faultOffset);
+  if (fault == code->nullFaults.end()) return false;
+  cpu::setProgramCounter(context, start + fault->handlerOffset);
+  return true;
+}
+
+void Assumption::abandon(Thread& thread) {
+  if (!holds()) return;
+  {
+    const std::scoped_lock lock(codeMutex);
+    if (!dependents.contains(this)) {
+      broken_ = true;
+      return;
+    }
+  }
+  // It reads as broken only once its dependents are harmless, so a second caller cannot overtake the first.
+  const StoppedWorld world(thread);
+  CodeSet invalid;
+  {
+    const std::scoped_lock lock(codeMutex);
+    broken_ = true;
+    if (auto entry = dependents.extract(this)) invalid = std::move(entry.mapped());
+  }
+  for (CompiledMethod* code : invalid) {
+    retireCode(code, nameOf(DeoptReason::Invalidated));
+  }
+  forEachCompiledFrame(world, [&](Thread& owner, const CompiledFrame& frame) {
+    if (invalid.contains(frame.code)) divert(owner, frame);
+  });
+}
+
+}  // namespace jkiln

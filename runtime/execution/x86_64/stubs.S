@@ -1,0 +1,155 @@
+// The stubs of runtime/execution/stubs.h.
+
+  .intel_syntax noprefix
+  .text
+
+  // Offsets in Registers and Transfer.
+  .set FLOATS, 192
+  .set RESULT, 256
+  .set TARGET, 264
+  .set STACK_POINTER, 272
+  .set FRAME_POINTER, 280
+  .set RECORD, 288
+
+.macro LABEL name
+  .globl \name
+  .hidden \name
+\name:
+.endm
+
+.macro FUNCTION name
+  .p2align 4
+  .type \name, @function
+  LABEL \name
+  .cfi_startproc
+.endm
+
+.macro END name
+  .cfi_endproc
+  .size \name, . - \name
+.endm
+
+.macro DESCRIBE_FRAME
+  .cfi_def_cfa rbp, 16
+  .cfi_offset rbp, -16
+.endm
+
+.macro PUSH_FRAME
+  push rbp
+  mov rbp, rsp
+  DESCRIBE_FRAME
+.endm
+
+.macro SAVE_INTEGER_ARGUMENTS
+  .set .Loffset, 0
+  .irp register, r12, r13, r14, r15, rdi, rsi, rdx, rcx, r8, r9, r11, rax
+    mov [rsp + .Loffset], \register
+    .set .Loffset, .Loffset + 8
+  .endr
+.endm
+
+// Calls `function` with the Transfer at the stack pointer, then goes on as that says.
+.macro CALL_AND_CONTINUE function
+  mov qword ptr [rsp + TARGET], 0
+  mov rdi, rsp
+  call \function
+  mov rax, [rsp + RESULT]
+  movq xmm0, rax
+  mov rcx, [rsp + TARGET]
+  test rcx, rcx
+  jnz .Ljump\@
+  leave
+  ret
+.Ljump\@:
+  mov r12, [rsp]
+  mov rbp, [rsp + FRAME_POINTER]
+  mov rsp, [rsp + STACK_POINTER]
+  jmp rcx
+.endm
+
+FUNCTION jkilnInterpreterEntry
+  PUSH_FRAME
+  sub rsp, RECORD
+  SAVE_INTEGER_ARGUMENTS
+  .irp index, 0, 1, 2, 3, 4, 5, 6, 7
+    movsd qword ptr [rsp + FLOATS + 8 * \index], xmm\index
+  .endr
+  CALL_AND_CONTINUE jkilnOnInterpreterCall
+END jkilnInterpreterEntry
+
+FUNCTION jkilnRuntimeEntry
+  PUSH_FRAME
+  sub rsp, RECORD
+  SAVE_INTEGER_ARGUMENTS
+  CALL_AND_CONTINUE jkilnOnRuntimeCall
+END jkilnRuntimeEntry
+
+FUNCTION jkilnDivertedReturn
+  // Undo the return, so that the frame looks as it did during the call.
+  lea rcx, [rip + jkilnDivertedReturn]
+  push rcx
+  PUSH_FRAME
+  sub rsp, RECORD
+  mov [rsp], rax
+  movsd qword ptr [rsp + FLOATS], xmm0
+  CALL_AND_CONTINUE jkilnOnDivertedReturn
+END jkilnDivertedReturn
+
+FUNCTION jkilnResumeEntry
+  DESCRIBE_FRAME
+  sub rsp, RECORD
+  mov [rsp], r12
+  mov [rsp + 8], rax
+  CALL_AND_CONTINUE jkilnOnResume
+END jkilnResumeEntry
+
+  // Where jkilnEnterCompiled keeps its first argument, from the frame pointer.
+  .set REGISTERS, -48
+
+FUNCTION jkilnEnterCompiled
+  PUSH_FRAME
+  .irp register, rbx, r12, r13, r14, r15, rdi
+    push \register
+  .endr
+  mov rbx, rdi
+  mov r10, rsi
+  test rcx, rcx
+  jnz .LpushStackArguments
+.LloadRegisters:
+  .set .Loffset, 0
+  .irp register, r12, r13, r14, r15, rdi, rsi, rdx, rcx, r8, r9, r11, rax
+    mov \register, [rbx + .Loffset]
+    .set .Loffset, .Loffset + 8
+  .endr
+  .irp index, 0, 1, 2, 3, 4, 5, 6, 7
+    movsd xmm\index, qword ptr [rbx + FLOATS + 8 * \index]
+  .endr
+  call r10
+LABEL jkilnEnterReturned
+  mov ecx, 1
+.Lleave:
+  lea rsp, [rbp + REGISTERS]
+  pop rdi
+  mov [rdi], rax
+  movsd qword ptr [rdi + FLOATS], xmm0
+  mov eax, ecx
+  .irp register, r15, r14, r13, r12, rbx, rbp
+    pop \register
+  .endr
+  ret
+LABEL jkilnEnterAbandoned
+  xor ecx, ecx
+  jmp .Lleave
+.LpushStackArguments:
+  // An odd count needs padding, to keep the stack aligned to 16 bytes.
+  test cl, 1
+  jz .LpushNext
+  push rax
+.LpushNext:
+  push qword ptr [rdx + 8 * rcx - 8]
+  dec rcx
+  jnz .LpushNext
+  jmp .LloadRegisters
+END jkilnEnterCompiled
+
+  .section .note.GNU-stack, "", @progbits
