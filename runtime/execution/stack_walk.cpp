@@ -63,15 +63,19 @@ std::vector<Object*> interpretedMonitors(const Thread& thread, const Frame* fram
   return {end - frame->lockCount, end};
 }
 
-std::vector<Object*> compiledMonitors(const CompiledFrame& frame, uint32_t scope) {
+FrameState stateOfScope(const CompiledFrame& frame, uint32_t scope) {
   const SafepointTable& table = frame.code->safepoints;
   size_t depth = 0;
-  while ((scope = table.scope(scope).caller) != Scope::kNone) {
+  for (uint32_t outer = table.scope(scope).caller; outer != Scope::kNone; outer = table.scope(outer).caller) {
     ++depth;
   }
-  const DeoptState state = table.state(*frame.safepoint);
+  return std::move(table.state(*frame.safepoint).frames[depth]);
+}
+
+std::vector<Object*> compiledMonitors(const CompiledFrame& frame, uint32_t scope) {
+  const FrameState state = stateOfScope(frame, scope);
   std::vector<Object*> monitors;
-  for (const LockState& lock : state.frames[depth].locks) {
+  for (const LockState& lock : state.locks) {
     if (!lock.elided) monitors.push_back(readValue(frame, lock.object, {}).object);
   }
   return monitors;
@@ -113,6 +117,15 @@ void StackWalk::enterScope(uint32_t scope) {
 std::vector<Object*> StackWalk::monitors() const {
   return isCompiled() ? compiledMonitors(frames_.compiled(), scope_)
                       : interpretedMonitors(frames_.thread(), frames_.interpreted());
+}
+
+Object* StackWalk::referenceLocal(uint32_t index) const {
+  if (referenceMapOf(method_).at(bci_).local(index) != SlotKind::Reference) return nullptr;
+  if (!isCompiled()) return frames_.interpreted()->locals[index].object;
+  const FrameState state = stateOfScope(frames_.compiled(), scope_);
+  if (index >= state.locals.size() || state.locals[index].kind == StateValue::Kind::VirtualObject)
+    return nullptr;
+  return readValue(frames_.compiled(), state.locals[index], {}).object;
 }
 
 void visitFrameRoots(Thread& thread, RootVisitor& visitor) {

@@ -25,6 +25,8 @@ class StackWalk {
   bool isCompiled() const { return frames_.isCompiled(); }
   // The monitors that this frame has entered, oldest first.
   std::vector<Object*> monitors() const;
+  // The object in a local variable that the method has yet to read and that has escaped; else null.
+  Object* referenceLocal(uint32_t index) const;
 
  private:
   void enterFrame();
