@@ -75,6 +75,12 @@ constexpr Type localType(Op op) {
   return typeOfStackLetter(isLocalLoad(op) ? infoOf(op).pushes[0] : infoOf(op).pops[0]);
 }
 
+// What the array of an xaload or xastore holds. Byte stands for boolean too.
+constexpr Type arrayElementType(Op op) {
+  const Op first = isArrayLoad(op) ? Op::IALoad : Op::IAStore;
+  return typeOf("IJFDLBCS"[static_cast<int>(op) - static_cast<int>(first)]);
+}
+
 // The element type for newarray's type code, or Void if there is none.
 Type newArrayType(int32_t typeCode);
 // The type that ldc or ldc2_w pushes, or Void if the entry is not loadable.

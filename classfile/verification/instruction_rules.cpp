@@ -8,13 +8,6 @@
 namespace jkiln::classfile {
 namespace {
 
-// What the array of an xaload or xastore holds.
-Type elementType(Op op) {
-  const int position =
-      std::to_underlying(op) - std::to_underlying(isArrayLoad(op) ? Op::IALoad : Op::IAStore);
-  return typeOf("IJFDLBCS"[position]);
-}
-
 VerificationType objectType() { return VerificationType::ofClass(kObjectName); }
 
 void replaceAll(std::vector<VerificationType>& slots, VerificationType from, VerificationType to) {
@@ -144,12 +137,12 @@ void InstructionRules::storeLocal(uint32_t slot, Type type) {
 void InstructionRules::loadElement(Op op) {
   pop(Kind::Int);
   const VerificationType array = popArray(op);
-  if (op != Op::AALoad) return push(VerificationType::ofPrimitive(elementType(op)));
+  if (op != Op::AALoad) return push(VerificationType::ofPrimitive(arrayElementType(op)));
   push(array.isArray() ? array.withDimensions(array.dimensions() - 1) : Kind::Null);
 }
 
 void InstructionRules::storeElement(Op op) {
-  pop(op == Op::AAStore ? objectType() : VerificationType::ofPrimitive(elementType(op)));
+  pop(op == Op::AAStore ? objectType() : VerificationType::ofPrimitive(arrayElementType(op)));
   pop(Kind::Int);
   popArray(op);
 }
@@ -326,10 +319,11 @@ VerificationType InstructionRules::popArray(Op op) {
   const VerificationType array = popSlot();
   if (array.is(Kind::Null)) return array;
   const Type held = array.componentKind() == Type::Boolean ? Type::Byte : array.componentKind();
-  if (array.isArray() && (op == Op::ArrayLength || held == elementType(op))) return array;
-  failOperand(array,
-              op == Op::ArrayLength ? "an array" : fmt::format("an array of {}", typeName(elementType(op))),
-              fmt::format("Bad type on operand stack in {}", nameOf(op)));
+  if (array.isArray() && (op == Op::ArrayLength || held == arrayElementType(op))) return array;
+  failOperand(
+      array,
+      op == Op::ArrayLength ? "an array" : fmt::format("an array of {}", typeName(arrayElementType(op))),
+      fmt::format("Bad type on operand stack in {}", nameOf(op)));
   return Kind::Null;
 }
 
