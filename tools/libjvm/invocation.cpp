@@ -9,6 +9,7 @@
 #include <cstdlib>
 #include <span>
 
+#include "interpreter/interpreter.h"
 #include "runtime/jdk/jni_support.h"
 #include "runtime/support/event_log.h"
 #include "runtime/support/option_parser.h"
@@ -34,7 +35,7 @@ constexpr jint kMainStackBytes = 8 * kMiB;
 Options options;
 std::atomic<bool> isClaimed = false;
 
-Tiers createTiers() { return {}; }
+Tiers createTiers() { return {.interpreter = createInterpreter()}; }
 
 bool isSupported(jint version) {
   return version == JNI_VERSION_1_2 || version == JNI_VERSION_1_4 || version == JNI_VERSION_1_6 ||
