@@ -168,7 +168,9 @@ struct Node {
   Condition condition = Condition::Equal;
   DeoptReason reason = DeoptReason::Unreached;
   OnThrow onThrow = OnThrow::Unwind;
-  uint32_t id = 0;  // Below Graph::nodeCount().
+  bool cannotWrap = false;  // An Add or Sub whose signed result is known to fit.
+  bool skipsCard = false;   // A Store of a reference that needs no card mark.
+  uint32_t id = 0;          // Below Graph::nodeCount().
   RefType refType;
   Access access;
   int64_t immediate = 0;

@@ -17,6 +17,7 @@ enum class Op : uint8_t {
 
   Parameter,      // `immediate` indexes Graph::parameterTypes. In the entry block.
   CurrentThread,  // -> Long: the Thread*.
+  StackPointer,   // -> Long: an address near the low end of this frame.
   Phi,            // One input for each predecessor, in their order. Phis come first in their block.
 
   // (a, b) -> the type of a. Integers wrap, and floats round to nearest with no contraction.
@@ -73,6 +74,9 @@ enum class Op : uint8_t {
   Publish,    // (object): a store-store fence after a constructor. Needless if the object does not escape.
   KeepAlive,  // (object): no code, but the object is reachable until here.
   SpinWait,   // The processor's hint for a busy loop.
+  // (Long) -> Ref: the new object at that address. No safepoint comes between the allocation and this. The
+  // Opaque stores before it, which wrote the header, come before every use of the result, for all threads.
+  MakeReference,
 
   // Safepoints, with `state` and `onThrow`. With OnThrow::Handler the call is the terminator of its block:
   // successor 0, where alone its result exists, is the normal one, and 1 starts with CaughtException. Neither

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "jit/facts/facts.h"
+#include "jit/ir/ir.h"
+
+namespace jkiln::jit {
+
+struct PipelineOptions {
+  bool printsIr = false;                   // To standard error, after each pass.
+  bool verifies = kChecked;                // A pass that breaks a rule of the IR is fatal.
+  std::vector<std::string> skippedPasses;  // To find one that is wrong. Only optimizations can be skipped.
+};
+
+struct PassTime {
+  std::string_view pass;
+  uint64_t nanoseconds;
+};
+
+// Optimizes a graph from the builder, and lowers it. Afterwards it holds no operation with trait::kJava, no
+// dead node and no Block::loopState, and its blocks are in reverse post order. Returns the time of each pass.
+std::vector<PassTime> runPipeline(Graph& graph, Facts& facts, const PipelineOptions& options = {});
+
+}  // namespace jkiln::jit
