@@ -1,0 +1,373 @@
+#include "runtime/heap/heap.h"
+
+#include <unistd.h>
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+#include <mutex>
+
+#include "runtime/execution/compiled_method.h"
+#include "runtime/heap/collection_lock.h"
+#include "runtime/heap/collector.h"
+#include "runtime/heap/memory.h"
+#include "runtime/heap/sizing.h"
+#include "runtime/heap/stress.h"
+#include "runtime/heap/tables.h"
+#include "runtime/heap/workers.h"
+#include "runtime/loading/known.h"
+#include "runtime/loading/loading.h"
+#include "runtime/support/event_log.h"
+#include "runtime/support/os.h"
+#include "runtime/threads/futex.h"
+#include "runtime/threads/monitors.h"
+#include "runtime/threads/threads.h"
+
+namespace jkiln {
+namespace {
+
+// A buffer is zeroed as it is handed out, and is then still in the first-level cache when it is filled.
+constexpr size_t kBufferBytes = 16 * kKiB;
+// Most threads of a large pool allocate little between two collections.
+constexpr size_t kFirstBufferBytes = 2 * kKiB;
+// As HotSpot's SoftRefLRUPolicyMSPerMB: an unused soft reference lasts this long for each free MiB.
+constexpr int64_t kSoftMillisPerFreeMiB = 1000;
+constexpr int64_t kNanosPerMilli = 1'000'000;
+constexpr uint8_t kPoison = 0xdb;
+
+constinit KnownClass referenceClass("java/lang/ref/Reference");
+constinit KnownField referentField("java/lang/ref/Reference", "referent", "Ljava/lang/Object;");
+constinit KnownField nextField("java/lang/ref/Reference", "next", "Ljava/lang/ref/Reference;");
+constinit KnownField discoveredField("java/lang/ref/Reference", "discovered", "Ljava/lang/ref/Reference;");
+constinit KnownClass softReferenceClass("java/lang/ref/SoftReference");
+constinit KnownField timestampField("java/lang/ref/SoftReference", "timestamp", "J");
+constinit KnownField clockField("java/lang/ref/SoftReference", "clock", "J");
+
+class VmRoots final : public RootSet {
+ public:
+  VmRoots(const StoppedWorld& world, const Spaces& spaces) : world_(world), spaces_(spaces) {}
+
+  void visitStrong(RootVisitor& visitor) override {
+    for (Thread* thread : world_.threads()) {
+      visitThreadRoots(*thread, visitor);
+    }
+    visitClassRoots(visitor);
+    visitCodeRoots(visitor);
+    visitMonitorRoots(visitor);
+    visitStrongGlobalSlots(visitor);
+  }
+
+  void visitWeak(WeakVisitor& visitor, Collection kind) override {
+    visitWeakGlobalSlots(visitor);
+    visitInternedStrings(visitor, kind, spaces_.youngStart());
+  }
+
+ private:
+  const StoppedWorld& world_;
+  const Spaces& spaces_;
+};
+
+enum class SoftReferences : uint8_t { KeepRecent, ClearAll };
+
+class Heap {
+ public:
+  Heap(const HeapOptions& options, const Sizing& sizing, std::unique_ptr<Spaces> spaces)
+      : options_(options), sizing_(sizing), stress_(options.stress), spaces_(std::move(spaces)) {
+    figures_.lastFullCollectionNanos = lastPauseEndNanos_ = startNanos_;
+    resize();
+  }
+
+  uintptr_t allocate(Thread& thread, size_t bytes, bool holdsReferences) {
+    if (stress_.enabled() && stress_.isDue()) [[unlikely]]
+      collectForStress(thread);
+    uintptr_t start = tryAllocate(thread, bytes);
+    if (start == 0) [[unlikely]]
+      start = collectAndAllocate(thread, bytes);
+    if (start != 0 && start < spaces_->youngStart()) [[unlikely]] {
+      spaces_->recordOldObject(start, bytes);
+      if (holdsReferences) markCards(objectAt(start), bytes);
+    }
+    return start;
+  }
+
+  void collect(Thread& thread, Collection kind, std::string_view cause) {
+    if (!CollectionLock::isObtainable()) return;
+    const CollectionLock lock(thread);
+    const StoppedWorld world(thread);
+    collect(world, kind, cause);
+  }
+
+  void retireBuffer(Thread& thread) {
+    if (thread.allocationEnd != 0) spaces_->eden.tryGiveBack(thread.allocationTop, thread.allocationEnd);
+    thread.allocationTop = thread.allocationEnd = 0;
+  }
+
+  // Only the reference handler takes the list, and only a collection adds to it.
+  Ref takePendingReferences() {
+    hasPendingReferences_ = 0;
+    return std::exchange(references_.pending, nullptr);
+  }
+  std::atomic<uint32_t>& hasPendingReferences() { return hasPendingReferences_; }
+
+  HeapFigures figures() {
+    const std::scoped_lock lock(figuresMutex_);
+    HeapFigures figures = figures_;
+    const auto setUsed = [](MemoryUsage& usage, size_t bytes) {
+      usage.usedBytes = std::min(bytes, usage.maxBytes);
+      usage.committedBytes = std::clamp(usage.committedBytes, usage.usedBytes, usage.maxBytes);
+    };
+    setUsed(figures.young, figures_.young.usedBytes + spaces_->eden.usedBytes());
+    setUsed(figures.old, spaces_->old.usedBytes());
+    figures.whole.committedBytes = figures.young.committedBytes + figures.old.committedBytes;
+    setUsed(figures.whole, figures.young.usedBytes + figures.old.usedBytes);
+    return figures;
+  }
+
+  const HeapOptions& options() const { return options_; }
+
+ private:
+  // Copying it would cost more than the full collection that frees it.
+  bool isLarge(size_t bytes) const { return bytes > std::max(spaces_->eden.capacityBytes() / 4, 512 * kKiB); }
+
+  uintptr_t tryAllocate(Thread& thread, size_t bytes) {
+    if (isLarge(bytes)) return spaces_->old.allocateZeroed(bytes);
+    size_t bufferBytes = thread.allocationEnd == 0 ? kFirstBufferBytes : kBufferBytes;
+    if (stress_.enabled()) [[unlikely]] {
+      bufferBytes = std::min(bufferBytes, alignUp(stress_.bytesLeft(), kObjectAlignment));
+      stress_.charge(bufferBytes + kObjectAlignment);
+    }
+    // The rest of the present buffer is given up only for a small object, which bounds the waste.
+    const uintptr_t start = bytes > bufferBytes / 8 && thread.allocationEnd - thread.allocationTop > 64
+                                ? 0
+                                : spaces_->eden.allocateZeroed(bytes + bufferBytes);
+    if (start == 0) return spaces_->eden.allocateZeroed(bytes);
+    thread.allocationTop = start + bytes;
+    thread.allocationEnd = start + bytes + bufferBytes;
+    return start;
+  }
+
+  [[gnu::noinline]] uintptr_t collectAndAllocate(Thread& thread, size_t bytes) {
+    constexpr std::string_view kCause = "allocation";
+    if (!CollectionLock::isObtainable() || bytes > options_.maxBytes) return 0;
+    const CollectionLock lock(thread);
+    // Another thread may have collected while this one waited.
+    if (const uintptr_t start = tryAllocate(thread, bytes)) return start;
+
+    // The memory is taken within the pause, so that other threads cannot starve this one.
+    const StoppedWorld world(thread);
+    if (!isLarge(bytes) && spaces_->old.usedBytes() <= sizing_.oldLimitBytes()) {
+      collect(world, Collection::Young, kCause);
+      if (const uintptr_t start = tryAllocate(thread, bytes)) return start;
+    }
+    for (const SoftReferences soft : {SoftReferences::KeepRecent, SoftReferences::ClearAll}) {
+      collect(world, Collection::Full, kCause, soft);
+      if (sizing_.leavesRoom(spaces_->usedBytes() + bytes)) return allocateAfterFullCollection(thread, bytes);
+    }
+    return 0;
+  }
+
+  uintptr_t allocateAfterFullCollection(Thread& thread, size_t bytes) {
+    if (!isLarge(bytes) && bytes <= spaces_->eden.capacityBytes()) return tryAllocate(thread, bytes);
+    Space& old = spaces_->old;
+    old.setCapacity(options_.maxBytes);
+    const uintptr_t start = old.allocateZeroed(bytes);
+    sizing_.noteFullCollection(old.usedBytes());
+    resize();
+    return start;
+  }
+
+  [[gnu::noinline]] void collectForStress(Thread& thread) {
+    if (!CollectionLock::isObtainable()) return;
+    const CollectionLock lock(thread);
+    if (!stress_.isDue()) return;
+    const StoppedWorld world(thread);
+    const bool isFull = stress_.choosesFullCollection() || spaces_->old.usedBytes() > sizing_.oldLimitBytes();
+    collect(world, isFull ? Collection::Full : Collection::Young, "stress");
+    stress_.rearm();
+  }
+
+  void collect(const StoppedWorld& world, Collection kind, std::string_view cause,
+               SoftReferences soft = SoftReferences::KeepRecent) {
+    const int64_t startNanos = os::monotonicNanos();
+    const size_t bytesBefore = spaces_->usedBytes();
+    const size_t oldBytesBefore = spaces_->old.usedBytes();
+    const size_t survivorBytesBefore = spaces_->survivors().usedBytes();
+    const unsigned workerCount = kind == Collection::Young ? sizing_.youngWorkerCount() : 1;
+
+    for (Thread* thread : world.threads()) {
+      thread->allocationTop = thread->allocationEnd = 0;
+    }
+    deflateIdleMonitors();
+    releaseRetiredCode(world);
+    prepareReferences(soft);
+    VmRoots roots(world, *spaces_);
+    runCollection(kind, {*spaces_, roots, references_, pool_, workerCount});
+    publishReferences();
+
+    const int64_t endNanos = os::monotonicNanos();
+    if (kind == Collection::Full) {
+      liveBytes_ = spaces_->usedBytes();
+      sizing_.noteFullCollection(liveBytes_);
+    } else if (cause == "allocation") {
+      sizing_.noteYoungCollection({.earlierSurvivorBytes = survivorBytesBefore,
+                                   .survivorBytes = spaces_->survivors().usedBytes(),
+                                   .promotedBytes = spaces_->old.usedBytes() - oldBytesBefore,
+                                   .pauseNanos = endNanos - startNanos,
+                                   .mutatorNanos = startNanos - lastPauseEndNanos_});
+    }
+    lastPauseEndNanos_ = endNanos;
+    resize();
+    count(kind, startNanos, endNanos);
+    if (!Event::enabled(EventKind::Collected)) return;
+    Event(EventKind::Collected)
+        .add("kind", kind == Collection::Full ? "full" : "young")
+        .add("cause", cause)
+        .add("beforeKiB", bytesBefore / kKiB)
+        .add("afterKiB", spaces_->usedBytes() / kKiB)
+        .add("oldKiB", spaces_->old.usedBytes() / kKiB)
+        .add("edenKiB", spaces_->eden.capacityBytes() / kKiB)
+        .add("workers", workerCount)
+        .add("pauseMs", static_cast<double>(endNanos - startNanos) / kNanosPerMilli)
+        .emit();
+  }
+
+  void runCollection(Collection kind, const CollectionContext& context) {
+    const auto run = kind == Collection::Full ? collectFull : collectYoung;
+    if (!stress_.enabled()) {
+      run(context);
+      return;
+    }
+    const std::array<Space*, 3> spaces = spaces_->occupied();
+    const std::array tops = {spaces[0]->top(), spaces[1]->top(), spaces[2]->top()};
+    verifyHeap(context, "before");
+    run(context);
+    // A stale pointer then finds no class.
+    for (size_t i = 0; i < spaces.size(); ++i) {
+      const uintptr_t top = spaces[i]->top();
+      if (top < tops[i]) std::memset(reinterpret_cast<void*>(top), kPoison, tops[i] - top);
+    }
+    verifyHeap(context, "after");
+  }
+
+  // The invariant: the old space, the survivors and a full eden together never exceed the heap's maximum.
+  void resize() {
+    Space& old = spaces_->old;
+    const size_t survivorBytes = spaces_->survivors().usedBytes();
+    const size_t edenBytes = sizing_.edenBytes(old.usedBytes(), survivorBytes);
+    const size_t youngBytes = std::min(edenBytes + survivorBytes, options_.maxBytes);
+    spaces_->eden.setCapacity(edenBytes);
+    spaces_->emptySurvivors().setCapacity(sizing_.survivorBytes(edenBytes));
+    old.setCapacity(std::min(sizing_.oldLimitBytes(), options_.maxBytes - youngBytes));
+
+    spaces_->eden.trim(edenBytes);
+    spaces_->survivors().trim(edenBytes / 4);
+    spaces_->emptySurvivors().trim(edenBytes / 4);
+    old.trim(old.capacityBytes());
+
+    const size_t oldCommittedBytes =
+        std::max(old.touchedBytes(), options_.initialBytes - std::min(youngBytes, options_.initialBytes));
+    const size_t initialYoungBytes = std::min(options_.initialBytes / 3, sizing_.maxEdenBytes());
+    const std::scoped_lock lock(figuresMutex_);
+    figures_.whole = {.initialBytes = options_.initialBytes, .maxBytes = options_.maxBytes};
+    figures_.young = {.initialBytes = initialYoungBytes,
+                      .usedBytes = survivorBytes,
+                      .committedBytes = youngBytes,
+                      .maxBytes = options_.maxBytes};
+    figures_.old = {.initialBytes = options_.initialBytes - initialYoungBytes,
+                    .committedBytes = oldCommittedBytes,
+                    .maxBytes = options_.maxBytes};
+  }
+
+  void count(Collection kind, int64_t startNanos, int64_t endNanos) {
+    const std::scoped_lock lock(figuresMutex_);
+    CollectorFigures& collector =
+        kind == Collection::Full ? figures_.fullCollections : figures_.youngCollections;
+    ++collector.count;
+    collector.pauseNanos += endNanos - startNanos;
+    if (kind == Collection::Full) figures_.lastFullCollectionNanos = endNanos;
+  }
+
+  void prepareReferences(SoftReferences soft) {
+    if (referenceClass.ifLoaded() == nullptr) return;
+    references_.referentOffset = referentField.offset();
+    references_.nextOffset = nextField.offset();
+    references_.discoveredOffset = discoveredField.offset();
+    if (softReferenceClass.ifLoaded() == nullptr) return;
+    references_.timestampOffset = timestampField.offset();
+    const auto freeMiB =
+        static_cast<int64_t>((options_.maxBytes - std::min(liveBytes_, options_.maxBytes)) / kMiB);
+    references_.softCutoffMillis =
+        soft == SoftReferences::ClearAll ? INT64_MAX : softClockMillis_ - freeMiB * kSoftMillisPerFreeMiB;
+  }
+
+  void publishReferences() {
+    if (const Class* klass = softReferenceClass.ifLoaded(); klass != nullptr && klass->mirror != nullptr) {
+      softClockMillis_ = (os::monotonicNanos() - startNanos_) / kNanosPerMilli;
+      klass->mirror->store<int64_t>(clockField.offset(), softClockMillis_);
+    }
+    if (references_.pending != nullptr && hasPendingReferences_.exchange(1) == 0) {
+      futexWake(&hasPendingReferences_);
+    }
+  }
+
+  const HeapOptions options_;
+  const int64_t startNanos_ = os::monotonicNanos();
+  Sizing sizing_;
+  CollectionStress stress_;
+  std::unique_ptr<Spaces> spaces_;
+  WorkerPool pool_;
+  References references_;
+  std::atomic<uint32_t> hasPendingReferences_ = 0;
+  int64_t softClockMillis_ = 0;
+  int64_t lastPauseEndNanos_ = 0;
+  size_t liveBytes_ = 0;  // At the last full collection.
+
+  std::mutex figuresMutex_;
+  HeapFigures figures_;  // As of the last collection. The young generation's use is that of the survivors.
+};
+
+Heap* heap = nullptr;
+
+}  // namespace
+
+std::string startHeap(const HeapOptions& options) {
+  const Sizing sizing(options);
+  std::unique_ptr<Spaces> spaces = Spaces::reserve(options.maxBytes, sizing.maxEdenBytes());
+  if (spaces == nullptr) {
+    return fmt::format("Could not reserve enough space for {}KB object heap", options.maxBytes / kKiB);
+  }
+  heap = new Heap(options, sizing, std::move(spaces));
+  return "";
+}
+
+uintptr_t allocateMemory(Thread& thread, size_t bytes, bool holdsReferences) {
+  return heap->allocate(thread, bytes, holdsReferences);
+}
+
+void reportOutOfMemory(const char* message) {
+  if (!heap->options().exitOnOutOfMemory) return;
+  os::writeAll(STDOUT_FILENO, fmt::format("Terminating due to java.lang.OutOfMemoryError: {}\n", message));
+  _exit(3);
+}
+
+void collectGarbage(Thread& thread, Collection kind, std::string_view cause) {
+  Ref::expireAll();
+  heap->collect(thread, kind, cause);
+}
+
+void retireAllocationBuffer(Thread& thread) { heap->retireBuffer(thread); }
+
+bool hasPendingReferences() { return heap->hasPendingReferences() != 0; }
+
+void waitForPendingReferences(Thread& thread) {
+  const NativeScope scope(thread);
+  while (!hasPendingReferences()) {
+    futexWait(&heap->hasPendingReferences(), 0);
+  }
+}
+
+Ref takePendingReferences() { return heap->takePendingReferences(); }
+
+HeapFigures heapFigures() { return heap->figures(); }
+
+}  // namespace jkiln

@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace jkiln {
+
+class Thread;
+
+// The slow path of allocation: zeroed memory, or 0 if no collection makes room. The caller writes the header
+// before it may next be stopped. Only an array may be given old memory, whose cards `holdsReferences` marks.
+uintptr_t allocateMemory(Thread& thread, size_t bytes, bool holdsReferences);
+
+// Ends the process if -XX:+ExitOnOutOfMemoryError asks for it.
+void reportOutOfMemory(const char* message);
+
+}  // namespace jkiln

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <algorithm>
+
+#include "runtime/heap/spaces.h"
+#include "runtime/loading/class.h"
+
+// How collectors read objects: their headers, sizes and reference slots.
+namespace jkiln {
+
+// An object's two header words. No class has an address as low as the tags.
+struct alignas(8) Header {
+  static constexpr uint32_t kForwardedTag = 1;
+  static constexpr uint32_t kGapTag = 2;
+
+  uint32_t classWord;
+  uint32_t payload;  // The status word, the new place of a forwarded object, or the size of a gap.
+
+  static Header forwardedTo(Narrow copy) { return {kForwardedTag, static_cast<uint32_t>(copy)}; }
+  static Header gap(size_t bytes) { return {kGapTag, static_cast<uint32_t>(bytes)}; }
+
+  bool isForwarded() const { return classWord == kForwardedTag; }
+  bool isGap() const { return classWord == kGapTag; }
+  Narrow forwardee() const { return static_cast<Narrow>(payload); }
+  const Class* klass() const { return LowPointer<Class>::fromAddress(classWord); }
+};
+
+inline Header& headerOf(Object* object) { return *object->address<Header>(0); }
+
+inline bool isReferenceShape(Shape shape) {
+  return shape >= Shape::SoftReference && shape <= Shape::PhantomReference;
+}
+
+inline const Class* mirroredBy(Object* mirror) {
+  return *mirror->address<LowPointer<Class>>(kMirroredClassOffset);
+}
+
+inline size_t mirrorBytesOf(const Class* classClass, const Class* mirrored) {
+  return alignUp(std::max(classClass->instanceBytes, mirrored->mirrorBytes), kObjectAlignment);
+}
+
+[[gnu::always_inline]] inline size_t sizeOf(Object* object, const Class* klass) {
+  if (klass->shape == Shape::Instance) [[likely]]
+    return klass->instanceBytes;
+  if (klass->isArray()) return klass->arrayBytes(static_cast<uint32_t>(object->length()));
+  return klass->shape == Shape::Mirror ? mirrorBytesOf(klass, mirroredBy(object)) : klass->instanceBytes;
+}
+
+// Calls `visit(first, end)` for each run of reference slots, but not for a Reference's referent.
+template <typename Visit>
+[[gnu::always_inline]] inline void forEachRun(Object* object, const Class* klass, Visit visit) {
+  const Shape shape = klass->shape;
+  for (const ReferenceRun run : klass->references) {
+    auto* first = object->address<Narrow>(run.offset);
+    visit(first, first + run.count);
+  }
+  if (shape == Shape::ReferenceArray) {
+    const std::span elements = object->elements<Narrow>();
+    visit(elements.data(), elements.data() + elements.size());
+  } else if (shape == Shape::Mirror) [[unlikely]] {
+    const ReferenceRun statics = mirroredBy(object)->staticReferences;
+    auto* first = object->address<Narrow>(statics.offset);
+    visit(first, first + statics.count);
+  }
+}
+
+template <typename Visit>
+[[gnu::always_inline]] inline void forEachSlot(Object* object, const Class* klass, Visit visit) {
+  forEachRun(object, klass, [&] [[gnu::always_inline]] (Narrow * first, const Narrow* end) {
+    for (Narrow* slot = first; slot != end; ++slot) {
+      visit(slot);
+    }
+  });
+}
+
+// Calls `visit(object, klass)` for the objects that start in [first, end), in a space that has no holes.
+template <typename Visit>
+void forEachObject(uintptr_t first, uintptr_t end, Visit visit) {
+  for (uintptr_t address = first; address < end;) {
+    Object* object = objectAt(address);
+    const Header header = headerOf(object);
+    if (header.isGap()) {
+      address += header.payload;
+    } else {
+      visit(object, header.klass());
+      address += sizeOf(object, header.klass());
+    }
+  }
+}
+
+}  // namespace jkiln

@@ -1,0 +1,88 @@
+#include "runtime/heap/sizing.h"
+
+#include <algorithm>
+
+namespace jkiln {
+namespace {
+
+// Small enough to stay in a last-level cache, and large enough that a short program never collects.
+constexpr size_t kFirstEdenBytes = 16 * kMiB;
+constexpr size_t kLargestEdenBytes = 1 * kGiB;
+// When the heap is nearly full, eden takes this much without leaving room for a copy.
+constexpr size_t kLastEdenBytes = 256 * kKiB;
+constexpr size_t kFirstOldLimitBytes = 96 * kMiB;
+
+// Eden grows when pauses take more than the first share of the time, and shrinks after a series that take
+// less than the second.
+constexpr double kCostlyShare = 0.02;
+constexpr double kVeryCostlyShare = 0.15;
+constexpr double kCheapShare = 0.004;
+constexpr unsigned kCheapCollectionsToShrink = 8;
+
+// Waking a helper pays only if it finds about this much to copy.
+constexpr size_t kBytesPerWorker = 512 * kKiB;
+constexpr unsigned kCollectionsWithoutAging = 4;
+
+}  // namespace
+
+Sizing::Sizing(const HeapOptions& options)
+    : options_(options),
+      maxEdenBytes_(std::min(options.maxBytes / 2, kLargestEdenBytes)),
+      minEdenBytes_(std::min(std::max(kFirstEdenBytes, options.initialBytes / 3), maxEdenBytes_)) {
+  if (options.youngBytes != 0) {
+    minEdenBytes_ = maxEdenBytes_ = std::min(std::max(options.youngBytes, kLastEdenBytes), maxEdenBytes_);
+  }
+  wantedEdenBytes_ = minEdenBytes_;
+  lastCopiedBytes_ = minEdenBytes_ / 8;
+  noteFullCollection(0);
+}
+
+void Sizing::noteYoungCollection(const YoungOutcome& outcome) {
+  lastCopiedBytes_ = outcome.survivorBytes + outcome.promotedBytes;
+  resizeEden(outcome);
+
+  // If nearly all survivors survive again, their stay in the survivor space was a copy for nothing.
+  const bool agingWasFutile =
+      outcome.earlierSurvivorBytes > kMiB && outcome.promotedBytes > outcome.earlierSurvivorBytes / 10 * 9;
+  if (promotingCollections_ != 0) {
+    --promotingCollections_;
+  } else if (agingWasFutile) {
+    promotingCollections_ = kCollectionsWithoutAging;
+  }
+}
+
+void Sizing::resizeEden(const YoungOutcome& outcome) {
+  const double share = static_cast<double>(outcome.pauseNanos) /
+                       static_cast<double>(std::max<int64_t>(outcome.pauseNanos + outcome.mutatorNanos, 1));
+  cheapCollections_ = share < kCheapShare ? cheapCollections_ + 1 : 0;
+  if (share > kCostlyShare) {
+    wantedEdenBytes_ *= share > kVeryCostlyShare ? 4 : 2;
+  } else if (cheapCollections_ == kCheapCollectionsToShrink) {
+    wantedEdenBytes_ -= wantedEdenBytes_ / 4;
+    cheapCollections_ = 0;
+  }
+  wantedEdenBytes_ = std::clamp(wantedEdenBytes_, minEdenBytes_, maxEdenBytes_);
+}
+
+void Sizing::noteFullCollection(size_t liveBytes) {
+  const size_t freeBytes = options_.maxBytes - std::min(liveBytes, options_.maxBytes);
+  const size_t wanted = std::max({liveBytes * 3, kFirstOldLimitBytes, options_.initialBytes / 3 * 2});
+  // Garbage in the old space squeezes eden, so it may not take all that is free.
+  oldLimitBytes_ = std::min(wanted, liveBytes + freeBytes / 4 * 3);
+}
+
+size_t Sizing::edenBytes(size_t oldBytes, size_t survivorBytes) const {
+  const size_t freeBytes = options_.maxBytes - std::min(oldBytes + survivorBytes, options_.maxBytes);
+  const size_t copyableBytes = (freeBytes - std::min(survivorBytes, freeBytes)) / 2;
+  return std::min(wantedEdenBytes_, std::max(copyableBytes, std::min(freeBytes, kLastEdenBytes)));
+}
+
+unsigned Sizing::youngWorkerCount() const {
+  return std::clamp<size_t>(lastCopiedBytes_ / kBytesPerWorker, 1, std::max(options_.workerCount, 1U));
+}
+
+bool Sizing::leavesRoom(size_t liveBytes) const {
+  return liveBytes + options_.maxBytes / 128 <= options_.maxBytes;
+}
+
+}  // namespace jkiln

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "runtime/support/options.h"
+
+namespace jkiln {
+
+// What one young collection did.
+struct YoungOutcome {
+  size_t earlierSurvivorBytes = 0;
+  size_t survivorBytes = 0;
+  size_t promotedBytes = 0;
+  int64_t pauseNanos = 0;
+  int64_t mutatorNanos = 0;  // Since the collection before.
+};
+
+// Decides how large each space is, and when the whole heap is collected. It touches nothing.
+class Sizing {
+ public:
+  explicit Sizing(const HeapOptions& options);
+
+  void noteYoungCollection(const YoungOutcome& outcome);
+  void noteFullCollection(size_t liveBytes);
+
+  size_t maxEdenBytes() const { return maxEdenBytes_; }
+  // As large as is wanted, if the heap then still has room for a copy of every young object.
+  size_t edenBytes(size_t oldBytes, size_t survivorBytes) const;
+  // Zero while survivors are better promoted at once.
+  size_t survivorBytes(size_t edenBytes) const { return promotingCollections_ != 0 ? 0 : edenBytes / 4; }
+  // The next collection is a full one once the old space holds more.
+  size_t oldLimitBytes() const { return oldLimitBytes_; }
+  unsigned youngWorkerCount() const;
+  // Whether a program can go on with this much alive, rather than do nothing but collect.
+  bool leavesRoom(size_t liveBytes) const;
+
+ private:
+  void resizeEden(const YoungOutcome& outcome);
+
+  const HeapOptions options_;
+  size_t maxEdenBytes_;
+  size_t minEdenBytes_;
+  size_t wantedEdenBytes_;
+  size_t oldLimitBytes_ = 0;
+  size_t lastCopiedBytes_;
+  unsigned cheapCollections_ = 0;
+  unsigned promotingCollections_ = 0;
+};
+
+}  // namespace jkiln

@@ -1,0 +1,233 @@
+#include <array>
+#include <atomic>
+#include <bit>
+#include <cstdlib>
+#include <cstring>
+
+#include "runtime/execution/exceptions.h"
+#include "runtime/jdk/natives.h"
+
+// The natives of jdk.internal.misc.Unsafe that read and write memory. With a null base the offset is an
+// address.
+namespace jkiln {
+namespace {
+
+constexpr std::string_view kUnsafe = "jdk/internal/misc/Unsafe";
+
+template <typename T>
+T* addressIn(Handle base, int64_t offset) {
+  return reinterpret_cast<T*>(reinterpret_cast<uintptr_t>(base.get().get()) + offset);
+}
+
+// A plain access may be unaligned.
+template <typename T>
+T get(Thread& /*thread*/, Handle /*unsafe*/, Handle base, int64_t offset) {
+  T value;
+  std::memcpy(&value, addressIn<char>(base, offset), sizeof value);
+  return value;
+}
+
+template <typename T>
+void put(Thread& /*thread*/, Handle /*unsafe*/, Handle base, int64_t offset, T value) {
+  std::memcpy(addressIn<char>(base, offset), &value, sizeof value);
+}
+
+template <typename T>
+T getVolatile(Thread& /*thread*/, Handle /*unsafe*/, Handle base, int64_t offset) {
+  T value;
+  __atomic_load(addressIn<T>(base, offset), &value, __ATOMIC_SEQ_CST);
+  return value;
+}
+
+template <typename T>
+void putVolatile(Thread& /*thread*/, Handle /*unsafe*/, Handle base, int64_t offset, T value) {
+  __atomic_store(addressIn<T>(base, offset), &value, __ATOMIC_SEQ_CST);
+}
+
+template <typename T>
+T compareAndExchange(Thread& /*thread*/, Handle /*unsafe*/, Handle base, int64_t offset, T expected,
+                     T value) {
+  __atomic_compare_exchange(addressIn<T>(base, offset), &expected, &value, false, __ATOMIC_SEQ_CST,
+                            __ATOMIC_SEQ_CST);
+  return expected;
+}
+
+template <typename T>
+bool compareAndSet(Thread& thread, Handle unsafe, Handle base, int64_t offset, T expected, T value) {
+  return compareAndExchange(thread, unsafe, base, offset, expected, value) == expected;
+}
+
+template <auto kGetByte>
+bool getBoolean(Thread& thread, Handle unsafe, Handle base, int64_t offset) {
+  return kGetByte(thread, unsafe, base, offset) != 0;
+}
+
+template <auto kGetNarrow>
+Ref getReference(Thread& thread, Handle unsafe, Handle base, int64_t offset) {
+  return widen(kGetNarrow(thread, unsafe, base, offset));
+}
+
+template <auto kPutNarrow>
+void putReference(Thread& thread, Handle unsafe, Handle base, int64_t offset, Handle value) {
+  kPutNarrow(thread, unsafe, base, offset, narrow(value.get().get()));
+  if (base) markCard(addressIn<Narrow>(base, offset));
+}
+
+Ref compareAndExchangeReference(Thread& thread, Handle unsafe, Handle base, int64_t offset, Handle expected,
+                                Handle value) {
+  const Narrow found = compareAndExchange(thread, unsafe, base, offset, narrow(expected.get().get()),
+                                          narrow(value.get().get()));
+  if (base) markCard(addressIn<Narrow>(base, offset));
+  return widen(found);
+}
+
+bool compareAndSetReference(Thread& thread, Handle unsafe, Handle base, int64_t offset, Handle expected,
+                            Handle value) {
+  return compareAndExchangeReference(thread, unsafe, base, offset, expected, value) == expected.get();
+}
+
+Ref getUncompressedObject(Thread& thread, Handle unsafe, int64_t address) {
+  return get<Object*>(thread, unsafe, nullptr, address);
+}
+
+template <std::memory_order kOrder>
+void fence(Thread& /*thread*/, Handle /*unsafe*/) {
+  std::atomic_thread_fence(kOrder);
+}
+
+// The library calls these only where UnsafeConstants.DATA_CACHE_LINE_FLUSH_SIZE is not zero.
+Throws<> writeBack(Thread& thread, Handle /*unsafe*/) {
+  return throwNew(thread, "java/lang/UnsupportedOperationException", "cache line writeback is not supported");
+}
+
+int64_t allocateMemory(Thread& /*thread*/, Handle /*unsafe*/, int64_t bytes) {
+  return reinterpret_cast<int64_t>(std::malloc(bytes));
+}
+
+int64_t reallocateMemory(Thread& /*thread*/, Handle /*unsafe*/, int64_t address, int64_t bytes) {
+  return reinterpret_cast<int64_t>(std::realloc(reinterpret_cast<void*>(address), bytes));
+}
+
+void freeMemory(Thread& /*thread*/, Handle /*unsafe*/, int64_t address) {
+  std::free(reinterpret_cast<void*>(address));
+}
+
+void setMemory(Thread& /*thread*/, Handle /*unsafe*/, Handle base, int64_t offset, int64_t bytes,
+               int8_t value) {
+  std::memset(addressIn<char>(base, offset), value, bytes);
+}
+
+void copyMemory(Thread& /*thread*/, Handle /*unsafe*/, Handle source, int64_t sourceOffset, Handle target,
+                int64_t targetOffset, int64_t bytes) {
+  std::memmove(addressIn<char>(target, targetOffset), addressIn<char>(source, sourceOffset), bytes);
+}
+
+template <typename T>
+void copySwapped(char* to, const char* from, size_t bytes) {
+  const bool isBackwards = to > from;
+  for (size_t done = 0; done < bytes; done += sizeof(T)) {
+    const size_t at = isBackwards ? bytes - done - sizeof(T) : done;
+    T element;
+    std::memcpy(&element, from + at, sizeof element);
+    element = std::byteswap(element);
+    std::memcpy(to + at, &element, sizeof element);
+  }
+}
+
+void copySwapMemory(Thread& /*thread*/, Handle /*unsafe*/, Handle source, int64_t sourceOffset, Handle target,
+                    int64_t targetOffset, int64_t bytes, int64_t elementBytes) {
+  const auto copy = elementBytes == 2   ? copySwapped<uint16_t>
+                    : elementBytes == 4 ? copySwapped<uint32_t>
+                                        : copySwapped<uint64_t>;
+  copy(addressIn<char>(target, targetOffset), addressIn<char>(source, sourceOffset), bytes);
+}
+
+// HotSpot names a class that does not exist here, so programs see this error.
+Thrown throwNotArrayClass(Thread& thread) {
+  return throwNew(thread, "java/lang/NoClassDefFoundError", "java/lang/InvalidClassException");
+}
+
+Throws<int32_t> arrayBaseOffset(Thread& thread, Handle /*unsafe*/, Class* arrayClass) {
+  if (!arrayClass->isArray()) return throwNotArrayClass(thread);
+  return kArrayDataOffset;
+}
+
+Throws<int32_t> arrayIndexScale(Thread& thread, Handle /*unsafe*/, Class* arrayClass) {
+  if (!arrayClass->isArray()) return throwNotArrayClass(thread);
+  return 1 << arrayClass->elementShift;
+}
+
+int32_t getLoadAverage(Thread& /*thread*/, Handle /*unsafe*/, Handle averages, int32_t count) {
+  return getloadavg(averages->elements<double>().data(), count);
+}
+
+constexpr std::array kNatives = {
+    native<getBoolean<get<int8_t>>>(kUnsafe, "getBoolean"),
+    native<get<int8_t>>(kUnsafe, "getByte"),
+    native<get<uint16_t>>(kUnsafe, "getChar"),
+    native<get<int16_t>>(kUnsafe, "getShort"),
+    native<get<int32_t>>(kUnsafe, "getInt"),
+    native<get<int64_t>>(kUnsafe, "getLong"),
+    native<get<float>>(kUnsafe, "getFloat"),
+    native<get<double>>(kUnsafe, "getDouble"),
+    native<getReference<get<Narrow>>>(kUnsafe, "getReference"),
+
+    native<put<bool>>(kUnsafe, "putBoolean"),
+    native<put<int8_t>>(kUnsafe, "putByte"),
+    native<put<uint16_t>>(kUnsafe, "putChar"),
+    native<put<int16_t>>(kUnsafe, "putShort"),
+    native<put<int32_t>>(kUnsafe, "putInt"),
+    native<put<int64_t>>(kUnsafe, "putLong"),
+    native<put<float>>(kUnsafe, "putFloat"),
+    native<put<double>>(kUnsafe, "putDouble"),
+    native<putReference<put<Narrow>>>(kUnsafe, "putReference"),
+
+    native<getBoolean<getVolatile<int8_t>>>(kUnsafe, "getBooleanVolatile"),
+    native<getVolatile<int8_t>>(kUnsafe, "getByteVolatile"),
+    native<getVolatile<uint16_t>>(kUnsafe, "getCharVolatile"),
+    native<getVolatile<int16_t>>(kUnsafe, "getShortVolatile"),
+    native<getVolatile<int32_t>>(kUnsafe, "getIntVolatile"),
+    native<getVolatile<int64_t>>(kUnsafe, "getLongVolatile"),
+    native<getVolatile<float>>(kUnsafe, "getFloatVolatile"),
+    native<getVolatile<double>>(kUnsafe, "getDoubleVolatile"),
+    native<getReference<getVolatile<Narrow>>>(kUnsafe, "getReferenceVolatile"),
+
+    native<putVolatile<bool>>(kUnsafe, "putBooleanVolatile"),
+    native<putVolatile<int8_t>>(kUnsafe, "putByteVolatile"),
+    native<putVolatile<uint16_t>>(kUnsafe, "putCharVolatile"),
+    native<putVolatile<int16_t>>(kUnsafe, "putShortVolatile"),
+    native<putVolatile<int32_t>>(kUnsafe, "putIntVolatile"),
+    native<putVolatile<int64_t>>(kUnsafe, "putLongVolatile"),
+    native<putVolatile<float>>(kUnsafe, "putFloatVolatile"),
+    native<putVolatile<double>>(kUnsafe, "putDoubleVolatile"),
+    native<putReference<putVolatile<Narrow>>>(kUnsafe, "putReferenceVolatile"),
+
+    native<compareAndSet<int32_t>>(kUnsafe, "compareAndSetInt"),
+    native<compareAndSet<int64_t>>(kUnsafe, "compareAndSetLong"),
+    native<compareAndSetReference>(kUnsafe, "compareAndSetReference"),
+    native<compareAndExchange<int32_t>>(kUnsafe, "compareAndExchangeInt"),
+    native<compareAndExchange<int64_t>>(kUnsafe, "compareAndExchangeLong"),
+    native<compareAndExchangeReference>(kUnsafe, "compareAndExchangeReference"),
+    native<getUncompressedObject>(kUnsafe, "getUncompressedObject"),
+
+    native<fence<std::memory_order_acquire>>(kUnsafe, "loadFence"),
+    native<fence<std::memory_order_release>>(kUnsafe, "storeFence"),
+    native<fence<std::memory_order_seq_cst>>(kUnsafe, "fullFence"),
+    native<writeBack>(kUnsafe, "writeback0"),
+    native<writeBack>(kUnsafe, "writebackPreSync0"),
+    native<writeBack>(kUnsafe, "writebackPostSync0"),
+
+    native<allocateMemory>(kUnsafe, "allocateMemory0"),
+    native<reallocateMemory>(kUnsafe, "reallocateMemory0"),
+    native<freeMemory>(kUnsafe, "freeMemory0"),
+    native<setMemory>(kUnsafe, "setMemory0"),
+    native<copyMemory>(kUnsafe, "copyMemory0"),
+    native<copySwapMemory>(kUnsafe, "copySwapMemory0"),
+    native<arrayBaseOffset>(kUnsafe, "arrayBaseOffset0"),
+    native<arrayIndexScale>(kUnsafe, "arrayIndexScale0"),
+    native<getLoadAverage>(kUnsafe, "getLoadAverage0"),
+};
+const NativeTable table(kNatives);
+
+}  // namespace
+}  // namespace jkiln
