@@ -1,0 +1,137 @@
+"""Seeded random Java programs whose behaviour changes once their code is hot."""
+
+import random
+from pathlib import Path
+
+from random_expressions import LOCALS, TYPES, Expressions
+
+TEMPLATE = Path(__file__).with_name("RandomProgram.java.in")
+METHOD_COUNT = 5
+PROLOGUE = """int i1 = i0 * 31 + 7, i2 = phase;
+long l1 = l0 >> 7;
+double d1 = 1.5;
+float f0 = i0;
+Box b1 = new Box(i0, l1), b2 = new Box(i1, 9);
+int[] a0 = {i0, 2, i1, 4};"""
+RESULT = ("mix(mix(mix(i0 + 31L * i1 + 961L * i2 + a0[1] + a0[2], l0 + 3 * l1) + b1.i + b2.l, "
+          "Double.doubleToLongBits(d0 + d1)), Float.floatToIntBits(f0))")
+CAUGHT = ("Failure", "ArithmeticException", "IndexOutOfBoundsException", "NullPointerException",
+          "RuntimeException", "RuntimeException")
+
+
+class Statements(Expressions):
+    def __init__(self, generator: random.Random, method: int) -> None:
+        super().__init__(generator)
+        self.method = method
+        self.names = 0
+
+    def fresh(self, prefix: str) -> str:
+        self.names += 1
+        return f"{prefix}{self.names}"
+
+    def block(self, depth: int, most: int = 3) -> str:
+        return "\n".join(self.statement(depth) for _ in range(self.random.randint(1, most)))
+
+    def statement(self, depth: int) -> str:
+        inner = depth - 1
+        nested = 1 if depth > 0 else 0
+        return self.pick(
+            (12, self.assignment),
+            (4, self.reference_assignment),
+            (2, self.leave),
+            (2 if self.method > 0 and not self.counters else 0, self.call_earlier_method),
+            (1, self.array_operation),
+            (4 * nested, lambda: f"if ({self.condition(1)}) {{\n{self.block(inner)}\n}} "
+                                 f"else {{\n{self.block(inner, 2)}\n}}"),
+            (5 * nested if len(self.counters) < 2 else 0, lambda: self.loop(inner)),
+            (nested, lambda: self.switch(inner)),
+            (3 * nested, lambda: self.attempt(inner)),
+            (2 * nested, lambda: f"synchronized ({self.box(0)}) {{\n{self.block(inner)}\n}}"))
+
+    def assignment(self) -> str:
+        kind = self.random.choice(TYPES)
+        if self.random.random() < 0.3:
+            return f"{self.random.choice(LOCALS[kind])} = {self.value(kind, 2)};"
+        return f"{self.place(kind, 1)} {self.random.choice(('+=', '+=', '-=', '*='))} {self.value(kind, 2)};"
+
+    def reference_assignment(self) -> str:
+        local = self.random.choice(("b1", "b2"))
+        return self.pick(
+            (5, lambda: f"{local} = {self.box(2)};"),
+            (2, lambda: f"{self.box(0)}.next = {self.box()};"),
+            (2, lambda: f"if ({local}.next != null) {local} = {local}.next;"),
+            (2, lambda: f"if ({self.condition(0)}) escaped = {local};"),
+            (1, lambda: f"objects[{self.index('objects', 0)}] = {self.random.choice((local, 'shape(i1)'))};"),
+            (1, lambda: f"if (objects[i1 & 31] instanceof Box) {local} = (Box) objects[i1 & 31];"))
+
+    def leave(self) -> str:
+        exits = ["throw new Failure();", f"return {RESULT};", *(("break;", "continue;") * 2 if self.counters else ())]
+        return f"if ({self.condition(0)} && ({self.value('int', 0)} & 7) == 1) {self.random.choice(exits)}"
+
+    def call_earlier_method(self) -> str:
+        return (f"l1 ^= m{self.random.randrange(self.method)}({self.value('int', 1)}, {self.value('long', 0)}, "
+                f"{self.value('double', 0)}, {self.box()});")
+
+    def array_operation(self) -> str:
+        first, second = self.value("int", 0), self.value("int", 0)
+        return self.random.choice((
+            f"System.arraycopy(ints, {first} & 31, ints, {second} & 15, 30);",
+            f"System.arraycopy(a0, 0, ints, {first} & 31, 4);",
+            f"System.arraycopy(objects, {first} & 15, objects, {second} & 15, 9);",
+            f"a0 = new int[] {{{first}, a0[0], {second}, a0[3]}};",
+            f"a0 = new int[4 + ({first} & 7)];",
+            "a0 = a0.clone();",
+            f"java.util.Arrays.fill(bytes, 3, 20, (byte) {first});"))
+
+    def loop(self, depth: int) -> str:
+        counter, step = self.fresh("k"), self.random.choice((1, 1, 1, 2, 3))
+        limit = self.random.choice(("3", "12", "40", "(i0 & 31)", "30 + phase * 7", "ints.length - 12"))
+        header = self.random.choice((
+            f"int {counter} = 0; {counter} < {limit}; {counter} += {step}",
+            f"int {counter} = 1; {counter} <= {limit}; {counter} += {step}",
+            f"int {counter} = {limit}; {counter} >= 0; {counter} -= {step}",
+            f"int {counter} = {limit}; {counter} > 1 - phase / 2; {counter} -= {step}"))
+        self.counters.append(counter)
+        body = self.block(depth)
+        self.counters.pop()
+        return f"for ({header}) {{\n{body}\n}}"
+
+    def switch(self, depth: int) -> str:
+        keys = sorted(self.random.sample(range(self.random.choice((5, 16))), 3))
+        cases = "".join(f"case {key}:\n{self.block(depth, 1)}\n{self.random.choice(('break;', 'break;', ''))}\n"
+                        for key in keys)
+        return f"switch ({self.value('int', 1)} & (3 + phase * 3)) {{\n{cases}default:\n{self.assignment()}\n}}"
+
+    def attempt(self, depth: int) -> str:
+        body = f"try {{\n{self.block(depth)}\n}}"
+        if self.random.random() < 0.25:
+            return f"{body} finally {{\n{self.assignment()}\n}}"
+        return f"{body} catch ({self.random.choice(CAUGHT)} {self.fresh('e')}) {{\n{self.block(0, 2)}\n}}"
+
+
+def indented(text: str) -> str:
+    lines, depth = [], 1
+    for line in filter(None, text.split("\n")):
+        depth -= line.startswith("}")
+        lines.append("    " * depth + line)
+        depth += line.endswith("{")
+    return "\n".join(lines)
+
+
+def generate(name: str, seed: int) -> str:
+    """The source of a class `name`. The same seed always gives the same program."""
+    generator = random.Random(seed)
+    methods = []
+    for index in range(METHOD_COUNT):
+        statements = Statements(generator, index)
+        body = "\n".join(statements.statement(3) for _ in range(generator.randint(2, 5)))
+        methods.append(f"static long m{index}(int i0, long l0, double d0, Box b0) {{\n"
+                       f"{PROLOGUE}\n{body}\nreturn {RESULT};\n}}")
+    cases = "\n".join(f"case {index}: return m{index}(i, l, d, box);" for index in range(METHOD_COUNT))
+    methods.append(f"static long call(int method, int i, long l, double d, Box box) {{\n"
+                   f"switch (method) {{\n{cases}\n}}\nthrow new AssertionError();\n}}")
+    text = TEMPLATE.read_text(encoding="utf-8")
+    for key, value in {"NAME": name, "SEED": seed, "COUNT": METHOD_COUNT,
+                       "METHODS": indented("\n".join(methods))}.items():
+        text = text.replace(f"@{key}@", str(value))
+    return text

@@ -1,0 +1,35 @@
+#include "runtime/support/arena.h"
+
+#include <algorithm>
+
+#include <gtest/gtest.h>
+
+namespace jkiln {
+namespace {
+
+TEST(Arena, GivesAlignedZeroedMemoryWithLowAddresses) {
+  // The second round reuses the chunks that the first has dirtied.
+  for (int round = 0; round < 2; ++round) {
+    Arena arena;
+    for (const size_t bytes : {1, 24, 1000, 5000, 300'000, 7}) {
+      const std::span memory(static_cast<char*>(arena.allocate(bytes, 16)), bytes);
+      EXPECT_EQ(reinterpret_cast<uintptr_t>(memory.data()) % 16, 0U);
+      EXPECT_EQ(LowPointer<char>(memory.data()).get(), memory.data());
+      EXPECT_EQ(static_cast<size_t>(std::ranges::count(memory, 0)), bytes);
+      std::ranges::fill(memory, 1);
+    }
+  }
+}
+
+TEST(Arena, GivesItsChunksBack) {
+  const size_t before = Arena::totalBytes();
+  {
+    Arena arena;
+    EXPECT_STREQ(arena.copy("java/lang/Object").data(), "java/lang/Object");
+    EXPECT_GT(Arena::totalBytes(), before);
+  }
+  EXPECT_EQ(Arena::totalBytes(), before);
+}
+
+}  // namespace
+}  // namespace jkiln
