@@ -34,6 +34,7 @@ constexpr size_t kFirstBufferBytes = 2 * kKiB;
 constexpr int64_t kSoftMillisPerFreeMiB = 1000;
 constexpr int64_t kNanosPerMilli = 1'000'000;
 constexpr uint8_t kPoison = 0xdb;
+constexpr std::string_view kAllocationCause = "allocation";
 
 constinit KnownClass referenceClass("java/lang/ref/Reference");
 constinit KnownField referentField("java/lang/ref/Reference", "referent", "Ljava/lang/Object;");
@@ -147,7 +148,6 @@ class Heap {
   }
 
   [[gnu::noinline]] uintptr_t collectAndAllocate(Thread& thread, size_t bytes) {
-    constexpr std::string_view kCause = "allocation";
     if (!CollectionLock::isObtainable() || bytes > options_.maxBytes) return 0;
     const CollectionLock lock(thread);
     // Another thread may have collected while this one waited.
@@ -155,12 +155,12 @@ class Heap {
 
     // The memory is taken within the pause, so that other threads cannot starve this one.
     const StoppedWorld world(thread);
-    if (!isLarge(bytes) && spaces_->old.usedBytes() <= sizing_.oldLimitBytes()) {
-      collect(world, Collection::Young, kCause);
+    if (!isLarge(bytes) && !sizing_.wantsFullCollection(spaces_->old.usedBytes())) {
+      collect(world, Collection::Young, kAllocationCause);
       if (const uintptr_t start = tryAllocate(thread, bytes)) return start;
     }
     for (const SoftReferences soft : {SoftReferences::KeepRecent, SoftReferences::ClearAll}) {
-      collect(world, Collection::Full, kCause, soft);
+      collect(world, Collection::Full, kAllocationCause, soft);
       if (sizing_.leavesRoom(spaces_->usedBytes() + bytes)) return allocateAfterFullCollection(thread, bytes);
     }
     return 0;
@@ -171,7 +171,7 @@ class Heap {
     Space& old = spaces_->old;
     old.setCapacity(options_.maxBytes);
     const uintptr_t start = old.allocateZeroed(bytes);
-    sizing_.noteFullCollection(old.usedBytes());
+    sizing_.setOldLimit(old.usedBytes());
     resize();
     return start;
   }
@@ -181,7 +181,8 @@ class Heap {
     const CollectionLock lock(thread);
     if (!stress_.isDue()) return;
     const StoppedWorld world(thread);
-    const bool isFull = stress_.choosesFullCollection() || spaces_->old.usedBytes() > sizing_.oldLimitBytes();
+    const bool isFull =
+        stress_.choosesFullCollection() || sizing_.wantsFullCollection(spaces_->old.usedBytes());
     collect(world, isFull ? Collection::Full : Collection::Young, "stress");
     stress_.rearm();
   }
@@ -207,9 +208,10 @@ class Heap {
     const int64_t endNanos = os::monotonicNanos();
     if (kind == Collection::Full) {
       liveBytes_ = spaces_->usedBytes();
-      sizing_.noteFullCollection(liveBytes_);
-    } else if (cause == "allocation") {
-      sizing_.noteYoungCollection({.earlierSurvivorBytes = survivorBytesBefore,
+      sizing_.noteFullCollection(liveBytes_, endNanos - startNanos);
+    } else if (cause == kAllocationCause) {
+      sizing_.noteYoungCollection({.edenBytes = spaces_->eden.capacityBytes(),
+                                   .earlierSurvivorBytes = survivorBytesBefore,
                                    .survivorBytes = spaces_->survivors().usedBytes(),
                                    .promotedBytes = spaces_->old.usedBytes() - oldBytesBefore,
                                    .pauseNanos = endNanos - startNanos,

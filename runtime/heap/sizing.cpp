@@ -34,11 +34,12 @@ Sizing::Sizing(const HeapOptions& options)
   }
   wantedEdenBytes_ = minEdenBytes_;
   lastCopiedBytes_ = minEdenBytes_ / 8;
-  noteFullCollection(0);
+  setOldLimit(0);
 }
 
 void Sizing::noteYoungCollection(const YoungOutcome& outcome) {
   lastCopiedBytes_ = outcome.survivorBytes + outcome.promotedBytes;
+  if (outcome.edenBytes < wantedEdenBytes_ / 4) crampedPauseNanos_ += outcome.pauseNanos;
   resizeEden(outcome);
 
   // If nearly all survivors survive again, their stay in the survivor space was a copy for nothing.
@@ -64,7 +65,19 @@ void Sizing::resizeEden(const YoungOutcome& outcome) {
   wantedEdenBytes_ = std::clamp(wantedEdenBytes_, minEdenBytes_, maxEdenBytes_);
 }
 
-void Sizing::noteFullCollection(size_t liveBytes) {
+void Sizing::noteFullCollection(size_t liveBytes, int64_t pauseNanos) {
+  fullPauseNanos_ = pauseNanos;
+  crampedPauseNanos_ = 0;
+  setOldLimit(liveBytes);
+}
+
+// An old space that has died without growing would cramp eden for ever. It is looked at again once the
+// cramped collections have cost several times what that costs.
+bool Sizing::wantsFullCollection(size_t oldBytes) const {
+  return oldBytes > oldLimitBytes_ || (fullPauseNanos_ != 0 && crampedPauseNanos_ > 4 * fullPauseNanos_);
+}
+
+void Sizing::setOldLimit(size_t liveBytes) {
   const size_t freeBytes = options_.maxBytes - std::min(liveBytes, options_.maxBytes);
   const size_t wanted = std::max({liveBytes * 3, kFirstOldLimitBytes, options_.initialBytes / 3 * 2});
   // Garbage in the old space squeezes eden, so it may not take all that is free.

@@ -9,6 +9,7 @@ namespace jkiln {
 
 // What one young collection did.
 struct YoungOutcome {
+  size_t edenBytes = 0;
   size_t earlierSurvivorBytes = 0;
   size_t survivorBytes = 0;
   size_t promotedBytes = 0;
@@ -22,15 +23,17 @@ class Sizing {
   explicit Sizing(const HeapOptions& options);
 
   void noteYoungCollection(const YoungOutcome& outcome);
-  void noteFullCollection(size_t liveBytes);
+  void noteFullCollection(size_t liveBytes, int64_t pauseNanos);
+  // Lets the old space grow in proportion to what is known to live in it.
+  void setOldLimit(size_t liveBytes);
 
   size_t maxEdenBytes() const { return maxEdenBytes_; }
   // As large as is wanted, if the heap then still has room for a copy of every young object.
   size_t edenBytes(size_t oldBytes, size_t survivorBytes) const;
   // Zero while survivors are better promoted at once.
   size_t survivorBytes(size_t edenBytes) const { return promotingCollections_ != 0 ? 0 : edenBytes / 4; }
-  // The next collection is a full one once the old space holds more.
   size_t oldLimitBytes() const { return oldLimitBytes_; }
+  bool wantsFullCollection(size_t oldBytes) const;
   unsigned youngWorkerCount() const;
   // Whether a program can go on with this much alive, rather than do nothing but collect.
   bool leavesRoom(size_t liveBytes) const;
@@ -44,6 +47,8 @@ class Sizing {
   size_t wantedEdenBytes_;
   size_t oldLimitBytes_ = 0;
   size_t lastCopiedBytes_;
+  int64_t fullPauseNanos_ = 0;
+  int64_t crampedPauseNanos_ = 0;  // Young pauses since then for which eden was much smaller than wanted.
   unsigned cheapCollections_ = 0;
   unsigned promotingCollections_ = 0;
 };

@@ -1,0 +1,96 @@
+#include <benchmark/benchmark.h>
+
+#include "runtime/heap/allocation.h"
+#include "runtime/heap/collector.h"
+#include "runtime/heap/workers.h"
+#include "runtime/support/options.h"
+
+namespace jkiln {
+namespace {
+
+constexpr uint32_t kNodeBytes = 24;
+constexpr uint32_t kLeft = 12;
+constexpr uint32_t kRight = 16;
+constexpr int kTreeDepth = 20;
+constexpr int64_t kTreeNodes = (1 << kTreeDepth) - 1;
+
+// A heap of its own, whose one root is a binary tree.
+class TreeHeap final : public RootSet {
+ public:
+  TreeHeap() {
+    static constexpr ReferenceRun kChildren{.offset = kLeft, .count = 2};
+    node_->instanceBytes = kNodeBytes;
+    node_->references = {&kChildren, 1};
+    spaces_->eden.setCapacity(32 * kMiB);
+  }
+  ~TreeHeap() { cardTableBias = earlierBias_; }
+
+  // As compiled code does, but that a full eden is simply emptied.
+  Object* allocate() {
+    constexpr size_t kBufferBytes = 16 * kKiB;
+    while (true) {
+      if (Object* object = tryAllocate(thread_, node_, kNodeBytes)) return object;
+      thread_.allocationTop = spaces_->eden.allocateZeroed(kBufferBytes);
+      thread_.allocationEnd = thread_.allocationTop == 0 ? 0 : thread_.allocationTop + kBufferBytes;
+      if (thread_.allocationTop == 0) spaces_->eden.clear();
+    }
+  }
+
+  void plantTree() {
+    spaces_->old.clear();
+    spaces_->survivors().clear();
+    thread_.allocationTop = thread_.allocationEnd = 0;
+    root_ = build(kTreeDepth);
+  }
+
+  CollectionContext context(unsigned workerCount) {
+    static auto* const pool = new WorkerPool;
+    return {*spaces_, *this, references_, *pool, workerCount};
+  }
+
+  void visitStrong(RootVisitor& visitor) override { visitor.visit(root_); }
+  void visitWeak(WeakVisitor& /*visitor*/, Collection /*kind*/) override {}
+
+ private:
+  Object* build(int depth) {
+    if (depth == 0) return nullptr;
+    Object* node = allocate();
+    node->storeRef(kLeft, build(depth - 1));
+    node->storeRef(kRight, build(depth - 1));
+    return node;
+  }
+
+  const uintptr_t earlierBias_ = cardTableBias;
+  Arena arena_;
+  Class* node_ = arena_.create<Class>();
+  std::unique_ptr<Spaces> spaces_ = Spaces::reserve(256 * kMiB, 32 * kMiB);
+  References references_;
+  Thread thread_;
+  Object* root_ = nullptr;
+};
+
+void allocateSmallObject(benchmark::State& state) {
+  TreeHeap heap;
+  for ([[maybe_unused]] auto iteration : state) {
+    benchmark::DoNotOptimize(heap.allocate());
+  }
+}
+BENCHMARK(allocateSmallObject);
+
+// The argument is the number of workers.
+template <void (*kCollect)(const CollectionContext&)>
+void collectTree(benchmark::State& state) {
+  TreeHeap heap;
+  for ([[maybe_unused]] auto iteration : state) {
+    state.PauseTiming();
+    heap.plantTree();
+    state.ResumeTiming();
+    kCollect(heap.context(state.range(0)));
+  }
+  state.SetItemsProcessed(state.iterations() * kTreeNodes);
+}
+BENCHMARK(collectTree<collectYoung>)->Arg(1)->Arg(2)->UseRealTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(collectTree<collectFull>)->Arg(1)->UseRealTime()->Unit(benchmark::kMillisecond);
+
+}  // namespace
+}  // namespace jkiln
