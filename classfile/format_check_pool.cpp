@@ -1,5 +1,7 @@
 // Format checks of the constant pool (JVMS 4.4).
 
+#include <utility>
+
 #include "classfile/format_checker.h"
 #include "classfile/modified_utf8.h"
 

@@ -1,5 +1,6 @@
 #include "classfile/null_pointer_message.h"
 
+#include <utility>
 #include <vector>
 
 #include <fmt/core.h>

@@ -1,6 +1,7 @@
 #include "classfile/subroutine_graph.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace jkiln::classfile {
 namespace {

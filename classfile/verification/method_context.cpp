@@ -1,5 +1,7 @@
 #include "classfile/verification/method_context.h"
 
+#include <utility>
+
 #include <fmt/core.h>
 
 #include "classfile/opcodes.h"

@@ -1,5 +1,7 @@
 #include "classfile/verification/static_constraints.h"
 
+#include <utility>
+
 #include <fmt/core.h>
 
 #include "classfile/instruction.h"

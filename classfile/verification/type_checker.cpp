@@ -1,5 +1,7 @@
 #include "classfile/verification/type_checker.h"
 
+#include <utility>
+
 #include <fmt/core.h>
 
 #include "classfile/debug_tables.h"

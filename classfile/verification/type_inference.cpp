@@ -1,6 +1,7 @@
 #include "classfile/verification/type_inference.h"
 
 #include <set>
+#include <utility>
 
 #include <fmt/core.h>
 
