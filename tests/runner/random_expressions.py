@@ -19,9 +19,10 @@ EDGES = {
 # Each takes one or two operands of the type that it returns.
 LIBRARY = {
     "int": ("Math.abs({})", "Math.min({}, {})", "Math.max({}, {})", "Integer.bitCount({})",
-            "Integer.numberOfLeadingZeros({})", "Integer.numberOfTrailingZeros({})", "Integer.reverseBytes({})",
+            "Integer.numberOfLeadingZeros({})", "Integer.numberOfTrailingZeros({})",
             "Integer.rotateLeft({}, {})", "Integer.compareUnsigned({}, {})", "Math.floorMod({}, {} | 1)",
-            "Integer.valueOf({}).intValue()", "((byte) {})", "((short) {})", "((char) {})"),
+            "Integer.reverseBytes({})", "Integer.valueOf({}).intValue()",
+            "((byte) {})", "((short) {})", "((char) {})"),
     "long": ("Math.abs({})", "Math.min({}, {})", "Math.multiplyHigh({}, {})", "Long.reverseBytes({})",
              "Long.numberOfLeadingZeros({})", "Long.compare({}, {})", "Long.valueOf({}).longValue()"),
     "double": ("Math.abs({})", "Math.sqrt({})", "Math.floor({})", "Math.rint({})", "Math.min({}, {})",
@@ -31,7 +32,7 @@ LIBRARY = {
 
 
 class Expressions:
-    """Most expressions do not throw in the early phases, so that hot code is compiled on guesses that then fail."""
+    """Few expressions throw in the early phases, so hot code is compiled on guesses that then fail."""
 
     def __init__(self, generator: random.Random) -> None:
         self.random = generator
@@ -55,7 +56,8 @@ class Expressions:
     def index(self, array: str, depth: int) -> str:
         mask = 3 if array == "a0" else self.random.choice((31, 31, 31, 63))
         if self.counters and array != "a0" and self.random.random() < 0.7:
-            return self.random.choice(self.counters) + self.random.choice(("", "", " + 1", " + 5", " + phase * 4"))
+            offset = self.random.choice(("", "", " + 1", " + 5", " + phase * 4"))
+            return self.random.choice(self.counters) + offset
         return self.pick((1, lambda: str(self.random.randint(0, mask))),
                          (2, lambda: f"{self.value('int', depth)} & {mask}"))
 
@@ -92,7 +94,8 @@ class Expressions:
             (5, lambda: self.place(kind, inner)),
             (8, lambda: self.arithmetic(kind, inner)),
             (2, lambda: self.value(self.random.choice(TYPES), inner)),
-            (2, lambda: self.random.choice(LIBRARY[kind]).format(self.value(kind, inner), self.value(kind, inner))),
+            (2, lambda: self.random.choice(LIBRARY[kind]).format(self.value(kind, inner),
+                                                                 self.value(kind, inner))),
             (1, lambda: f"({self.condition(inner)} ? {self.value(kind, inner)} : {self.value(kind, inner)})"),
             (1, lambda: self.call(inner)))
         return f"(({kind}) {text})"

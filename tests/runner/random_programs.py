@@ -65,12 +65,14 @@ class Statements(Expressions):
             (1, lambda: f"if (objects[i1 & 31] instanceof Box) {local} = (Box) objects[i1 & 31];"))
 
     def leave(self) -> str:
-        exits = ["throw new Failure();", f"return {RESULT};", *(("break;", "continue;") * 2 if self.counters else ())]
+        exits = ["throw new Failure();", f"return {RESULT};"]
+        if self.counters:
+            exits += ["break;", "continue;"] * 2
         return f"if ({self.condition(0)} && ({self.value('int', 0)} & 7) == 1) {self.random.choice(exits)}"
 
     def call_earlier_method(self) -> str:
-        return (f"l1 ^= m{self.random.randrange(self.method)}({self.value('int', 1)}, {self.value('long', 0)}, "
-                f"{self.value('double', 0)}, {self.box()});")
+        arguments = (self.value("int", 1), self.value("long", 0), self.value("double", 0), self.box())
+        return f"l1 ^= m{self.random.randrange(self.method)}({', '.join(arguments)});"
 
     def array_operation(self) -> str:
         first, second = self.value("int", 0), self.value("int", 0)
@@ -98,9 +100,11 @@ class Statements(Expressions):
 
     def switch(self, depth: int) -> str:
         keys = sorted(self.random.sample(range(self.random.choice((5, 16))), 3))
-        cases = "".join(f"case {key}:\n{self.block(depth, 1)}\n{self.random.choice(('break;', 'break;', ''))}\n"
+        endings = ("break;", "break;", "")
+        cases = "".join(f"case {key}:\n{self.block(depth, 1)}\n{self.random.choice(endings)}\n"
                         for key in keys)
-        return f"switch ({self.value('int', 1)} & (3 + phase * 3)) {{\n{cases}default:\n{self.assignment()}\n}}"
+        selector = f"{self.value('int', 1)} & (3 + phase * 3)"
+        return f"switch ({selector}) {{\n{cases}default:\n{self.assignment()}\n}}"
 
     def attempt(self, depth: int) -> str:
         body = f"try {{\n{self.block(depth)}\n}}"

@@ -25,7 +25,7 @@ TEST(Arena, GivesItsChunksBack) {
   const size_t before = Arena::totalBytes();
   {
     Arena arena;
-    EXPECT_STREQ(arena.copy("java/lang/Object").data(), "java/lang/Object");
+    EXPECT_EQ(arena.copy("java/lang/Object"), "java/lang/Object");
     EXPECT_GT(Arena::totalBytes(), before);
   }
   EXPECT_EQ(Arena::totalBytes(), before);
