@@ -2,7 +2,7 @@
 #include <functional>
 #include <limits>
 
-#include "interpreter/handler.h"
+#include "interpreter/fusion.h"
 
 // Arithmetic, conversions and comparisons. Integer operations that may overflow use unsigned types, which
 // wrap.
@@ -163,6 +163,13 @@ Handler handlerFor(Op op) {
 std::optional<Cell> decodeArithmetic(const Site& site) {
   const Handler handler = handlerFor(site.instruction.op);
   return handler == nullptr ? std::nullopt : std::optional(encode(handler));
+}
+
+std::span<const Fusion> arithmeticFusions() {
+  return kFusionsWith<binary<uint32_t, std::plus<>>, binary<uint32_t, std::minus<>>,
+                      binary<uint32_t, std::multiplies<>>, binary<uint32_t, std::bit_and<>>,
+                      binary<uint32_t, std::bit_or<>>, binary<uint32_t, std::bit_xor<>>,
+                      shift<uint32_t, ShiftLeft>, shift<int32_t, ShiftRight>, shift<uint32_t, ShiftRight>>;
 }
 
 }  // namespace jkiln::interpreter

@@ -1,4 +1,4 @@
-#include "interpreter/handler.h"
+#include "interpreter/fusion.h"
 #include "runtime/execution/exceptions.h"
 
 // Array elements and lengths.
@@ -85,6 +85,11 @@ std::optional<Cell> decodeArray(const Site& site) {
     case Op::ArrayLength: return encode(arrayLength);
     default: return std::nullopt;
   }
+}
+
+std::span<const Fusion> arrayFusions() {
+  return kFusionsWith<loadElement<int8_t>, loadElement<uint16_t>, loadElement<uint32_t>,
+                      loadElement<uint64_t>, loadElement<Narrow>, arrayLength>;
 }
 
 }  // namespace jkiln::interpreter

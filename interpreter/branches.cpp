@@ -1,6 +1,7 @@
 #include <functional>
 
 #include "interpreter/activation.h"
+#include "interpreter/fusion.h"
 
 // Jumps, conditional branches and switches, with their counts. A jump's distance is in cells, as it was in
 // bytes.
@@ -137,6 +138,18 @@ std::optional<Cell> decodeBranch(const Site& site) {
     case Op::LookupSwitch: return encodeSwitch(site);
     default: return std::nullopt;
   }
+}
+
+std::span<const Fusion> branchFusions() {
+  return kFusionsWith<
+      branch<int32_t, std::equal_to<>, 1, false>, branch<int32_t, std::not_equal_to<>, 1, false>,
+      branch<int32_t, std::less<>, 1, false>, branch<int32_t, std::greater_equal<>, 1, false>,
+      branch<int32_t, std::greater<>, 1, false>, branch<int32_t, std::less_equal<>, 1, false>,
+      branch<int32_t, std::equal_to<>, 2, false>, branch<int32_t, std::not_equal_to<>, 2, false>,
+      branch<int32_t, std::less<>, 2, false>, branch<int32_t, std::greater_equal<>, 2, false>,
+      branch<int32_t, std::greater<>, 2, false>, branch<int32_t, std::less_equal<>, 2, false>,
+      branch<uintptr_t, std::equal_to<>, 1, false>, branch<uintptr_t, std::not_equal_to<>, 1, false>,
+      branch<uintptr_t, std::equal_to<>, 2, false>, branch<uintptr_t, std::not_equal_to<>, 2, false>>;
 }
 
 }  // namespace jkiln::interpreter

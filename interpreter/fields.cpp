@@ -1,4 +1,4 @@
-#include "interpreter/handler.h"
+#include "interpreter/fusion.h"
 #include "runtime/execution/instructions.h"
 
 // Field accesses. Once linked, the second cell is the offset, and a static's third is its holder.
@@ -83,6 +83,13 @@ JKILN_COLD_HANDLER(link) {
 std::optional<Cell> decodeField(const Site& site) {
   if (!isFieldAccess(site.instruction.op)) return std::nullopt;
   return encode(link, std::to_underlying(site.instruction.op));
+}
+
+std::span<const Fusion> fieldFusions() {
+  constexpr std::memory_order kPlain = std::memory_order_relaxed;
+  return kFusionsWith<getField<uint8_t, kPlain>, getField<int8_t, kPlain>, getField<uint32_t, kPlain>,
+                      getField<uint64_t, kPlain>, getField<Narrow, kPlain>, putField<bool, kPlain>,
+                      putField<uint32_t, kPlain>, putField<Narrow, kPlain>>;
 }
 
 }  // namespace jkiln::interpreter

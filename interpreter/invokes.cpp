@@ -1,4 +1,5 @@
 #include "interpreter/activation.h"
+#include "interpreter/fusion.h"
 #include "runtime/execution/instructions.h"
 
 // Calls. The operand is the number of slots that the arguments take. Once linked, the second cell says what
@@ -120,6 +121,10 @@ std::optional<Cell> decodeInvoke(const Site& site) {
   if (!isInvoke(site.instruction.op)) return std::nullopt;
   prepareReturnPoint(site.instruction, site.pc);
   return encode(link, stackEffect(site.instruction, site.method->holder->file->pool).poppedSlots);
+}
+
+std::span<const Fusion> invokeFusions() {
+  return kFusionsWith<invokeDirect<false>, invokeDirect<true>, invokeVirtual<false>, invokeVirtual<true>>;
 }
 
 }  // namespace jkiln::interpreter

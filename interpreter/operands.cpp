@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include "interpreter/handler.h"
+#include "interpreter/fusion.h"
 #include "runtime/linking/linking.h"
 
 // Constants, local variables, and the instructions that rearrange the operand stack.
@@ -10,10 +10,28 @@ namespace {
 
 using classfile::Op;
 
-template <int kLength>
-JKILN_HANDLER(pushSmall) {
+template <Push kPush>
+JKILN_HANDLER(push) {
+  *sp = pushedValue<kPush>(pc, locals);
+  JKILN_CONTINUE_AT(pc + lengthOf(kPush), sp + 1);
+}
+
+// The handler that does `first` and then `second`, or null.
+Handler fusionOf(Push first, Handler second);
+
+// A push starts as this. Once the next instruction has run, and so been linked, it settles on its handler.
+template <Push kPush>
+JKILN_HANDLER(pushAndFuse) {
+  if (const Handler second = handlerAt(pc + lengthOf(kPush)); second != decode) {
+    const Handler fused = fusionOf(kPush, second);
+    quicken(pc, fused != nullptr ? fused : push<kPush>);
+  }
+  JKILN_JUMP_TO(push<kPush>);
+}
+
+JKILN_HANDLER(pushShort) {
   *sp = signedOperandOf(pc);
-  JKILN_CONTINUE_AT(pc + kLength, sp + 1);
+  JKILN_CONTINUE_AT(pc + 3, sp + 1);
 }
 
 template <auto kValue>
@@ -78,10 +96,28 @@ JKILN_HANDLER(swap) {
   JKILN_CONTINUE_AT(pc + 1, sp);
 }
 
+Handler fusionOf(Push first, Handler second) {
+  static constexpr std::array kOwn = {fusionWith<pushAndFuse<Push::Local1>, push<Push::Local1>>(),
+                                      fusionWith<pushAndFuse<Push::Local2>, push<Push::Local2>>(),
+                                      fusionWith<pushAndFuse<Push::Small1>, push<Push::Small1>>(),
+                                      fusionWith<store<1, 1>>(),
+                                      fusionWith<store<2, 1>>(),
+                                      fusionWith<duplicate<1, 0>>()};
+  for (const std::span<const Fusion> fusions :
+       {fieldFusions(), std::span<const Fusion>(kOwn), invokeFusions(), branchFusions(), returnFusions(),
+        arithmeticFusions(), arrayFusions()}) {
+    const auto found = std::ranges::find(fusions, second, &Fusion::second);
+    if (found != fusions.end()) return found->fused[std::to_underlying(first)];
+  }
+  return nullptr;
+}
+
 // An access to a local takes 1, 2 or 4 bytes.
 template <int kWidth>
 Cell encodeLocal(const classfile::Instruction& instruction) {
-  constexpr std::array<Handler, 3> kLoads = {load<1, kWidth>, load<2, kWidth>, load<4, kWidth>};
+  constexpr std::array<Handler, 3> kLoads =
+      kWidth == 1 ? std::array<Handler, 3>{pushAndFuse<Push::Local1>, pushAndFuse<Push::Local2>, load<4, 1>}
+                  : std::array<Handler, 3>{load<1, 2>, load<2, 2>, load<4, 2>};
   constexpr std::array<Handler, 3> kStores = {store<1, kWidth>, store<2, kWidth>, store<4, kWidth>};
   return encode((isLocalLoad(instruction.op) ? kLoads : kStores)[instruction.length / 2], instruction.index);
 }
@@ -96,16 +132,16 @@ std::optional<Cell> decodeOperands(const Site& site) {
   }
   switch (instruction.op) {
     case Op::Nop: return encode(pop<0>);
-    case Op::AConstNull: return encode(pushSmall<1>, 0);
+    case Op::AConstNull: return encode(pushAndFuse<Push::Small1>, 0);
     case Op::IConstM1:
     case Op::IConst0:
     case Op::IConst1:
     case Op::IConst2:
     case Op::IConst3:
     case Op::IConst4:
-    case Op::IConst5: return encode(pushSmall<1>, instruction.value);
-    case Op::BiPush: return encode(pushSmall<2>, instruction.value);
-    case Op::SiPush: return encode(pushSmall<3>, instruction.value);
+    case Op::IConst5: return encode(pushAndFuse<Push::Small1>, instruction.value);
+    case Op::BiPush: return encode(pushAndFuse<Push::Small2>, instruction.value);
+    case Op::SiPush: return encode(pushShort, instruction.value);
     case Op::LConst0: return encode(pushConstant<int64_t{0}>);
     case Op::LConst1: return encode(pushConstant<int64_t{1}>);
     case Op::FConst0: return encode(pushConstant<0.0F>);

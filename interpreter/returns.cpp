@@ -1,4 +1,5 @@
 #include "interpreter/activation.h"
+#include "interpreter/fusion.h"
 #include "runtime/execution/exceptions.h"
 #include "runtime/execution/instructions.h"
 #include "runtime/linking/linking.h"
@@ -135,5 +136,7 @@ std::optional<Cell> decodeReturn(const Site& site) {
   if (site.instruction.flow() != classfile::Flow::Return) return std::nullopt;
   return encode(returnHandlerFor(*site.method));
 }
+
+std::span<const Fusion> returnFusions() { return kFusionsWith<returnSlots<1>, returnNarrowed<bool>>; }
 
 }  // namespace jkiln::interpreter
