@@ -34,6 +34,7 @@ struct CallLink {
   LowPointer<Class> receiverType;
   Dispatch dispatch = Dispatch::Direct;
   bool hasReceiver = false;    // The instruction has one, and throws if it is null.
+  bool isSpecial = false;      // The instruction is invokespecial.
   uint16_t argumentSlots = 0;  // On the operand stack, so without the appendix.
   // For invokedynamic and signature-polymorphic calls: a root whose object is passed as a last argument.
   Object* const* appendix = nullptr;
@@ -56,7 +57,7 @@ Throws<const CallLink*> resolveCall(Thread& thread, Method* from, uint32_t bci);
 Throws<const Slot*> resolveConstant(Thread& thread, Class* from, uint32_t poolIndex);
 
 // The same for the compiler, in any thread state: null if the answer would need a class to be loaded, Java
-// code to run or an exception to be thrown.
+// code to run or an exception to be thrown. A method's holder may not be linked yet, nor its code verified.
 Class* peekClass(Class* from, uint32_t poolIndex);
 Field* peekField(Method* from, uint32_t bci);
 const CallLink* peekCall(Method* from, uint32_t bci);

@@ -25,6 +25,9 @@ Arena& arenaOf(const Class* klass);
 
 // Throws NoClassDefFoundError if there is no such class.
 Throws<Class*> loadClass(Thread& thread, Loader* loader, std::string_view name);
+// The same, but a loader's ClassNotFoundException stays as it is, and the result is null if there is no such
+// class and no loader threw.
+Throws<Class*> tryLoadClass(Thread& thread, Loader* loader, std::string_view name);
 // The class that a field descriptor names, which may be a primitive type or void.
 Throws<Class*> loadType(Thread& thread, Loader* loader, std::string_view descriptor);
 // Loads nothing, and may be called in any thread state. Null if `loader` has not loaded it.
@@ -37,6 +40,12 @@ Throws<Class*> arrayClassOf(Thread& thread, Class* component);
 // `name` is empty if the caller does not know it. `source` is for logs. The bytes are copied.
 Throws<Class*> defineClass(Thread& thread, Loader* loader, std::string_view name,
                            std::span<const uint8_t> bytes, Handle protectionDomain, std::string_view source);
+
+struct ClassCounts {
+  uint64_t loaded = 0;  // Since the start, without arrays and primitive types.
+  uint64_t unloaded = 0;
+};
+ClassCounts classCounts();
 
 // Mirrors, loaders, modules and resolved constants. The world is stopped.
 void visitClassRoots(RootVisitor& visitor);

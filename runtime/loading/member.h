@@ -58,6 +58,16 @@ using NativeFunction = Throws<Slot> (*)(Thread& thread, Method* method, Slot* ar
 // The entry of a method that has no compiled code: it carries a call from compiled code to the interpreter.
 extern "C" void jkilnInterpreterEntry();
 
+// A method's name and descriptor, hashed once for a search through several classes.
+struct MethodKey {
+  std::string_view name;
+  std::string_view descriptor;
+  uint32_t hash;
+
+  MethodKey(std::string_view methodName, std::string_view methodDescriptor);
+  explicit MethodKey(const Method& method);
+};
+
 struct Method {
   static constexpr uint32_t kNoDispatchIndex = UINT32_MAX;
 
@@ -70,6 +80,7 @@ struct Method {
   classfile::Type returnType = classfile::Type::Void;
   // The row in the vtable; for a method of an interface, in SecondarySuper::methods.
   uint32_t dispatchIndex = kNoDispatchIndex;
+  uint32_t keyHash = 0;
   Assumption notOverridden;
   const classfile::MethodInfo* info = nullptr;
   const classfile::Code* code = nullptr;  // The info's own, or once linked its copy without subroutines.
@@ -85,6 +96,7 @@ struct Method {
   std::string_view descriptor() const { return info->descriptor; }
   uint16_t flags() const { return info->flags; }
   bool isStatic() const { return info->isStatic(); }
+  bool isPublic() const { return (flags() & classfile::kAccPublic) != 0; }
   bool isPrivate() const { return (flags() & classfile::kAccPrivate) != 0; }
   bool isFinal() const { return (flags() & classfile::kAccFinal) != 0; }
   bool isAbstract() const { return (flags() & classfile::kAccAbstract) != 0; }
@@ -94,5 +106,8 @@ struct Method {
   // "java.lang.String::indexOf(II)I", as in logs.
   std::string fullName() const;
 };
+
+inline MethodKey::MethodKey(const Method& method)
+    : name(method.name()), descriptor(method.descriptor()), hash(method.keyHash) {}
 
 }  // namespace jkiln

@@ -33,7 +33,8 @@ struct Module {
   std::string_view version;  // Empty if it has none.
   std::string_view location;
   Loader* loader = nullptr;
-  Object* object = nullptr;  // A root: the java.lang.Module. For java.base, null until it is defined.
+  Object* object = nullptr;   // A root: the java.lang.Module. For java.base, null until it is defined.
+  uint32_t identityHash = 0;  // Of an unnamed module's object, for messages.
   bool isOpen = false;
   std::atomic<bool> readsAllUnnamed = false;
   ModuleSet reads;
@@ -65,7 +66,7 @@ std::string_view packageNameOf(std::string_view className);
 // The boot and platform loaders, whose classes may use the VM's annotations.
 bool isPrivileged(const Loader* loader);
 
-// Text for error messages, as HotSpot words it. These read the heap, but cannot collect.
+// Text for error messages, as HotSpot words it. These may be called in any thread state.
 
 // "'bootstrap'", "'app'" or "p.MyLoader @1b6d3586".
 std::string describeLoader(const Loader* loader);
@@ -73,6 +74,10 @@ std::string describeLoader(const Loader* loader);
 std::string describeModule(const Module* module);
 // "java.lang.String is in module java.base of loader 'bootstrap'".
 std::string describeOrigin(const Class* klass);
+// The same, followed by ", parent loader 'platform'" unless the loader is built in.
+std::string describeOriginAndParent(const Class* klass);
+// "class", "abstract class" or "interface".
+std::string_view describeKind(const Class* klass);
 // What stands between the parentheses of a ClassCastException's message: "A and B are in unnamed module of
 // loader 'app'", or the origin of each, joined by "; ".
 std::string describeOrigins(const Class* first, const Class* second);
