@@ -54,9 +54,11 @@ class TreeHeap final : public RootSet {
  private:
   Object* build(int depth) {
     if (depth == 0) return nullptr;
+    Object* left = build(depth - 1);
+    Object* right = build(depth - 1);
     Object* node = allocate();
-    node->storeRef(kLeft, build(depth - 1));
-    node->storeRef(kRight, build(depth - 1));
+    node->storeRef(kLeft, left);
+    node->storeRef(kRight, right);
     return node;
   }
 

@@ -48,7 +48,8 @@ void enterCriticalRegion(Thread& thread) {
 }
 
 void leaveCriticalRegion() {
-  if (criticalDepth == 0 || --criticalDepth != 0) return;
+  if (criticalDepth == 0) return;
+  if (--criticalDepth != 0) return;
   if (--gate == kClosed) futexWake(&gate);
 }
 

@@ -111,6 +111,7 @@ class Marker final : public RootVisitor, public Tracer {
   }
 
   [[gnu::always_inline]] void scan(Object* object) {
+    prefetchNeighbours(object);
     const Class* klass = object->klass();
     bitmap_.markRange(narrow(object), sizeOf(object, klass));
     forEachSlot(object, klass, [this] [[gnu::always_inline]] (const Narrow* slot) { mark(*slot); });

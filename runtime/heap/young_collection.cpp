@@ -132,6 +132,7 @@ class Scavenger final : public RootVisitor, public Tracer {
     Header header = sharedHeader.load(std::memory_order_relaxed);
     if (header.isForwarded()) return header.forwardee();
 
+    prefetchNeighbours(object);
     const Class* klass = header.klass();
     const size_t bytes = sizeOf(object, klass);
     Object* copy = objectAt(allocateCopy(object, bytes));

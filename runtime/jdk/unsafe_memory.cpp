@@ -23,7 +23,7 @@ T* addressIn(Handle base, int64_t offset) {
 template <typename T>
 T get(Thread& /*thread*/, Handle /*unsafe*/, Handle base, int64_t offset) {
   T value;
-  std::memcpy(&value, addressIn<char>(base, offset), sizeof value);
+  std::memcpy(&value, addressIn<char>(base, offset), sizeof(T));
   return value;
 }
 
