@@ -1,6 +1,7 @@
 #include "classfile/liveness.h"
 
 #include <algorithm>
+#include <ranges>
 
 #include "classfile/instruction.h"
 
@@ -94,11 +95,11 @@ class Solver {
     const std::span<const BlockId> order = flow_.reversePostOrder();
     for (bool changed = true; changed;) {
       changed = false;
-      for (auto id = order.rbegin(); id != order.rend(); ++id) {
-        walkBackwards(*id, [](uint32_t, uint32_t, Set) {});
-        if (std::ranges::equal(live_, liveIn(*id))) continue;
-        std::ranges::copy(live_, liveIn(*id).begin());
-        changed |= flow_.block(*id).isLoopHeader;  // Any other block is read only later in this round.
+      for (const BlockId id : std::views::reverse(order)) {
+        walkBackwards(id, [](uint32_t, uint32_t, Set) {});
+        if (std::ranges::equal(live_, liveIn(id))) continue;
+        std::ranges::copy(live_, liveIn(id).begin());
+        changed |= flow_.block(id).isLoopHeader;  // Any other block is read only later in this round.
       }
     }
   }

@@ -1,6 +1,7 @@
 #include "classfile/subroutine_graph.h"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 namespace jkiln::classfile {
@@ -153,11 +154,11 @@ SubroutineGraph::Addresses SubroutineGraph::afterInstruction(const Instruction& 
 SubroutineGraph::Addresses SubroutineGraph::stillUsable(const Addresses& addresses, uint32_t bci) const {
   Addresses usable;
   std::vector<uint32_t> continuations = {bci};
-  for (auto address = addresses.rbegin(); address != addresses.rend(); ++address) {
-    const auto needsAddress = [&](uint32_t from) { return isRetLive(address->slot, from); };
-    if (!address->onStack && std::ranges::none_of(continuations, needsAddress)) continue;
-    usable.push_back(*address);
-    continuations.push_back(instructions_[address->jsrBci].nextBci());
+  for (const ReturnAddress& address : std::views::reverse(addresses)) {
+    const auto needsAddress = [&](uint32_t from) { return isRetLive(address.slot, from); };
+    if (!address.onStack && std::ranges::none_of(continuations, needsAddress)) continue;
+    usable.push_back(address);
+    continuations.push_back(instructions_[address.jsrBci].nextBci());
   }
   std::ranges::reverse(usable);
   return usable;

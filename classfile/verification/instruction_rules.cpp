@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <ranges>
 
 #include <fmt/core.h>
 
@@ -76,11 +77,11 @@ void InstructionRules::applyOther(const Instruction& instruction) {
 }
 
 void InstructionRules::applyFixedRule(const OpInfo& info) {
-  for (auto letter = info.pops.rbegin(); letter != info.pops.rend(); ++letter) {
-    if (*letter == 'A') {
+  for (const char letter : std::views::reverse(info.pops)) {
+    if (letter == 'A') {
       popReference();
     } else {
-      pop(VerificationType::ofPrimitive(typeOf(*letter)));
+      pop(VerificationType::ofPrimitive(typeOf(letter)));
     }
   }
   if (!info.pushes.empty()) push(VerificationType::ofPrimitive(typeOf(info.pushes)));
@@ -205,8 +206,8 @@ void InstructionRules::popArguments(std::string_view descriptor) {
   for (const std::string_view parameter : Parameters(descriptor)) {
     parameters_.push_back(VerificationType::ofDescriptor(parameter));
   }
-  for (auto parameter = parameters_.rbegin(); parameter != parameters_.rend(); ++parameter) {
-    pop(*parameter);
+  for (const VerificationType parameter : std::views::reverse(parameters_)) {
+    pop(parameter);
   }
 }
 
