@@ -1,0 +1,304 @@
+#include "runtime/loading/defining.h"
+
+#include <algorithm>
+#include <bit>
+#include <optional>
+
+#include "runtime/execution/calls.h"
+#include "runtime/execution/exceptions.h"
+#include "runtime/linking/access.h"
+#include "runtime/linking/dispatch_tables.h"
+#include "runtime/linking/hierarchy.h"
+#include "runtime/linking/resolved_entry.h"
+#include "runtime/loading/dictionary.h"
+#include "runtime/loading/field_layout.h"
+#include "runtime/loading/loading.h"
+#include "runtime/loading/mirrors.h"
+#include "runtime/loading/supertypes.h"
+#include "runtime/support/event_log.h"
+#include "runtime/support/options.h"
+#include "runtime/threads/monitors.h"
+
+namespace jkiln {
+namespace {
+
+using classfile::ClassFile;
+
+constexpr std::string_view kIncompatibleChange = "java/lang/IncompatibleClassChangeError";
+
+constinit KnownMethod addClassMethod("java/lang/ClassLoader", "addClass", "(Ljava/lang/Class;)V");
+
+std::atomic<uint64_t> loadedCount = 0;
+std::atomic<uint64_t> unloadedCount = 0;
+
+std::string_view errorClassOf(classfile::ParseError::Kind kind) {
+  using enum classfile::ParseError::Kind;
+  if (kind == UnsupportedVersion) return "java/lang/UnsupportedClassVersionError";
+  return kind == NotAClass ? "java/lang/NoClassDefFoundError" : "java/lang/ClassFormatError";
+}
+
+Throws<const ClassFile*> parse(Thread& thread, const Definition& definition, Arena& arena) {
+  const auto allocator = classfile::Allocator::of(arena);
+  const classfile::ParseOptions options{
+      .expectedName = definition.name,
+      .previewEnabled = loadingOptions().enablePreview,
+      .checkFormat = definition.alwaysCheckFormat || isVerified(definition.loader),
+      .privileged = definition.hasVmAnnotations || isPrivileged(definition.loader)};
+  const auto parsed = classfile::parseClassFile(
+      definition.copyBytes ? allocator.copyArray(definition.bytes) : definition.bytes, options, allocator);
+  if (!parsed) return throwNew(thread, errorClassOf(parsed.error().kind), parsed.error().message);
+
+  const ClassFile* file = *parsed;
+  if (!definition.isHidden && !definition.name.empty() && definition.name != file->name) {
+    return throwFormatted(thread, "java/lang/NoClassDefFoundError", "{} (wrong name: {})", definition.name,
+                          file->name);
+  }
+  if (file->name.starts_with("java/") && !isPrivileged(definition.loader)) {
+    return throwFormatted(thread, "java/lang/SecurityException", "Prohibited package name: {}",
+                          classfile::dottedName(packageNameOf(file->name)));
+  }
+  return file;
+}
+
+struct Supertypes {
+  Class* super = nullptr;
+  std::span<Class*> interfaces;
+};
+
+Throws<Supertypes> loadSupertypes(Thread& thread, const ClassFile& file, const Definition& definition,
+                                  Arena& arena) {
+  // No name can lead to a hidden class, so it is in no cycle.
+  std::optional<Loader::Derivation> derivation;
+  if (!definition.isHidden && derivation.emplace(*definition.loader, thread, file.name).isCircular()) {
+    return throwNew(thread, "java/lang/ClassCircularityError", file.name);
+  }
+
+  Supertypes supertypes{.interfaces = arena.allocateArray<Class*>(file.interfaceNames.size())};
+  for (size_t index = 0; index < file.interfaceNames.size(); ++index) {
+    Class* interface = TRY(loadClass(thread, definition.loader, file.interfaceNames[index]));
+    if (!interface->isInterface()) {
+      return throwFormatted(
+          thread, kIncompatibleChange, "class {} can not implement {}, because it is not an interface ({})",
+          classfile::dottedName(file.name), interface->javaName(), describeOrigin(interface));
+    }
+    supertypes.interfaces[index] = interface;
+  }
+  if (file.superName.empty()) return supertypes;
+
+  supertypes.super = TRY(loadClass(thread, definition.loader, file.superName));
+  if (supertypes.super->isInterface()) {
+    return throwFormatted(thread, kIncompatibleChange, "class {} has interface {} as super class",
+                          classfile::dottedName(file.name), supertypes.super->javaName());
+  }
+  if (supertypes.super->isFinal() || supertypes.super->isArray()) {
+    return throwFormatted(thread, kIncompatibleChange, "class {} cannot inherit from final class {}",
+                          classfile::dottedName(file.name), supertypes.super->javaName());
+  }
+  return supertypes;
+}
+
+// JVMS 5.3.5, step 3.
+bool permits(const Class* super, const Class* klass) {
+  const auto permitted = super->file->permittedSubclasses();
+  if (!permitted) return true;
+  if (moduleOf(super) != moduleOf(klass)) return false;
+  if ((klass->flags & classfile::kAccPublic) == 0 && super->package != klass->package) return false;
+  for (const uint16_t index : *permitted) {
+    if (super->file->pool.className(index) == klass->name) return true;
+  }
+  return false;
+}
+
+Throws<> checkSupertype(Thread& thread, const Class* klass, const Class* super) {
+  if (!permits(super, klass)) {
+    const std::string_view relation = !super->isInterface()  ? "inherit from sealed class"
+                                      : klass->isInterface() ? "extend sealed interface"
+                                                             : "implement sealed interface";
+    return throwFormatted(thread, kIncompatibleChange, "class {} cannot {} {}", klass->javaName(), relation,
+                          super->javaName());
+  }
+  if (canAccessClass(klass, super)) return {};
+
+  const std::string_view role = super->isInterface() ? "superinterface" : "superclass";
+  if ((super->flags & classfile::kAccPublic) != 0) {
+    return throwFormatted(thread, "java/lang/IllegalAccessError", "{} {}check failed: {}", role,
+                          super->isInterface() ? "" : "access ", describeModuleBarrier(klass, super));
+  }
+  return throwFormatted(thread, "java/lang/IllegalAccessError", "class {} cannot access its {}{} {} ({})",
+                        klass->javaName(), super->isAbstract() && !super->isInterface() ? "abstract " : "",
+                        role, super->javaName(), describeOrigins(klass, super));
+}
+
+// Their holder is set later: the size of a Class depends on the vtable that they make.
+std::span<Method> createMethods(const ClassFile& file, Arena& arena) {
+  const std::span<Method> methods = arena.allocateArray<Method>(file.methods.size());
+  for (size_t index = 0; index < methods.size(); ++index) {
+    const classfile::MethodInfo& info = file.methods[index];
+    const MethodKind kind = (info.flags & classfile::kAccNative) != 0     ? MethodKind::Native
+                            : (info.flags & classfile::kAccAbstract) != 0 ? MethodKind::Abstract
+                                                                          : MethodKind::Bytecode;
+    describeMethod(*new (&methods[index]) Method, info, kind);
+  }
+  return methods;
+}
+
+std::span<uint16_t> indexMethods(std::span<const Method> methods, Arena& arena) {
+  if (methods.empty()) return {};
+  const std::span<uint16_t> index = arena.allocateArray<uint16_t>(std::bit_ceil(2 * methods.size()));
+  for (size_t position = 0; position < methods.size(); ++position) {
+    size_t row = methods[position].keyHash & (index.size() - 1);
+    while (index[row] != 0) {
+      row = (row + 1) & (index.size() - 1);
+    }
+    index[row] = position + 1;
+  }
+  return index;
+}
+
+std::span<Field> createFields(Class* klass, std::span<const classfile::FieldInfo> infos) {
+  if (infos.empty()) return {};
+  const std::span<Field> fields = arenaOf(klass).allocateArray<Field>(infos.size());
+  for (size_t index = 0; index < infos.size(); ++index) {
+    fields[index] = {
+        .info = &infos[index], .holder = klass, .type = classfile::typeOf(infos[index].descriptor)};
+  }
+  return fields;
+}
+
+Shape shapeOf(const Class* klass) {
+  if (klass->loader->isBoot()) {
+    if (klass->name == "java/lang/Class") return Shape::Mirror;
+    if (klass->name == "java/lang/ref/SoftReference") return Shape::SoftReference;
+    if (klass->name == "java/lang/ref/WeakReference") return Shape::WeakReference;
+    if (klass->name == "java/lang/ref/FinalReference") return Shape::FinalReference;
+    if (klass->name == "java/lang/ref/PhantomReference") return Shape::PhantomReference;
+  }
+  return klass->super != nullptr ? klass->super->shape : Shape::Instance;
+}
+
+// A finalizer that only returns is as good as none.
+bool hasFinalizer(const Class* klass) {
+  static const MethodKey kFinalize("finalize", "()V");
+  const Method* own = klass->findMethod(kFinalize);
+  if (own == nullptr || own->isStatic()) return klass->super != nullptr && klass->super->hasFinalizer;
+  return own->code->size() != 1;
+}
+
+// The class, complete but for its mirror, and as yet unknown to other threads.
+Throws<Class*> derive(Thread& thread, const Definition& definition, ClassSpace& space) {
+  Arena& arena = space.arena();
+  const ClassFile& file = *TRY(parse(thread, definition, arena));
+  const Supertypes supertypes = TRY(loadSupertypes(thread, file, definition, arena));
+  const std::string_view name = definition.name.empty() ? file.name : definition.name;
+
+  // A stand-in that can be searched for methods, while the length of the real one's vtable is found.
+  Class draft;
+  draft.flags = file.flags;
+  draft.super = supertypes.super;
+  draft.package = definition.loader->packageFor(packageNameOf(name));
+  draft.methods = createMethods(file, arena);
+  draft.methodIndex = indexMethods(draft.methods, arena);
+  const VtablePlan vtable = planVtable(draft);
+
+  Class* klass = space.newClass(vtable.rows.size());
+  klass->flags = draft.flags;
+  klass->super = draft.super;
+  klass->package = draft.package;
+  klass->methods = draft.methods;
+  klass->methodIndex = draft.methodIndex;
+  klass->file = &file;
+  klass->interfaces = supertypes.interfaces;
+  klass->isHidden = definition.isHidden;
+  klass->name = klass->isHidden ? arena.copy(fmt::format("{}+{:#018x}", name, klass->self.address()))
+                                : arena.copy(name);
+  klass->nestHost = definition.nestHost;
+  klass->shape = shapeOf(klass);
+  klass->hasFinalizer = hasFinalizer(klass);
+  klass->isMagicAccessor = definition.loader->kind() == LoaderKind::Reflection;
+  klass->resolved = arena.allocateArray<ResolvedEntry>(file.pool.size()).data();
+  klass->fields = createFields(klass, file.fields);
+  if (definition.loader->isBoot()) klass->injectedFields = createFields(klass, injectedFieldsOf(klass->name));
+  for (Method& method : klass->methods) {
+    method.holder = klass;
+  }
+
+  if (klass->super != nullptr) TRY(checkSupertype(thread, klass, klass->super));
+  for (const Class* interface : klass->interfaces) {
+    TRY(checkSupertype(thread, klass, interface));
+  }
+  if (const Method* method = vtable.overriddenFinal) {
+    return throwFormatted(thread, kIncompatibleChange, "class {} overrides final method {}.{}{}",
+                          klass->javaName(), method->holder->javaName(), method->name(),
+                          method->descriptor());
+  }
+
+  layOutInstanceFields(*klass, arena);
+  buildSupertypeTables(*klass, arena);
+  std::ranges::copy(vtable.rows, klass->vtable());
+  buildInterfaceTables(*klass, arena);
+  return klass;
+}
+
+Throws<Class*> create(Thread& thread, const Definition& definition, ClassSpace& space) {
+  Class* klass = TRY(derive(thread, definition, space));
+  TRY(createMirror(thread, klass, definition.protectionDomain, definition.classData));
+  addToHierarchy(thread, klass);
+  return klass;
+}
+
+void announce(const Class* klass, std::string_view source) {
+  ++loadedCount;
+  if (Event::enabled(EventKind::Loaded)) {
+    Event(EventKind::Loaded).add("class", klass->javaName()).add("source", source).emit();
+  }
+}
+
+Throws<Class*> defineHiddenClass(Thread& thread, const Definition& definition) {
+  static constexpr Object* kNoKeeper = nullptr;
+  ClassSpace& space =
+      definition.isStrong ? definition.loader->space() : *ClassSpace::create(definition.loader, true);
+  if (definition.nestHost != nullptr && definition.nestHost->isCollectable) {
+    space.newRoot(definition.nestHost->mirror);
+  }
+  const Throws<Class*> klass = create(thread, definition, space);
+  if (!definition.isStrong) space.setKeeper(klass.threw() ? &kNoKeeper : &klass.value()->mirror);
+  if (!klass.threw()) announce(klass.value(), definition.source);
+  return klass;
+}
+
+}  // namespace
+
+Throws<Class*> defineClass(Thread& thread, const Definition& definition) {
+  if (definition.isHidden) return defineHiddenClass(thread, definition);
+
+  Loader* loader = definition.loader;
+  Class* klass = TRY(create(thread, definition, loader->space()));
+  Class* recorded = TRY(recordClass(thread, loader, klass));
+  if (recorded != klass) {
+    if (definition.mayLoseRace) return recorded;
+    return throwFormatted(thread, "java/lang/LinkageError",
+                          "loader {} attempted duplicate {} definition for {}. ({})", loader->description(),
+                          describeKind(klass), klass->javaName(), describeOriginAndParent(klass));
+  }
+  announce(klass, definition.source);
+  if (!loader->isBoot()) TRY(call(thread, addClassMethod, loader->object(), klass->mirrorHandle()));
+  return klass;
+}
+
+Throws<Class*> defineClass(Thread& thread, Loader* loader, std::string_view name,
+                           std::span<const uint8_t> bytes, Handle protectionDomain, std::string_view source) {
+  const Definition definition{.loader = loader,
+                              .name = name,
+                              .bytes = classfile::Allocator::of(loader->arena()).copyArray(bytes),
+                              .source = source,
+                              .protectionDomain = protectionDomain};
+  std::optional<MonitorScope> lock;
+  if (!loader->isParallelCapable()) lock.emplace(thread, loader->object());
+  return defineClass(thread, definition);
+}
+
+void countUnloadedClass() { ++unloadedCount; }
+
+ClassCounts classCounts() { return {.loaded = loadedCount, .unloaded = unloadedCount}; }
+
+}  // namespace jkiln

@@ -1,0 +1,129 @@
+#include "runtime/loading/dictionary.h"
+
+#include <algorithm>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "runtime/execution/exceptions.h"
+
+namespace jkiln {
+namespace {
+
+// Loaders that must agree on one name.
+struct Constraint {
+  std::vector<Loader*> loaders;
+  Class* klass = nullptr;  // Null until one of them loads it.
+};
+
+struct NameHash {
+  using is_transparent = void;
+  size_t operator()(std::string_view name) const { return hashName(name); }
+};
+
+// Guards the constraints and every write to a loader's classes, since each is checked against the other.
+std::mutex dictionaryMutex;
+// No loader is in two constraints on the same name.
+std::unordered_map<std::string, std::vector<Constraint>, NameHash, std::equal_to<>> constraintsByName;
+
+Constraint* findConstraint(const Loader* loader, std::string_view name) {
+  const auto found = constraintsByName.find(name);
+  if (found == constraintsByName.end()) return nullptr;
+  for (Constraint& constraint : found->second) {
+    if (std::ranges::find(constraint.loaders, loader) != constraint.loaders.end()) return &constraint;
+  }
+  return nullptr;
+}
+
+bool constrain(Loader* first, Loader* second, std::string_view name) {
+  const std::scoped_lock lock(dictionaryMutex);
+  Constraint* firstConstraint = findConstraint(first, name);
+  Constraint* secondConstraint = findConstraint(second, name);
+  if (firstConstraint != nullptr && firstConstraint == secondConstraint) return true;
+
+  Class* firstClass = firstConstraint != nullptr ? firstConstraint->klass : first->classes.find(name);
+  Class* secondClass = secondConstraint != nullptr ? secondConstraint->klass : second->classes.find(name);
+  // Once both are bound neither can change, so nothing needs recording.
+  if (firstClass != nullptr && secondClass != nullptr) return firstClass == secondClass;
+
+  std::vector<Constraint>& constraints = constraintsByName[std::string(name)];
+  if (firstConstraint == nullptr) {
+    std::swap(first, second);
+    std::swap(firstConstraint, secondConstraint);
+  }
+  if (firstConstraint == nullptr) firstConstraint = &constraints.emplace_back(std::vector{first});
+  firstConstraint->klass = firstClass != nullptr ? firstClass : secondClass;
+  std::vector<Loader*>& loaders = firstConstraint->loaders;
+  if (secondConstraint == nullptr) {
+    loaders.push_back(second);
+  } else {
+    loaders.insert(loaders.end(), secondConstraint->loaders.begin(), secondConstraint->loaders.end());
+    constraints.erase(constraints.begin() + (secondConstraint - constraints.data()));
+  }
+  return true;
+}
+
+// Null if the type is primitive, or needs no constraint.
+std::optional<std::string_view> constrainedName(std::string_view type) {
+  type.remove_prefix(std::min(type.find_first_not_of('['), type.size()));
+  // Only the boot and platform loaders define classes in java.*, and never two of one name.
+  if (!type.starts_with('L') || type.starts_with("Ljava/")) return std::nullopt;
+  return classfile::classNameOf(type);
+}
+
+}  // namespace
+
+Throws<Class*> recordClass(Thread& thread, Loader* loader, Class* klass) {
+  const Class* rival = nullptr;
+  {
+    const std::scoped_lock lock(dictionaryMutex);
+    if (Class* recorded = loader->classes.find(klass->name)) return recorded;
+    Constraint* constraint = findConstraint(loader, klass->name);
+    if (constraint == nullptr || constraint->klass == nullptr || constraint->klass == klass) {
+      if (constraint != nullptr) constraint->klass = klass;
+      // The loader may not refer to the other in any way that the collector sees.
+      if (klass->loader != loader && klass->isCollectable) loader->space().newRoot(klass->mirror);
+      loader->classes.add(loader->arena(), klass);
+      return klass;
+    }
+    rival = constraint->klass;
+  }
+  return throwFormatted(thread, "java/lang/LinkageError",
+                        "loader constraint violation: loader {} wants to load {} {}. A different {} with the "
+                        "same name was previously loaded by {}. ({})",
+                        loader->description(), describeKind(klass), klass->javaName(), describeKind(rival),
+                        rival->loader->description(), describeOriginAndParent(rival));
+}
+
+std::optional<std::string_view> constrainLoaders(Loader* first, Loader* second, std::string_view descriptor) {
+  if (first->kind() == LoaderKind::Reflection) first = first->parent();
+  if (second->kind() == LoaderKind::Reflection) second = second->parent();
+  if (first == second) return std::nullopt;
+
+  if (descriptor.starts_with('(')) {
+    for (const std::string_view parameter : classfile::Parameters(descriptor)) {
+      const auto name = constrainedName(parameter);
+      if (name && !constrain(first, second, *name)) return name;
+    }
+    descriptor = classfile::returnDescriptor(descriptor);
+  }
+  const auto name = constrainedName(descriptor);
+  return name && !constrain(first, second, *name) ? name : std::nullopt;
+}
+
+void dropDeadConstraints() {
+  const std::scoped_lock lock(dictionaryMutex);
+  for (auto& [name, constraints] : constraintsByName) {
+    for (Constraint& constraint : constraints) {
+      std::erase_if(constraint.loaders, [](const Loader* loader) { return !loader->space().isLive; });
+      // No live loader has recorded a dead class, so the name is free again.
+      if (constraint.klass != nullptr && !constraint.klass->space->isLive) constraint.klass = nullptr;
+    }
+    std::erase_if(constraints, [](const Constraint& constraint) {
+      return constraint.loaders.size() < (constraint.klass == nullptr ? 2 : 1);
+    });
+  }
+  std::erase_if(constraintsByName, [](const auto& entry) { return entry.second.empty(); });
+}
+
+}  // namespace jkiln
