@@ -1,0 +1,195 @@
+"""Real tools, unmodified, with jkiln's home as their JAVA_HOME; and jkiln itself, installed.
+
+JKILN_BUILD names the build folder, and JAVA_HOME the stock JDK. Servers listen on the loopback address only.
+"""
+
+import http.client
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+import time
+import unittest
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+BUILD = Path(os.environ["JKILN_BUILD"]).resolve()
+JDK = Path(os.environ["JAVA_HOME"])
+JARS = Path("/usr/share/java")
+TOMCAT = Path("/usr/share/tomcat10")
+CALCULATOR = HERE / "calculator/src/main/java/Calculator.java"
+TIMEOUT_SECONDS = 600
+NOBODY = 65534
+
+Word = str | Path
+
+
+class IntegrationCase(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        self.environment = {"JAVA_HOME": str(JDK), "HOME": str(self.folder), "LC_ALL": "C.UTF-8",
+                            "PATH": os.defpath}
+        self.home = Path(self.output_of(BUILD / "bin/jkiln", "--print-home").strip())
+        self.environment["JAVA_HOME"] = str(self.home)
+
+    def output_of(self, *command: Word, stdin: str = "", user: int | None = None) -> str:
+        result = subprocess.run(command, cwd=self.folder, env=self.environment, input=stdin, user=user,
+                                capture_output=True, encoding="utf-8", timeout=TIMEOUT_SECONDS)
+        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
+        return result.stdout
+
+    def archive_version(self, source: Path, version: str, class_path: Path, prefix: str = "",
+                        manifest: str = "") -> Path:
+        """An archive of the classes of `source`, with `version` in place of its @VERSION@."""
+        work = Path(tempfile.mkdtemp(dir=self.folder))
+        (work / source.name).write_text(source.read_text().replace("@VERSION@", version))
+        self.output_of(JDK / "bin/javac", "-cp", class_path, "-d", work / "classes", work / source.name)
+        with zipfile.ZipFile(work / "archive.zip", "w") as archive:
+            archive.writestr("META-INF/MANIFEST.MF", f"Manifest-Version: 1.0\n{manifest}\n")
+            for file in (work / "classes").rglob("*.class"):
+                archive.write(file, f"{prefix}{file.relative_to(work / 'classes')}")
+        return work / "archive.zip"
+
+
+class JdkTools(IntegrationCase):
+    def test_javac_jar_and_javap(self) -> None:
+        tools = self.home / "bin"
+        self.output_of(tools / "javac", "-d", "classes", CALCULATOR)
+        self.output_of(tools / "jar", "cfe", "c.jar", "Calculator", "-C", "classes", ".")
+        self.assertIn("invokedynamic", self.output_of(tools / "javap", "-c", "-cp", "c.jar", "Calculator"))
+        self.assertRegex(self.output_of(tools / "java", "-jar", "c.jar", "1", "2"), "^sum 3 on .*jkiln")
+
+    def test_jshell(self) -> None:
+        script = 'int square(int n) { return n * n; }\n' \
+                 'System.out.println(square(12) + " on " + System.getProperty("java.vm.name"))\n/exit\n'
+        output = self.output_of(self.home / "bin/jshell", f"-J-Djava.util.prefs.userRoot={self.folder}",
+                                "--execution", "local", "-", stdin=script)
+        self.assertRegex(output, "144 on .*jkiln")
+
+
+def dangling_links(folder: str, names: list[str]) -> list[str]:
+    return [name for name in names if not Path(folder, name).exists()]
+
+
+class BuildTools(IntegrationCase):
+    def setUp(self) -> None:
+        super().setUp()
+        shutil.copytree(HERE / "calculator", self.folder, dirs_exist_ok=True)
+
+    def test_ant(self) -> None:
+        output = self.output_of("ant")
+        self.assertRegex(output, "Ant is on .*jkiln")
+        self.assertIn("Tests run: 2, Failures: 0, Errors: 0", output)
+        self.assertRegex(output, "sum 42 on .*jkiln")
+
+    def test_maven(self) -> None:
+        repository = self.folder / "repository"
+        shutil.copytree("/usr/share/maven-repo", repository, ignore=dangling_links)
+        output = self.output_of("mvn", "-o", "-B", f"-Dmaven.repo.local={repository}", "test")
+        self.assertIn("Tests run: 2, Failures: 0, Errors: 0", output)
+        self.assertIn("BUILD SUCCESS", output)
+
+
+class Libraries(IntegrationCase):
+    def run_main(self, source: Path, class_path: Path, *arguments: Word) -> list[str]:
+        self.output_of(JDK / "bin/javac", "-cp", class_path, "-d", ".", source)
+        output = self.output_of(self.home / "bin/java", "-cp", f".:{class_path}", source.stem, *arguments)
+        return output.splitlines()
+
+    def test_felix_starts_updates_and_stops_a_bundle(self) -> None:
+        manifest = ("Bundle-ManifestVersion: 2\nBundle-SymbolicName: greeter\n"
+                    "Bundle-Activator: greeter.Activator\nImport-Package: org.osgi.framework\n")
+        felix = JARS / "org.apache.felix.framework.jar"
+        bundles = [self.archive_version(HERE / "osgi/Activator.java", version, felix, manifest=manifest)
+                   for version in ("one", "two")]
+        lines = self.run_main(HERE / "osgi/Container.java", felix, *bundles)
+        self.assertEqual(lines, ["start one", "stop one", "start two", "a new class: true", "stop two"])
+
+    def test_jna(self) -> None:
+        lines = self.run_main(HERE / "jna/NativeSort.java", JARS / "jna.jar")
+        self.assertEqual(lines, ["[-1, 3, 5, 9] 4 2.5"])
+
+
+class Tomcat(IntegrationCase):
+    def deploy(self, name: str, version: str) -> None:
+        war = self.archive_version(HERE / "webapp/VersionServlet.java", version,
+                                   TOMCAT / "lib/servlet-api.jar", prefix="WEB-INF/classes/")
+        war.replace(self.folder / f"webapps/{name}.war")
+
+    def start(self) -> None:
+        self.log = self.folder / "tomcat.log"
+        self.environment.update(CATALINA_BASE=str(self.folder), CATALINA_HOME=str(TOMCAT))
+        with self.log.open("wb") as log:
+            self.server = subprocess.Popen([TOMCAT / "bin/catalina.sh", "run"], env=self.environment,
+                                           stdout=log, stderr=log, stdin=subprocess.DEVNULL)
+        self.addCleanup(self.server.wait)
+        self.addCleanup(self.server.kill)
+        self.port = int(self.await_match(self.log.read_text, r'Starting ProtocolHandler \[".*-(\d+)"\]')[1])
+
+    def await_match(self, read: Callable[[], str], pattern: str) -> re.Match[str]:
+        deadline = time.monotonic() + TIMEOUT_SECONDS
+        while self.server.poll() is None and time.monotonic() < deadline:
+            if match := re.search(pattern, read()):
+                return match
+            time.sleep(0.2)
+        self.fail(f"never saw {pattern}\n{self.log.read_text()}")
+
+    def version_of(self, name: str) -> str:
+        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=TIMEOUT_SECONDS)
+        try:
+            connection.request("GET", f"/{name}/version")
+            return connection.getresponse().read().decode()
+        finally:
+            connection.close()
+
+    def test_two_versions_of_a_class_and_a_redeployment(self) -> None:
+        for name in ("conf", "webapps", "temp"):
+            (self.folder / name).mkdir()
+        shutil.copy(HERE / "webapp/server.xml", self.folder / "conf")
+        self.deploy("left", "one")
+        self.deploy("right", "two")
+        self.start()
+        self.assertRegex(self.version_of("left"), "^one on .*jkiln")
+        self.assertRegex(self.version_of("right"), "^two on .*jkiln")
+
+        self.deploy("left", "three")
+        self.await_match(lambda: self.version_of("left"), "^three on ")
+        self.assertRegex(self.version_of("right"), "^two on ")
+
+        self.server.terminate()
+        self.assertEqual(self.server.wait(TIMEOUT_SECONDS), 143)
+
+
+class Installations(IntegrationCase):
+    """Each is moved after it is installed, and run by a user who can write neither to it nor to HOME."""
+
+    def assert_compiles_and_runs(self, prefix: Path) -> None:
+        moved = prefix.rename(self.folder / "moved")
+        for path in moved.rglob("*"):
+            self.assertFalse(path.resolve().is_relative_to(BUILD), f"{path} leads back to the build")
+        self.output_of(JDK / "bin/javac", "-d", ".", CALCULATOR)
+        self.environment.update(JAVA_HOME=str(JDK))
+        self.folder.chmod(0o555)
+        self.addCleanup(self.folder.chmod, 0o755)
+        output = self.output_of(moved / "bin/jkiln", "-Xcomp", "-XX:CompileOnly=Calculator::sum",
+                                "-XX:+PrintCompilation", "Calculator", "2", "3",
+                                user=NOBODY if os.geteuid() == 0 else None)
+        self.assertRegex(output, "Calculator::sum.*llvm")
+        self.assertRegex(output, "sum 5 on .*jkiln")
+
+    def test_cmake_install(self) -> None:
+        self.output_of("cmake", "--install", BUILD, "--prefix", "prefix")
+        self.assert_compiles_and_runs(self.folder / "prefix")
+
+    def test_debian_package(self) -> None:
+        self.output_of("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", "package")
+        [package] = (self.folder / "package").glob("*.deb")
+        self.output_of("dpkg-deb", "--extract", package, "root")
+        self.assert_compiles_and_runs(self.folder / "root/usr")
+
+
+if __name__ == "__main__":
+    unittest.main(verbosity=2)
