@@ -208,9 +208,13 @@ bool FormatChecker::checkClassAttribute(const Attribute& attribute) {
 }
 
 bool FormatChecker::checkInnerClasses(const Attribute& attribute) {
-  if (since(kJava5) && !checkTableLength(attribute, 8)) return false;
+  // Before version 49, bytes may follow the table.
+  ByteReader reader(attribute.content);
+  const InnerClasses table = InnerClasses::read(reader);
+  if (since(kJava5) ? !reader.consumedExactly() : reader.truncated()) return failLength(attribute);
+
   std::vector<uint64_t> rows;
-  for (const InnerClass row : InnerClasses::from(attribute.content)) {
+  for (const InnerClass row : table) {
     if (!checkIndex(row.innerClassIndex, Tag::Class)) return false;
     if (row.outerClassIndex != 0 && !checkIndex(row.outerClassIndex, Tag::Class)) return false;
     if (row.nameIndex != 0 && !checkIndex(row.nameIndex, Tag::Utf8)) return false;

@@ -113,6 +113,9 @@ TEST_F(ParserTest, AppliesRulesByVersion) {
   EXPECT_EQ(errorOf(ClassBuilder("T", kJava5, "java/lang/Object", kAccInterface)), "none");
   EXPECT_THAT(errorOf(ClassBuilder("T", kJava6, "java/lang/Object", kAccInterface)),
               HasSubstr("Illegal class modifiers"));
+  EXPECT_EQ(errorOf(ClassBuilder("T", 48).attribute("InnerClasses", {0, 0, 0})), "none");
+  EXPECT_THAT(errorOf(ClassBuilder("T", 48).attribute("InnerClasses", {0, 1, 0})),
+              HasSubstr("Wrong InnerClasses"));
   EXPECT_EQ(errorOf(ClassBuilder("T", kJava9).attribute("NestHost", {0})), "none");
   EXPECT_THAT(errorOf(ClassBuilder("T", kJava11).attribute("NestHost", {0})),
               HasSubstr("Wrong NestHost attribute length"));
