@@ -1,6 +1,7 @@
 #include <array>
 
 #include "interpreter/handler.h"
+#include "runtime/loading/class_space.h"
 #include "runtime/loading/loading.h"
 
 namespace jkiln::interpreter {
@@ -38,7 +39,7 @@ void addTypeProfile(Method* method, Cell* pc) {
   const std::atomic_ref types(pc[cell::kTypes]);
   Cell none = 0;
   if (types.load() == none) {
-    types.compare_exchange_strong(none, cellOf(arenaOf(method->holder).create<TypeProfile>()));
+    types.compare_exchange_strong(none, cellOf(method->holder->space->newTypeProfile()));
   }
 }
 

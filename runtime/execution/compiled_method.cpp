@@ -180,6 +180,11 @@ void visitCodeRoots(RootVisitor& visitor) {
   }
 }
 
+std::vector<CompiledMethod*> installedCode() {
+  const std::scoped_lock lock(codeMutex);
+  return {installed.begin(), installed.end()};
+}
+
 bool handleNullFault(void* context) {
   const uintptr_t address = cpu::programCounter(context);
   const CompiledMethod* code = findCode(reinterpret_cast<const void*>(address));

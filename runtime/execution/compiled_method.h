@@ -72,6 +72,8 @@ class StoppedWorld;
 // Hands retired code that no frame is running to Compiler::release. Collections call it, and a full cache.
 void releaseRetiredCode(const StoppedWorld& world);
 void visitCodeRoots(RootVisitor& visitor);
+// Retired code too, until it is released. The world is stopped.
+std::vector<CompiledMethod*> installedCode();
 
 // For the handler of SIGSEGV. True if the fault was a null check, and `context` now leads to its handler.
 bool handleNullFault(void* context);

@@ -17,6 +17,13 @@ class RootSet {
   // A young collection need not be offered old objects.
   virtual void visitWeak(WeakVisitor& visitor, Collection kind) = 0;
 
+  // A full collection marks from these in place of visitStrong: first the roots that count whatever else
+  // lives, and then, until there are no more, those that the marks imply. The rest are dropped before
+  // anything moves.
+  virtual void visitUnconditional(RootVisitor& visitor) { visitStrong(visitor); }
+  virtual bool visitImplied(RootVisitor& /*visitor*/, WeakVisitor& /*marks*/) { return false; }
+  virtual void dropUnreached() {}
+
  protected:
   ~RootSet() = default;
 };

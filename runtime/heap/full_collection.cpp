@@ -62,7 +62,7 @@ class MarkBitmap {
 class Marker final : public RootVisitor, public Tracer {
  public:
   explicit Marker(const CollectionContext& context)
-      : bitmap_(context.spaces), references_(context.references) {}
+      : bitmap_(context.spaces), roots_(context.roots), references_(context.references) {}
 
   void visit(Object*& root) override { mark(narrow(root)); }
 
@@ -81,9 +81,11 @@ class Marker final : public RootVisitor, public Tracer {
 
   void finish() {
     do {
-      drain();
-    } while (stack_.refill());
-    work_.resume();
+      do {
+        drain();
+      } while (stack_.refill());
+      work_.resume();
+    } while (roots_.visitImplied(*this, *this));
   }
 
   const std::vector<Object*>& discovered() const { return discovered_; }
@@ -117,6 +119,7 @@ class Marker final : public RootVisitor, public Tracer {
     forEachSlot(object, klass, [this] [[gnu::always_inline]] (const Narrow* slot) { mark(*slot); });
     if (isReferenceShape(klass->shape)) [[unlikely]]
       discover(object, klass->shape);
+    if (klass->isCollectable) mark(narrow(klass->mirror));
   }
 
   void discover(Object* reference, Shape shape) {
@@ -129,6 +132,7 @@ class Marker final : public RootVisitor, public Tracer {
   }
 
   MarkBitmap bitmap_;
+  RootSet& roots_;
   const References& references_;
   bool isDiscovering_ = true;
   std::vector<Object*> discovered_;
@@ -221,10 +225,11 @@ class Compactor final : public RootVisitor, public WeakVisitor {
 
 void markLiveObjects(const CollectionContext& context) {
   const auto marker = std::make_unique<Marker>(context);
-  context.roots.visitStrong(*marker);
+  context.roots.visitUnconditional(*marker);
   marker->visit(context.references.pending);
   marker->finish();
   context.references.process(marker->discovered(), *marker);
+  context.roots.dropUnreached();
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include <cstring>
 #include <memory>
 #include <mutex>
+#include <optional>
 
 #include "runtime/execution/compiled_method.h"
 #include "runtime/heap/collection_lock.h"
@@ -17,6 +18,7 @@
 #include "runtime/heap/workers.h"
 #include "runtime/loading/known.h"
 #include "runtime/loading/loading.h"
+#include "runtime/loading/unloading.h"
 #include "runtime/support/event_log.h"
 #include "runtime/support/os.h"
 #include "runtime/threads/futex.h"
@@ -49,14 +51,25 @@ class VmRoots final : public RootSet {
   VmRoots(const StoppedWorld& world, const Spaces& spaces) : world_(world), spaces_(spaces) {}
 
   void visitStrong(RootVisitor& visitor) override {
+    visitUnconditional(visitor);
+    visitClassRoots(visitor);
+    visitCodeRoots(visitor);
+  }
+
+  void visitUnconditional(RootVisitor& visitor) override {
     for (Thread* thread : world_.threads()) {
       visitThreadRoots(*thread, visitor);
     }
-    visitClassRoots(visitor);
-    visitCodeRoots(visitor);
     visitMonitorRoots(visitor);
     visitStrongGlobalSlots(visitor);
   }
+
+  bool visitImplied(RootVisitor& visitor, WeakVisitor& marks) override {
+    if (!unloader_) unloader_.emplace(world_);
+    return unloader_->visitImpliedRoots(visitor, marks);
+  }
+
+  void dropUnreached() override { unloader_->unload(); }
 
   void visitWeak(WeakVisitor& visitor, Collection kind) override {
     visitWeakGlobalSlots(visitor);
@@ -66,6 +79,7 @@ class VmRoots final : public RootSet {
  private:
   const StoppedWorld& world_;
   const Spaces& spaces_;
+  std::optional<ClassUnloader> unloader_;
 };
 
 enum class SoftReferences : uint8_t { KeepRecent, ClearAll };

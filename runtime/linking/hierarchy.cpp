@@ -28,8 +28,11 @@ void addToHierarchy(Thread& thread, Class* klass) {
 
   if (klass->isAbstract() || klass->isInterface()) return;
   forEachAbstractSupertype(klass, [&](Class* super) {
-    Class* none = nullptr;
-    if (!super->implementor.compare_exchange_strong(none, klass)) super->oneImplementor.abandon(thread);
+    if (super->hasHadImplementor.exchange(true)) {
+      super->oneImplementor.abandon(thread);
+    } else {
+      super->implementor = klass;
+    }
   });
 }
 

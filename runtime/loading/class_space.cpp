@@ -1,42 +1,38 @@
 #include "runtime/loading/class_space.h"
 
-#include <algorithm>
-
 #include "runtime/loading/loader.h"
 #include "runtime/loading/loading.h"
 
 namespace jkiln {
 namespace {
 
-constexpr size_t kFirstRootChunkSlots = 4;
-constexpr size_t kLargestRootChunkSlots = 1024;
-
 std::mutex spacesMutex;
 ClassSpace* firstSpace = nullptr;
 
 }  // namespace
 
-ClassSpace* ClassSpace::create(Loader* loader, bool isCollectable) {
-  auto* space = new ClassSpace(loader, isCollectable);
+ClassSpace::ClassSpace(Loader* loader, bool isCollectable, bool isLoadersOwn)
+    : loader_(loader), isCollectable_(isCollectable), isLoadersOwn_(isLoadersOwn) {
   const std::scoped_lock lock(spacesMutex);
-  space->next_ = std::exchange(firstSpace, space);
-  return space;
+  next_ = std::exchange(firstSpace, this);
 }
+
+ClassSpace* ClassSpace::createForLoader(Loader* loader, bool isCollectable) {
+  return new ClassSpace(loader, isCollectable, true);
+}
+
+ClassSpace* ClassSpace::createForHiddenClass(Loader* loader) { return new ClassSpace(loader, true, false); }
 
 ClassSpace* ClassSpace::first() { return firstSpace; }
 
-ClassSpace* ClassSpace::removeDead() {
-  ClassSpace* dead = nullptr;
+void ClassSpace::unlistDead() {
   for (ClassSpace** link = &firstSpace; *link != nullptr;) {
-    ClassSpace* space = *link;
-    if (space->isLive) {
-      link = &space->next_;
+    if ((*link)->isLive) {
+      link = &(*link)->next_;
     } else {
-      *link = space->next_;
-      space->next_ = std::exchange(dead, space);
+      *link = (*link)->next_;
     }
   }
-  return dead;
 }
 
 Class* ClassSpace::newClass(uint32_t vtableLength) {
@@ -56,26 +52,22 @@ Class* ClassSpace::newClass(uint32_t vtableLength) {
 
 Object** ClassSpace::newRoot(Ref value) {
   const std::scoped_lock lock(mutex_);
-  if (roots_ == nullptr || roots_->used == roots_->slots.size()) {
-    const size_t size =
-        roots_ == nullptr ? kFirstRootChunkSlots : std::min(2 * roots_->slots.size(), kLargestRootChunkSlots);
-    roots_ = arena_.create<RootChunk>(roots_, arena_.allocateArray<Object*>(size), size_t{0});
-  }
-  Object** slot = &roots_->slots[roots_->used++];
-  *slot = value.get();
-  return slot;
+  Object*& slot = roots_.add(arena_);
+  slot = value.get();
+  return &slot;
+}
+
+TypeProfile* ClassSpace::newTypeProfile() {
+  const std::scoped_lock lock(mutex_);
+  return &typeProfiles_.add(arena_);
 }
 
 void ClassSpace::visitRoots(RootVisitor& visitor) {
-  if (&loader_->space() == this) loader_->visitRoots(visitor);
+  if (isLoadersOwn_) loader_->visitRoots(visitor);
   for (Class* klass = firstClass(); klass != nullptr; klass = klass->nextInSpace) {
     visitor.visit(klass->mirror);
   }
-  for (const RootChunk* chunk = roots_; chunk != nullptr; chunk = chunk->previous) {
-    for (Object*& root : chunk->slots.first(chunk->used)) {
-      visitor.visit(root);
-    }
-  }
+  roots_.forEach([&](Object*& root) { visitor.visit(root); });
 }
 
 Arena& arenaOf(const Class* klass) { return klass->space->arena(); }

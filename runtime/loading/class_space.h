@@ -2,8 +2,8 @@
 
 #include <atomic>
 #include <mutex>
-#include <span>
 
+#include "runtime/loading/arena_list.h"
 #include "runtime/loading/class.h"
 
 namespace jkiln {
@@ -12,17 +12,19 @@ namespace jkiln {
 // class that is not strong, and its arrays.
 class ClassSpace {
  public:
-  // Unloading deletes it, and with it the loader whose own space it is.
-  static ClassSpace* create(Loader* loader, bool isCollectable);
+  // Unloading deletes a space, and with it the loader whose own it is.
+  static ClassSpace* createForLoader(Loader* loader, bool isCollectable);
+  static ClassSpace* createForHiddenClass(Loader* loader);
   // The world is stopped, or no other thread defines classes yet.
   static ClassSpace* first();
-  // Takes the spaces that are not `isLive` off the list, and returns them chained. The world is stopped.
-  static ClassSpace* removeDead();
+  // Takes the spaces that are not `isLive` off the list. The world is stopped.
+  static void unlistDead();
 
   ClassSpace* next() const { return next_; }
   Loader* loader() const { return loader_; }
   Arena& arena() { return arena_; }
   bool isCollectable() const { return isCollectable_; }
+  bool isLoadersOwn() const { return isLoadersOwn_; }
 
   // A class with room for its vtable, whose mirror is a root from now on.
   Class* newClass(uint32_t vtableLength);
@@ -33,6 +35,9 @@ class ClassSpace {
   Object** newRoot(Ref value);
   void visitRoots(RootVisitor& visitor);
 
+  TypeProfile* newTypeProfile();
+  const ArenaList<TypeProfile>& typeProfiles() const { return typeProfiles_; }
+
   // From now on a collectable space lives only while the object in this root of it does.
   void setKeeper(Object* const* root) { keeper_ = root; }
   // Null while the space is being filled.
@@ -41,22 +46,18 @@ class ClassSpace {
   bool isLive = true;  // False only during a collection that may unload it.
 
  private:
-  struct RootChunk {
-    RootChunk* previous;
-    std::span<Object*> slots;
-    size_t used;
-  };
-
-  ClassSpace(Loader* loader, bool isCollectable) : loader_(loader), isCollectable_(isCollectable) {}
+  ClassSpace(Loader* loader, bool isCollectable, bool isLoadersOwn);
 
   Arena arena_;
   Loader* loader_;
   bool isCollectable_;
+  bool isLoadersOwn_;
   Object* const* keeper_ = nullptr;
   ClassSpace* next_ = nullptr;
   std::atomic<Class*> firstClass_ = nullptr;
   std::mutex mutex_;
-  RootChunk* roots_ = nullptr;
+  ArenaList<Object*> roots_;
+  ArenaList<TypeProfile> typeProfiles_;
 };
 
 }  // namespace jkiln

@@ -1,20 +1,16 @@
 #include "runtime/loading/defining.h"
 
-#include <algorithm>
-#include <bit>
 #include <optional>
 
 #include "runtime/execution/calls.h"
 #include "runtime/execution/exceptions.h"
 #include "runtime/linking/access.h"
-#include "runtime/linking/dispatch_tables.h"
 #include "runtime/linking/hierarchy.h"
-#include "runtime/linking/resolved_entry.h"
+#include "runtime/loading/assembly.h"
 #include "runtime/loading/dictionary.h"
-#include "runtime/loading/field_layout.h"
 #include "runtime/loading/loading.h"
 #include "runtime/loading/mirrors.h"
-#include "runtime/loading/supertypes.h"
+#include "runtime/loading/unloading.h"
 #include "runtime/support/event_log.h"
 #include "runtime/support/options.h"
 #include "runtime/threads/monitors.h"
@@ -60,11 +56,6 @@ Throws<const ClassFile*> parse(Thread& thread, const Definition& definition, Are
   return file;
 }
 
-struct Supertypes {
-  Class* super = nullptr;
-  std::span<Class*> interfaces;
-};
-
 Throws<Supertypes> loadSupertypes(Thread& thread, const ClassFile& file, const Definition& definition,
                                   Arena& arena) {
   // No name can lead to a hidden class, so it is in no cycle.
@@ -73,7 +64,8 @@ Throws<Supertypes> loadSupertypes(Thread& thread, const ClassFile& file, const D
     return throwNew(thread, "java/lang/ClassCircularityError", file.name);
   }
 
-  Supertypes supertypes{.interfaces = arena.allocateArray<Class*>(file.interfaceNames.size())};
+  const std::span<Class*> interfaces = arena.allocateArray<Class*>(file.interfaceNames.size());
+  Supertypes supertypes{.interfaces = interfaces};
   for (size_t index = 0; index < file.interfaceNames.size(); ++index) {
     Class* interface = TRY(loadClass(thread, definition.loader, file.interfaceNames[index]));
     if (!interface->isInterface()) {
@@ -81,7 +73,7 @@ Throws<Supertypes> loadSupertypes(Thread& thread, const ClassFile& file, const D
           thread, kIncompatibleChange, "class {} can not implement {}, because it is not an interface ({})",
           classfile::dottedName(file.name), interface->javaName(), describeOrigin(interface));
     }
-    supertypes.interfaces[index] = interface;
+    interfaces[index] = interface;
   }
   if (file.superName.empty()) return supertypes;
 
@@ -129,124 +121,33 @@ Throws<> checkSupertype(Thread& thread, const Class* klass, const Class* super) 
                         role, super->javaName(), describeOrigins(klass, super));
 }
 
-// Their holder is set later: the size of a Class depends on the vtable that they make.
-std::span<Method> createMethods(const ClassFile& file, Arena& arena) {
-  const std::span<Method> methods = arena.allocateArray<Method>(file.methods.size());
-  for (size_t index = 0; index < methods.size(); ++index) {
-    const classfile::MethodInfo& info = file.methods[index];
-    const MethodKind kind = (info.flags & classfile::kAccNative) != 0     ? MethodKind::Native
-                            : (info.flags & classfile::kAccAbstract) != 0 ? MethodKind::Abstract
-                                                                          : MethodKind::Bytecode;
-    describeMethod(*new (&methods[index]) Method, info, kind);
-  }
-  return methods;
-}
-
-std::span<uint16_t> indexMethods(std::span<const Method> methods, Arena& arena) {
-  if (methods.empty()) return {};
-  const std::span<uint16_t> index = arena.allocateArray<uint16_t>(std::bit_ceil(2 * methods.size()));
-  for (size_t position = 0; position < methods.size(); ++position) {
-    size_t row = methods[position].keyHash & (index.size() - 1);
-    while (index[row] != 0) {
-      row = (row + 1) & (index.size() - 1);
-    }
-    index[row] = position + 1;
-  }
-  return index;
-}
-
-std::span<Field> createFields(Class* klass, std::span<const classfile::FieldInfo> infos) {
-  if (infos.empty()) return {};
-  const std::span<Field> fields = arenaOf(klass).allocateArray<Field>(infos.size());
-  for (size_t index = 0; index < infos.size(); ++index) {
-    fields[index] = {
-        .info = &infos[index], .holder = klass, .type = classfile::typeOf(infos[index].descriptor)};
-  }
-  return fields;
-}
-
-Shape shapeOf(const Class* klass) {
-  if (klass->loader->isBoot()) {
-    if (klass->name == "java/lang/Class") return Shape::Mirror;
-    if (klass->name == "java/lang/ref/SoftReference") return Shape::SoftReference;
-    if (klass->name == "java/lang/ref/WeakReference") return Shape::WeakReference;
-    if (klass->name == "java/lang/ref/FinalReference") return Shape::FinalReference;
-    if (klass->name == "java/lang/ref/PhantomReference") return Shape::PhantomReference;
-  }
-  return klass->super != nullptr ? klass->super->shape : Shape::Instance;
-}
-
-// A finalizer that only returns is as good as none.
-bool hasFinalizer(const Class* klass) {
-  static const MethodKey kFinalize("finalize", "()V");
-  const Method* own = klass->findMethod(kFinalize);
-  if (own == nullptr || own->isStatic()) return klass->super != nullptr && klass->super->hasFinalizer;
-  return own->code->size() != 1;
-}
-
 // The class, complete but for its mirror, and as yet unknown to other threads.
 Throws<Class*> derive(Thread& thread, const Definition& definition, ClassSpace& space) {
-  Arena& arena = space.arena();
-  const ClassFile& file = *TRY(parse(thread, definition, arena));
-  const Supertypes supertypes = TRY(loadSupertypes(thread, file, definition, arena));
-  const std::string_view name = definition.name.empty() ? file.name : definition.name;
-
-  // A stand-in that can be searched for methods, while the length of the real one's vtable is found.
-  Class draft;
-  draft.flags = file.flags;
-  draft.super = supertypes.super;
-  draft.package = definition.loader->packageFor(packageNameOf(name));
-  draft.methods = createMethods(file, arena);
-  draft.methodIndex = indexMethods(draft.methods, arena);
-  const VtablePlan vtable = planVtable(draft);
-
-  Class* klass = space.newClass(vtable.rows.size());
-  klass->flags = draft.flags;
-  klass->super = draft.super;
-  klass->package = draft.package;
-  klass->methods = draft.methods;
-  klass->methodIndex = draft.methodIndex;
-  klass->file = &file;
-  klass->interfaces = supertypes.interfaces;
-  klass->isHidden = definition.isHidden;
-  klass->name = klass->isHidden ? arena.copy(fmt::format("{}+{:#018x}", name, klass->self.address()))
-                                : arena.copy(name);
+  const ClassFile& file = *TRY(parse(thread, definition, space.arena()));
+  const Supertypes supertypes = TRY(loadSupertypes(thread, file, definition, space.arena()));
+  const auto [klass, overriddenFinal] = assembleClass(space, file, supertypes, definition.isHidden);
   klass->nestHost = definition.nestHost;
-  klass->shape = shapeOf(klass);
-  klass->hasFinalizer = hasFinalizer(klass);
-  klass->isMagicAccessor = definition.loader->kind() == LoaderKind::Reflection;
-  klass->resolved = arena.allocateArray<ResolvedEntry>(file.pool.size()).data();
-  klass->fields = createFields(klass, file.fields);
-  if (definition.loader->isBoot()) klass->injectedFields = createFields(klass, injectedFieldsOf(klass->name));
-  for (Method& method : klass->methods) {
-    method.holder = klass;
-  }
 
   if (klass->super != nullptr) TRY(checkSupertype(thread, klass, klass->super));
   for (const Class* interface : klass->interfaces) {
     TRY(checkSupertype(thread, klass, interface));
   }
-  if (const Method* method = vtable.overriddenFinal) {
-    return throwFormatted(thread, kIncompatibleChange, "class {} overrides final method {}.{}{}",
-                          klass->javaName(), method->holder->javaName(), method->name(),
-                          method->descriptor());
-  }
-
-  layOutInstanceFields(*klass, arena);
-  buildSupertypeTables(*klass, arena);
-  std::ranges::copy(vtable.rows, klass->vtable());
-  buildInterfaceTables(*klass, arena);
-  return klass;
+  if (overriddenFinal == nullptr) return klass;
+  return throwFormatted(thread, kIncompatibleChange, "class {} overrides final method {}.{}{}",
+                        klass->javaName(), overriddenFinal->holder->javaName(), overriddenFinal->name(),
+                        overriddenFinal->descriptor());
 }
 
 Throws<Class*> create(Thread& thread, const Definition& definition, ClassSpace& space) {
   Class* klass = TRY(derive(thread, definition, space));
+  if (klass->isCollectable) TRY(relieveMetadataPressure(thread));
   TRY(createMirror(thread, klass, definition.protectionDomain, definition.classData));
   addToHierarchy(thread, klass);
   return klass;
 }
 
-void announce(const Class* klass, std::string_view source) {
+void announce(Class* klass, std::string_view source) {
+  klass->isDefined = true;
   ++loadedCount;
   if (Event::enabled(EventKind::Loaded)) {
     Event(EventKind::Loaded).add("class", klass->javaName()).add("source", source).emit();
@@ -256,7 +157,7 @@ void announce(const Class* klass, std::string_view source) {
 Throws<Class*> defineHiddenClass(Thread& thread, const Definition& definition) {
   static constexpr Object* kNoKeeper = nullptr;
   ClassSpace& space =
-      definition.isStrong ? definition.loader->space() : *ClassSpace::create(definition.loader, true);
+      definition.isStrong ? definition.loader->space() : *ClassSpace::createForHiddenClass(definition.loader);
   if (definition.nestHost != nullptr && definition.nestHost->isCollectable) {
     space.newRoot(definition.nestHost->mirror);
   }

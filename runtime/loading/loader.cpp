@@ -41,7 +41,7 @@ Loader* existingLoader(Ref classLoader) {
 }  // namespace
 
 Loader::Loader()
-    : kind_(LoaderKind::Boot), space_(ClassSpace::create(this, false)), description_("'bootstrap'") {
+    : kind_(LoaderKind::Boot), space_(ClassSpace::createForLoader(this, false)), description_("'bootstrap'") {
   unnamedModule_ = addModule("");
 }
 
@@ -50,8 +50,10 @@ Loader::Loader(Thread& thread, Ref object, Loader* parent)
       isParallelCapable_(object->loadRef(lockMapField.offset())),
       object_(object.get()),
       parent_(parent),
-      space_(ClassSpace::create(this, !isBuiltIn())) {
+      space_(ClassSpace::createForLoader(this, !isBuiltIn())) {
   space_->setKeeper(&object_);
+  // Some programs overwrite the `parent` field.
+  if (!parent->isBuiltIn()) space_->newRoot(parent->object_);
   // Both fields are null in a loader whose constructor has not run.
   const Ref nameAndId = object->loadRef(nameAndIdField.offset());
   description_ = arena().copy(nameAndId ? toModifiedUtf8(nameAndId) : object->klass()->javaName());

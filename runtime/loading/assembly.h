@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+
+#include "runtime/loading/class_space.h"
+
+namespace jkiln {
+
+struct Supertypes {
+  Class* super = nullptr;
+  std::span<Class* const> interfaces;  // They last as long as the class.
+};
+
+struct AssembledClass {
+  Class* klass;
+  const Method* overriddenFinal;  // If there is one, the class must be refused.
+};
+
+// Builds a Class with its members, layout and tables, but no mirror. It touches neither the heap nor any
+// other class, and makes no check of access.
+AssembledClass assembleClass(ClassSpace& space, const classfile::ClassFile& file, Supertypes supertypes,
+                             bool isHidden);
+
+}  // namespace jkiln
