@@ -11,6 +11,7 @@
 #include "jit/facts/ids.h"
 #include "runtime/execution/profile.h"
 #include "runtime/linking/linking.h"
+#include "runtime/linking/method_handles.h"
 
 // The compiler's one door to the VM. No question loads or initializes a class, or runs Java code.
 namespace jkiln::jit {
@@ -154,6 +155,8 @@ class Facts {
   virtual Constant read(ObjectId object, uint32_t offset, classfile::Type type) = 0;
   virtual MethodId methodOfHandle(ObjectId handle) = 0;
   virtual MethodId methodOfMemberName(ObjectId memberName) = 0;
+  // Once a call of kind InvokeBasic or LinkTo has been resolved.
+  virtual MethodHandleOffsets handleOffsets() = 0;
 
   // The profile. Code is right whatever these say, so they are not recorded.
   virtual MethodHistory historyOf(MethodId method) = 0;

@@ -18,12 +18,13 @@ struct Question {
     ClassAt,
     FieldAt,
     CallAt,
+    ReceiverTypeAt,
     AppendixAt,
     ConstantAt,
     ClassNamed,
     FieldNamed,
     FieldAtOffset,
-    Holder,
+    Holder,  // Of a method, or else of a field.
     IsInitialized,
     IsSubtype,
     Superclass,
@@ -103,6 +104,7 @@ class VmFacts final : public Facts {
   Constant read(ObjectId object, uint32_t offset, classfile::Type type) override;
   MethodId methodOfHandle(ObjectId handle) override;
   MethodId methodOfMemberName(ObjectId memberName) override;
+  MethodHandleOffsets handleOffsets() override { return methodHandleOffsets(); }
 
   MethodHistory historyOf(MethodId method) override;
   bool wasReached(MethodId method, uint32_t bci) override;
@@ -126,6 +128,7 @@ class VmFacts final : public Facts {
   ObjectId idOf(Ref object);  // In the Java state.
   uint32_t numberOf(std::string_view name);
   bool assume(Assumption& assumption);
+  int64_t bitsOf(Slot value, classfile::Type type);
 
   Thread& thread_;
   std::deque<std::pair<Class*, ClassFacts>> classes_;

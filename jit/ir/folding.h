@@ -15,6 +15,15 @@ Node* fold(Graph& graph, Facts& facts, Node* node);
 RefType eitherOf(Facts& facts, RefType first, RefType second);
 RefType bothOf(Facts& facts, RefType first, RefType second);
 
+// Of a phi with these inputs.
+RefType eitherOf(Facts& facts, std::span<Node* const> values);
+// Whether what has the first type has the second.
+bool implies(Facts& facts, RefType first, RefType second);
+// What a field descriptor in `from` promises. Nothing if it names an interface, or a class not yet loaded.
+RefType declaredType(Facts& facts, ClassId from, std::string_view descriptor);
+// That of an element of an array.
+RefType elementType(Facts& facts, RefType array);
+
 Node* nodeOf(Graph& graph, Facts& facts, Constant constant);
 
 }  // namespace jkiln::jit

@@ -76,6 +76,9 @@ constexpr Alias aliasOfElements(JavaType type) {
 constexpr Alias aliasOfField(FieldId field) {
   return Alias{static_cast<uint32_t>(Alias::FirstField) + static_cast<uint32_t>(field)};
 }
+constexpr FieldId fieldOf(Alias alias) {
+  return FieldId{static_cast<uint32_t>(alias) - static_cast<uint32_t>(Alias::FirstField)};
+}
 constexpr bool isElement(Alias alias) { return alias >= Alias::FirstElement && alias < Alias::FirstField; }
 constexpr bool isField(Alias alias) { return alias >= Alias::FirstField; }
 
@@ -168,9 +171,10 @@ struct Node {
   Condition condition = Condition::Equal;
   DeoptReason reason = DeoptReason::Unreached;
   OnThrow onThrow = OnThrow::Unwind;
-  bool cannotWrap = false;  // An Add or Sub whose signed result is known to fit.
-  bool skipsCard = false;   // A Store of a reference that needs no card mark.
-  uint32_t id = 0;          // Below Graph::nodeCount().
+  bool cannotWrap = false;       // An Add or Sub whose signed result is known to fit.
+  bool skipsCard = false;        // A Store of a reference that needs no card mark.
+  uint8_t stableDimensions = 0;  // Of a constant array: so deep, an element that is not zero stays as it is.
+  uint32_t id = 0;               // Below Graph::nodeCount().
   RefType refType;
   Access access;
   int64_t immediate = 0;

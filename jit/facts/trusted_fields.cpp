@@ -1,0 +1,70 @@
+#include "jit/facts/trusted_fields.h"
+
+#include <algorithm>
+
+#include "classfile/instruction.h"
+#include "runtime/jdk/reflection.h"
+#include "runtime/loading/loading.h"
+
+namespace jkiln::jit {
+namespace {
+
+// From this version on, only an initializer may write a final field (JVMS 6.5, putstatic).
+constexpr uint16_t kFirstVersionWithStrictFinals = 53;
+
+// The library never writes the final fields of these by reflection, and its modules keep others from it.
+constexpr std::string_view kTrustedPrefixes[] = {
+    "java/lang/invoke/",
+    "sun/invoke/",
+    "jdk/internal/foreign/",
+    "java/util/concurrent/atomic/AtomicIntegerFieldUpdater$",
+    "java/util/concurrent/atomic/AtomicLongFieldUpdater$",
+    "java/util/concurrent/atomic/AtomicReferenceFieldUpdater$",
+};
+constexpr std::string_view kTrustedClasses[] = {
+    "java/lang/Boolean", "java/lang/Byte",  "java/lang/Character", "java/lang/Short", "java/lang/Integer",
+    "java/lang/Long",    "java/lang/Float", "java/lang/Double",    "java/lang/Enum",  "java/lang/String",
+};
+
+bool isWrittenByTheVm(const Field& field) {
+  const std::string_view holder = field.holder->name;
+  const std::string_view name = field.name();
+  if (holder == "java/lang/System") return name == "in" || name == "out" || name == "err";
+  return holder == "java/lang/invoke/CallSite" && name == "target";
+}
+
+bool writesStatic(const classfile::Code& code, const classfile::ConstantPool& pool, std::string_view name) {
+  for (uint32_t bci = 0; bci < code.size();) {
+    const uint32_t length = classfile::checkedLength(code.bytes, bci);
+    if (length == 0) return true;
+    if (static_cast<classfile::Op>(code.bytes[bci]) == classfile::Op::PutStatic &&
+        pool.memberRef(classfile::decode(code.bytes, bci).index).name == name) {
+      return true;
+    }
+    bci += length;
+  }
+  return false;
+}
+
+bool isWrittenOutsideInitializer(const Field& field) {
+  const classfile::ClassFile& file = *field.holder->file;
+  if (file.majorVersion >= kFirstVersionWithStrictFinals) return false;
+  return std::ranges::any_of(file.methods, [&](const classfile::MethodInfo& method) {
+    return method.name != "<clinit>" && writesStatic(method.code, file.pool, field.name());
+  });
+}
+
+}  // namespace
+
+bool neverChanges(const Field& field) {
+  if (!field.isFinal() || isWrittenByTheVm(field)) return false;
+  if (field.isStatic()) return !isWrittenOutsideInitializer(field);
+  if (isTrustedFinal(field)) return true;
+  if (field.holder->loader != bootLoader()) return false;
+  const std::string_view holder = field.holder->name;
+  return std::ranges::count(kTrustedClasses, holder) != 0 ||
+         std::ranges::any_of(kTrustedPrefixes,
+                             [&](std::string_view prefix) { return holder.starts_with(prefix); });
+}
+
+}  // namespace jkiln::jit

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "runtime/loading/member.h"
+
+namespace jkiln::jit {
+
+// Whether a field is final in earnest, so that its value in a constant object or an initialized class may be
+// compiled in.
+bool neverChanges(const Field& field);
+
+}  // namespace jkiln::jit
