@@ -92,7 +92,7 @@ void collectTree(benchmark::State& state) {
   state.SetItemsProcessed(state.iterations() * kTreeNodes);
 }
 BENCHMARK(collectTree<collectYoung>)->Arg(1)->Arg(2)->UseRealTime()->Unit(benchmark::kMillisecond);
-BENCHMARK(collectTree<collectFull>)->Arg(1)->UseRealTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(collectTree<collectFull>)->Arg(1)->Arg(2)->UseRealTime()->Unit(benchmark::kMillisecond);
 
 }  // namespace
 }  // namespace jkiln

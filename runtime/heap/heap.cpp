@@ -207,7 +207,8 @@ class Heap {
     const size_t bytesBefore = spaces_->usedBytes();
     const size_t oldBytesBefore = spaces_->old.usedBytes();
     const size_t survivorBytesBefore = spaces_->survivors().usedBytes();
-    const unsigned workerCount = kind == Collection::Young ? sizing_.youngWorkerCount() : 1;
+    const unsigned workerCount =
+        kind == Collection::Young ? sizing_.youngWorkerCount() : sizing_.fullWorkerCount(oldBytesBefore);
 
     for (Thread* thread : world.threads()) {
       thread->allocationTop = thread->allocationEnd = 0;

@@ -90,8 +90,8 @@ size_t Sizing::edenBytes(size_t oldBytes, size_t survivorBytes) const {
   return std::min(wantedEdenBytes_, std::max(copyableBytes, std::min(freeBytes, kLastEdenBytes)));
 }
 
-unsigned Sizing::youngWorkerCount() const {
-  return std::clamp<size_t>(lastCopiedBytes_ / kBytesPerWorker, 1, std::max(options_.workerCount, 1U));
+unsigned Sizing::workersFor(size_t copiedBytes) const {
+  return std::clamp<size_t>(copiedBytes / kBytesPerWorker, 1, std::max(options_.workerCount, 1U));
 }
 
 bool Sizing::leavesRoom(size_t liveBytes) const {

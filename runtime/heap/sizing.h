@@ -34,11 +34,13 @@ class Sizing {
   size_t survivorBytes(size_t edenBytes) const { return promotingCollections_ != 0 ? 0 : edenBytes / 4; }
   size_t oldLimitBytes() const { return oldLimitBytes_; }
   bool wantsFullCollection(size_t oldBytes) const;
-  unsigned youngWorkerCount() const;
+  unsigned youngWorkerCount() const { return workersFor(lastCopiedBytes_); }
+  unsigned fullWorkerCount(size_t oldBytes) const { return workersFor(oldBytes / 8); }
   // Whether a program can go on with this much alive, rather than do nothing but collect.
   bool leavesRoom(size_t liveBytes) const;
 
  private:
+  unsigned workersFor(size_t copiedBytes) const;
   void resizeEden(const YoungOutcome& outcome);
 
   const HeapOptions options_;

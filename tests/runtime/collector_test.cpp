@@ -117,6 +117,19 @@ TEST_F(CollectorTest, FullCollectionLeavesOnlyLiveBytes) {
   EXPECT_EQ(spaces->usedBytes(), 24U + 24U);
 }
 
+TEST_F(CollectorTest, CompactsObjectsThatSpanSeveralRegions) {
+  constexpr int32_t kLength = 200'000;
+  make(pair);
+  roots = {make(array, kLength), make(bytes, 700'000), make(array, kLength), make(pair)};
+  roots[0]->setElement(kLength - 1, roots[3]);
+  roots[2]->setElement(0, roots[0]);
+  roots[1] = nullptr;
+  collect(Collection::Full, 3);
+  EXPECT_EQ(roots[0]->element(kLength - 1).get(), roots[3]);
+  EXPECT_EQ(roots[2]->element(0).get(), roots[0]);
+  EXPECT_EQ(roots[3]->status(), lastId);
+}
+
 TEST_P(EitherCollectionTest, TracesTheStaticsOfAMirror) {
   Class* mirrored = makeClass(Shape::Instance, 8, {});
   mirrored->mirrorBytes = 48;
@@ -242,7 +255,7 @@ INSTANTIATE_TEST_SUITE_P(Seeds, RandomGraphTest, testing::Values(1, 2, 3));
 TEST_P(RandomGraphTest, SurvivesAnyMixOfCollections) {
   for (int round = 0; round < 14; ++round) {
     mutate();
-    collect(below(5) == 0 ? Collection::Full : Collection::Young, 1 + below(4), below(4) * 100 * kKiB);
+    collect(below(3) == 0 ? Collection::Full : Collection::Young, 1 + below(4), below(4) * 100 * kKiB);
     ASSERT_NO_FATAL_FAILURE(compareWithModel());
   }
   EXPECT_GT(reachable.size(), 5000U);
