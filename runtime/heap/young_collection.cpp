@@ -17,6 +17,7 @@ constexpr size_t kBufferBytes = size_t{32} * 1024;
 constexpr size_t kLargestBufferedBytes = 1024;
 // Small objects are copied in blocks of this size, which may run past their ends.
 constexpr size_t kBlockBytes = 32;
+constexpr size_t kWriteAheadBytes = 512;
 // What a worker claims of the old space at a time.
 constexpr size_t kStripeBytes = 1024 * kCardBytes;
 // Slots from dirty cards are gathered until there are this many, so that their prefetches overlap.
@@ -126,7 +127,7 @@ class Scavenger final : public RootVisitor, public Tracer {
     }
   }
 
-  // Returns the object's new place. Others only store that, so it may be published before it is filled.
+  // Returns the object's new place. Other workers only store that, and never read the copy.
   [[gnu::always_inline]] Narrow evacuate(Object* object) {
     std::atomic_ref<Header> sharedHeader(headerOf(object));
     Header header = sharedHeader.load(std::memory_order_relaxed);
@@ -137,15 +138,14 @@ class Scavenger final : public RootVisitor, public Tracer {
     const size_t bytes = sizeOf(object, klass);
     Object* copy = objectAt(allocateCopy(object, bytes));
     const Header forwarded = Header::forwardedTo(narrow(copy));
+    // Copying first keeps the wide loads clear of the atomic store, which would stall them.
+    copyBytes(copy, object, bytes);
     if constexpr (kParallel) {
       if (!sharedHeader.compare_exchange_strong(header, forwarded, std::memory_order_relaxed)) [[unlikely]] {
         spaces_.makeGap(addressOf(copy), addressOf(copy) + bytes);
         return header.forwardee();
       }
-      copyBytes(copy, object, bytes);
-      headerOf(copy) = header;
     } else {
-      copyBytes(copy, object, bytes);
       headerOf(object) = forwarded;
     }
 
@@ -192,6 +192,7 @@ class Scavenger final : public RootVisitor, public Tracer {
     if (start + bytes > buffer.limit) [[unlikely]]
       return allocateOutside(buffer, bytes);
     buffer.top = start + bytes;
+    __builtin_prefetch(objectAt(start + kWriteAheadBytes), 1);
     return start;
   }
 
