@@ -102,6 +102,7 @@ class Folder {
 
   Node* rewrite(Op op, std::initializer_list<Node*> inputs) {
     node_->op = op;
+    node_->cannotWrap = false;
     if (inputs.size() != node_->inputs.size()) node_->inputs = graph_.newArray<Use>(inputs.size());
     std::ranges::copy(inputs, node_->inputs.begin());
     return fold();

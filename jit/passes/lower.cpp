@@ -1,0 +1,252 @@
+#include <bit>
+#include <cstddef>
+
+#include "jit/passes/emitter.h"
+#include "jit/passes/passes.h"
+#include "runtime/loading/class.h"
+#include "runtime/threads/thread.h"
+
+// Each operation here is the compiled twin of a fast path in the runtime's headers.
+namespace jkiln::jit {
+namespace {
+
+constexpr float kNearlyNever = 1.0F / (1U << 20U);
+constexpr float kNearlyAlways = 1 - kNearlyNever;
+constexpr float kUsually = 0.95F;
+
+constexpr Access immutable(JavaType storage, size_t offset, uint8_t shift = 0) {
+  return {
+      .storage = storage, .shift = shift, .alias = Alias::Immutable, .offset = static_cast<int32_t>(offset)};
+}
+
+// Safepoints change the thread behind the code's back, so none of these accesses may be merged or moved.
+constexpr Access ofRuntime(JavaType storage, size_t offset, Order order = Order::Opaque) {
+  return {
+      .storage = storage, .order = order, .alias = Alias::Runtime, .offset = static_cast<int32_t>(offset)};
+}
+
+constexpr Access kStackLimit = ofRuntime(JavaType::Long, offsetof(Thread, stackLimit));
+constexpr Access kAllocationTop = ofRuntime(JavaType::Long, offsetof(Thread, allocationTop));
+constexpr Access kAllocationEnd = ofRuntime(JavaType::Long, offsetof(Thread, allocationEnd));
+constexpr Access kLockWord = immutable(JavaType::Int, offsetof(Thread, lockWord));
+constexpr uint8_t kLowPointerShift = std::countr_zero(sizeof(LowPointer<Class>));
+constexpr uint8_t kSecondaryRowShift = std::countr_zero(sizeof(SecondarySuper));
+
+// The replacement of one node.
+class Lowering {
+ public:
+  Lowering(Graph& graph, Facts& facts, Node* thread, Node* node)
+      : graph_(graph), facts_(facts), thread_(thread), node_(node), emit_(graph, facts, node) {}
+
+  // Returns its value, or null if it has none.
+  Node* run() {
+    switch (node_->op) {
+      case Op::Refine: return input(0);
+      case Op::ClassOf: return emit_.load(input(0), immutable(JavaType::Int, kClassOffset));
+      case Op::ArrayLength: return emit_.load(input(0), immutable(JavaType::Int, kArrayLengthOffset));
+      case Op::IsSubtype: return isSubtype(input(0), input(1));
+      case Op::VirtualTarget: return loadMethod(input(0), sizeof(Class));
+      case Op::InterfaceTarget:
+        return loadMethod(loadSecondary(input(0), input(1), offsetof(SecondarySuper, methods)), 0);
+      case Op::JavaDiv: return divide(input(0), input(1));
+      case Op::JavaRem: return remainder(input(0), input(1));
+      case Op::Compare3: return compare3(input(0), input(1));
+      case Op::NewInstance: return allocate(instanceBytes(input(0)), nullptr);
+      case Op::NewArray: return allocate(arrayBytes(input(0), input(1)), input(1));
+      case Op::MonitorEnter: enterMonitor(input(0)); return nullptr;
+      case Op::MonitorExit: exitMonitor(input(0)); return nullptr;
+      case Op::CheckStack: checkStack(); return nullptr;
+      case Op::Poll: poll(); return nullptr;
+      default: fatal("{} has no lowering", infoOf(node_->op).name);
+    }
+  }
+
+ private:
+  Node* input(size_t index) const { return node_->input(index); }
+
+  Node* loadMetadata(Node* base, size_t offset, JavaType storage = JavaType::Int) {
+    return emit_.load(base, immutable(storage, offset));
+  }
+
+  Node* loadMethod(Node* table, size_t start) {
+    return loadMetadata(table, start + (node_->immediate << kLowPointerShift));
+  }
+
+  // Class::secondaryRow.
+  Node* loadSecondary(Node* klass, Node* target, size_t memberOffset) {
+    Node* hash = emit_.binary(Op::Mul, target, loadMetadata(klass, offsetof(Class, secondaryMultiplier)));
+    Node* row =
+        emit_.binary(Op::UShr, hash, loadMetadata(klass, offsetof(Class, secondaryShift), JavaType::Byte));
+    Node* table = loadMetadata(klass, offsetof(Class, secondaries));
+    return emit_.load(table, immutable(JavaType::Int, memberOffset, kSecondaryRowShift), row);
+  }
+
+  // Class::isSubtypeOf.
+  Node* isSubtype(Node* klass, Node* target) {
+    if (!target->is(Op::ClassConstant)) {
+      Node* checkOffset = loadMetadata(target, offsetof(Class, checkOffset));
+      return isSubtypeSlowly(emit_.load(klass, immutable(JavaType::Int, 0), checkOffset), klass, target);
+    }
+    const ClassFacts& wanted = facts_.about(target->classId());
+    if (wanted.isLeaf) return emit_.compare(Condition::Equal, klass, target);
+    if (wanted.isPrimary)
+      return emit_.compare(Condition::Equal, loadMetadata(klass, wanted.checkOffset), target);
+    if (wanted.name == "[Ljava/lang/Object;") {
+      Node* shape = loadMetadata(klass, offsetof(Class, shape), JavaType::Byte);
+      return emit_.compare(Condition::Equal, shape, static_cast<int64_t>(Shape::ReferenceArray));
+    }
+    if (wanted.isArray()) return isSubtypeSlowly(klass, klass, target);
+
+    Node* candidate = loadSecondary(klass, target, offsetof(SecondarySuper, super));
+    Node* isListed = emit_.compare(Condition::Equal, candidate, target);
+    if (wanted.isInterface() && klass->is(Op::ClassOf)) return isListed;
+    return emit_.binary(Op::Or, isListed, emit_.compare(Condition::Equal, klass, target));
+  }
+
+  Node* isSubtypeSlowly(Node* likelyTarget, Node* klass, Node* target) {
+    emit_.endPathIf(emit_.compare(Condition::Equal, likelyTarget, target), kUsually,
+                    graph_.boolConstant(true));
+    emit_.endPath(emit_.compare(Condition::NotEqual, emit_.callLeaf(Leaf::IsSubtype, {klass, target}), 0));
+    return emit_.join();
+  }
+
+  // The least integer divided by -1 overflows, so that divisor is taken as 1.
+  Node* divide(Node* dividend, Node* divisor) {
+    Node* isMinusOne = emit_.compare(Condition::Equal, divisor, -1);
+    Node* quotient = emit_.binary(Op::Div, dividend, oneIf(isMinusOne, divisor));
+    return emit_.select(isMinusOne, emit_.unary(Op::Neg, dividend->type, dividend), quotient);
+  }
+
+  Node* remainder(Node* dividend, Node* divisor) {
+    if (dividend->type == Type::Float) return emit_.callLeaf(Leaf::FloatRemainder, {dividend, divisor});
+    if (dividend->type == Type::Double) return emit_.callLeaf(Leaf::DoubleRemainder, {dividend, divisor});
+    return emit_.binary(Op::Rem, dividend, oneIf(emit_.compare(Condition::Equal, divisor, -1), divisor));
+  }
+
+  Node* oneIf(Node* condition, Node* otherwise) {
+    return emit_.select(condition, graph_.constant(otherwise->type, 1), otherwise);
+  }
+
+  Node* compare3(Node* left, Node* right) {
+    const bool floats = isFloating(left->type);
+    const Condition greater = floats && node_->immediate > 0 ? Condition::Above : Condition::Greater;
+    const Condition less = floats && node_->immediate < 0 ? Condition::Below : Condition::Less;
+    Node* plus = emit_.unary(Op::ZeroExtend, Type::Int, emit_.compare(greater, left, right));
+    Node* minus = emit_.unary(Op::ZeroExtend, Type::Int, emit_.compare(less, left, right));
+    return emit_.binary(Op::Sub, plus, minus);
+  }
+
+  Node* instanceBytes(Node* klass) {
+    if (klass->is(Op::ClassConstant))
+      return graph_.longConstant(facts_.about(klass->classId()).instanceBytes);
+    return emit_.toLong(loadMetadata(klass, offsetof(Class, instanceBytes)));
+  }
+
+  // Class::arrayBytes.
+  Node* arrayBytes(Node* klass, Node* length) {
+    Node* shift = klass->is(Op::ClassConstant)
+                      ? graph_.intConstant(log2Bytes(facts_.about(klass->classId()).elementType))
+                      : loadMetadata(klass, offsetof(Class, elementShift), JavaType::Byte);
+    Node* dataBytes = emit_.binary(Op::Shl, emit_.unary(Op::ZeroExtend, Type::Long, length), shift);
+    Node* padded = emit_.binary(Op::Add, dataBytes, kArrayDataOffset + kObjectAlignment - 1);
+    return emit_.binary(Op::And, padded, -int64_t{kObjectAlignment});
+  }
+
+  // tryAllocate. `length` is null for an instance.
+  Node* allocate(Node* bytes, Node* length) {
+    Node* klass = input(0);
+    Node* start = emit_.load(thread_, kAllocationTop);
+    Node* end = emit_.binary(Op::Add, start, bytes);
+    Node* overflows = emit_.compare(Condition::Above, end, emit_.load(thread_, kAllocationEnd));
+    Block* slowPath = emit_.branchOff(overflows, kNearlyNever);
+
+    emit_.store(thread_, kAllocationTop, end);
+    emit_.store(start, ofRuntime(JavaType::Int, kClassOffset), klass);
+    if (length != nullptr) emit_.store(start, ofRuntime(JavaType::Int, kArrayLengthOffset), length);
+    Node* object = emit_.add(Op::MakeReference, Type::Ref, {start});
+    object->refType = node_->refType;
+    emit_.endPath(object);
+
+    emit_.continueIn(slowPath);
+    Node* address = emit_.unary(Op::ZeroExtend, Type::Long, klass);
+    emit_.endPath(length == nullptr
+                      ? emit_.callRuntime(RuntimeCall::NewInstance, Type::Ref, {address}, *node_)
+                      : emit_.callRuntime(RuntimeCall::NewArray, Type::Ref, {address, length}, *node_));
+    Node* result = emit_.join();
+    result->refType = node_->refType;
+    return result;
+  }
+
+  // tryThinEnter and tryThinExit.
+  Node* trySwapStatus(Node* object, Node* expected, Node* value, Order order) {
+    Node* found = emit_.add(Op::CompareExchange, Type::Int, {object, graph_.intConstant(0), expected, value});
+    found->access = ofRuntime(JavaType::Int, kStatusOffset, order);
+    return emit_.compare(Condition::Equal, found, expected);
+  }
+
+  void enterMonitor(Node* object) {
+    Node* lockWord = emit_.load(thread_, kLockWord);
+    emit_.endPathIf(trySwapStatus(object, graph_.intConstant(0), lockWord, Order::Acquire), kUsually);
+    emit_.endPathIf(emit_.compare(Condition::NotEqual, emit_.callLeaf(Leaf::TryEnterMonitor, {object}), 0),
+                    kUsually);
+    emit_.callRuntime(RuntimeCall::EnterMonitor, Type::Void, {object}, *node_);
+    emit_.endPath();
+  }
+
+  void exitMonitor(Node* object) {
+    Node* lockWord = emit_.load(thread_, kLockWord);
+    emit_.endPathIf(trySwapStatus(object, lockWord, graph_.intConstant(0), Order::Release), kUsually);
+    emit_.callLeaf(Leaf::ExitMonitor, {object});
+    emit_.endPath();
+  }
+
+  void checkStack() {
+    Node* stackPointer = emit_.add(Op::StackPointer, Type::Long);
+    Node* limit = emit_.load(thread_, kStackLimit);
+    callUnless(emit_.compare(Condition::Above, stackPointer, limit), RuntimeCall::CheckStack);
+  }
+
+  void poll() {
+    static_assert(static_cast<intptr_t>(Thread::kAttentionNeeded) < 0);
+    callUnless(emit_.compare(Condition::GreaterOrEqual, emit_.load(thread_, kStackLimit), 0),
+               RuntimeCall::Poll);
+  }
+
+  void callUnless(Node* condition, RuntimeCall call) {
+    emit_.endPathIf(condition, kNearlyAlways);
+    emit_.callRuntime(call, Type::Void, {}, *node_);
+    emit_.endPath();
+  }
+
+  Graph& graph_;
+  Facts& facts_;
+  Node* thread_;
+  Node* node_;
+  Emitter emit_;
+};
+
+}  // namespace
+
+bool lower(Graph& graph, Facts& facts) {
+  std::vector<Node*> nodes;
+  for (const Block* block : graph.blocks) {
+    for (Node* node : *block) {
+      if (node->has(trait::kJava)) nodes.push_back(node);
+    }
+  }
+  Node* thread =
+      graph.entry()->insertBefore(graph.entry()->first, graph.newNode(Op::CurrentThread, Type::Long));
+  // Backwards, so that a node still sees its inputs as Java's, and no node changes blocks twice.
+  for (size_t index = nodes.size(); index-- > 0;) {
+    Node* node = nodes[index];
+    if (Node* value = Lowering(graph, facts, thread, node).run()) {
+      node->replaceWith(value);
+    } else {
+      node->remove();
+    }
+  }
+  graph.sortBlocks();
+  return true;
+}
+
+}  // namespace jkiln::jit

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "jit/facts/facts.h"
+#include "jit/ir/ir.h"
+
+// Each pass has a file of its own. It is given, and leaves, blocks that can all be reached, in reverse post
+// order. It returns whether it changed the graph.
+namespace jkiln::jit {
+
+using Pass = bool(Graph& graph, Facts& facts);
+
+// Drops what nothing needs.
+Pass removeDeadCode;
+// Folds constant branches and guards, and drops needless phis and blocks.
+Pass simplifyControlFlow;
+// Leads a path that sets a flag straight to where the test of that flag would.
+Pass threadBranches;
+// Gives each phi the best type that its inputs allow.
+Pass inferTypes;
+// Folds, merges equal values, and drops tests whose result follows from those before them.
+Pass numberValues;
+// Reuses what was last loaded from a place, or stored there.
+Pass eliminateLoads;
+// Keeps objects that do not escape in values, unlocked, and allocates others on the paths where they do.
+Pass replaceScalars;
+// Moves invariant values and checks, and the range checks of counters, ahead of their loops.
+Pass hoistFromLoops;
+// Drops the polls of short loops and the stack check of a leaf, and polls a long counted loop between strips.
+Pass placePolls;
+// Finds the stores that cannot make an old object refer to a young one.
+Pass skipCardMarks;
+// Replaces Java's own operations.
+Pass lower;
+
+}  // namespace jkiln::jit

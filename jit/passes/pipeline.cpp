@@ -1,0 +1,103 @@
+#include "jit/passes/pipeline.h"
+
+#include <algorithm>
+#include <cstdio>
+
+#include "jit/ir/printer.h"
+#include "jit/ir/verifier.h"
+#include "jit/passes/editing.h"
+#include "jit/passes/passes.h"
+#include "runtime/support/os.h"
+
+namespace jkiln::jit {
+namespace {
+
+// Gives each pass its timing, its dump and its verification.
+class PassRunner {
+ public:
+  PassRunner(Graph& graph, Facts& facts, const PipelineOptions& options)
+      : graph_(graph), facts_(facts), options_(options) {}
+
+  bool require(std::string_view name, Pass& pass) {
+    const int64_t start = os::monotonicNanos();
+    const bool changed = pass(graph_, facts_);
+    times.push_back({name, static_cast<uint64_t>(os::monotonicNanos() - start)});
+    if (options_.verifies) verify(name);
+    return changed;
+  }
+
+  bool optimize(std::string_view name, Pass& pass) {
+    if (isAmong(options_.skippedPasses, name)) return false;
+    const bool changed = require(name, pass);
+    if (changed) print(name);
+    return changed;
+  }
+
+  void cleanUp() {
+    require("simplifyControlFlow", simplifyControlFlow);
+    require("removeDeadCode", removeDeadCode);
+  }
+
+  void simplify() {
+    optimize("inferTypes", inferTypes);
+    optimize("numberValues", numberValues);
+    cleanUp();
+  }
+
+  void print(std::string_view after) const {
+    if (!options_.printsIr) return;
+    fmt::print(stderr, "--- {} after {}\n{}", facts_.about(graph_.method).fullName(), after,
+               printGraph(graph_, facts_));
+  }
+
+  void verify(std::string_view after) const {
+    const std::string flaw = findFlaw(graph_);
+    if (flaw.empty()) return;
+    fatal("The IR of {} is broken after {}: {}\n{}", facts_.about(graph_.method).fullName(), after, flaw,
+          printGraph(graph_, facts_));
+  }
+
+  std::vector<PassTime> times;
+
+ private:
+  Graph& graph_;
+  Facts& facts_;
+  const PipelineOptions& options_;
+};
+
+}  // namespace
+
+std::vector<PassTime> runPipeline(Graph& graph, Facts& facts, const PipelineOptions& options) {
+  PassRunner passes(graph, facts, options);
+  passes.print("parsing");
+  if (options.verifies) passes.verify("parsing");
+  // The passes take a loop's state from its poll, which they keep up like any other node.
+  for (Block* block : graph.blocks) {
+    block->loopState = nullptr;
+  }
+
+  passes.cleanUp();
+  if (passes.optimize("threadBranches", threadBranches)) passes.cleanUp();
+  passes.simplify();
+  if (passes.optimize("eliminateLoads", eliminateLoads)) passes.simplify();
+  // Replacing some objects can fold the tests, and with them the paths, on which others escape.
+  for (int round = 0; round < 2 && passes.optimize("replaceScalars", replaceScalars); ++round) {
+    passes.cleanUp();
+    passes.simplify();
+    if (passes.optimize("eliminateLoads", eliminateLoads)) passes.simplify();
+  }
+
+  if (passes.optimize("hoistFromLoops", hoistFromLoops)) {
+    passes.optimize("eliminateLoads", eliminateLoads);
+    passes.simplify();
+  }
+  passes.optimize("placePolls", placePolls);
+  passes.optimize("skipCardMarks", skipCardMarks);
+
+  passes.require("lower", lower);
+  passes.cleanUp();
+  passes.print("lower");
+  return std::move(passes.times);
+}
+
+}  // namespace jkiln::jit

@@ -1,0 +1,190 @@
+#include <algorithm>
+#include <cstdlib>
+#include <unordered_map>
+#include <vector>
+
+#include "jit/passes/counters.h"
+#include "jit/passes/editing.h"
+#include "jit/passes/effects.h"
+#include "jit/passes/emitter.h"
+#include "jit/passes/loops.h"
+#include "jit/passes/passes.h"
+
+// A thread must come to a poll soon, but one inside a tight loop keeps that from being unrolled or
+// vectorized. Methods that call nothing have no stack check, so a call does not count as a poll.
+namespace jkiln::jit {
+namespace {
+
+// In nodes run: about a millisecond.
+constexpr double kMostWorkBetweenPolls = 1 << 22;
+constexpr int64_t kStripIterations = 1 << 14;
+// Below this, or in a larger body, the poll costs less than the loop around the strips.
+constexpr double kLeastIterationsForStrips = 16;
+constexpr double kMostWorkForStrips = 200;
+
+template <typename Predicate>
+bool anyNode(const std::vector<Block*>& blocks, Predicate predicate) {
+  for (const Block* block : blocks) {
+    for (Node* node : *block) {
+      if (predicate(node)) return true;
+    }
+  }
+  return false;
+}
+
+bool isCall(const Node* node) { return node->is(Op::Call); }
+
+// The runtime's own calls fit in the stack's reserve.
+void dropStackCheckOfLeaf(const Graph& graph) {
+  if (anyNode(graph.blocks, isCall)) return;
+  for (const Block* block : graph.blocks) {
+    for (Node* node : *block) {
+      if (node->is(Op::CheckStack)) node->remove();
+    }
+  }
+}
+
+// Turns `while (i < n) { poll; body }` into `do { poll; m = min(n, i + strip); while (i < m) body } while (i
+// < n)`. The inner header still dominates the exit, so the values that are used after the loop stay as they
+// are.
+void stripMine(Graph& graph, Facts& facts, const Loop& loop, const Counter& counter) {
+  Block* header = loop.header;
+  const size_t entry = header->indexOfPredecessor(loop.preheader);
+  const size_t exit = header->successor(0) == counter.body ? 1 : 0;
+  Block* outer = graph.splitEdge(loop.preheader, 0);
+  Block* stripEnd = graph.splitEdge(header, exit);
+
+  std::unordered_map<Node*, Node*> outerValues;
+  for (Node* phi : phisOf(header)) {
+    Node* outerPhi =
+        outer->insertBefore(outer->last, graph.newNode(Op::Phi, phi->type, {phi->input(entry), phi}));
+    outerPhi->refType = phi->refType;
+    phi->inputs[entry] = outerValues[phi] = outerPhi;
+  }
+  Node* poll = loop.poll();
+  poll->remove();
+  outer->insertBefore(outer->last, poll);
+  poll->state = mapState(graph, poll->state, [&](Node* value) {
+    const auto found = outerValues.find(value->unrefined());
+    return found != outerValues.end() ? found->second : value->unrefined();
+  });
+
+  Emitter emit(graph, facts, outer->last);
+  Node* first = outerValues[counter.phi];
+  const int64_t span = kStripIterations * counter.stride;
+  Node* distance = counter.rises() ? emit.binary(Op::Sub, counter.limit, first)
+                                   : emit.binary(Op::Sub, first, counter.limit);
+  Node* isFar = emit.binary(Op::And, emit.compare(counter.condition(), first, counter.limit),
+                            emit.compare(Condition::Above, distance, std::abs(span)));
+  Node* stripLimit = emit.select(isFar, emit.binary(Op::Add, first, span), counter.limit);
+
+  const Condition goesOn = exit == 1 ? counter.condition() : negated(counter.condition(), Type::Int);
+  header->last->inputs[0] = Emitter(graph, facts, header->last).compare(goesOn, counter.phi, stripLimit);
+
+  constexpr float kAnotherStrip = 0.1F;
+  Node* isDone = Emitter(graph, facts, stripEnd->last)
+                     .compare(negated(counter.condition(), Type::Int), counter.phi, counter.limit);
+  stripEnd->last->remove();
+  stripEnd->append(graph.newNode(Op::Branch, Type::Void, {isDone}));
+  stripEnd->successors.front().probability = 1 - kAnotherStrip;
+  stripEnd->addSuccessor(outer, kAnotherStrip);
+}
+
+class PollPlacement {
+ public:
+  PollPlacement(Graph& graph, Facts& facts) : graph_(graph), facts_(facts), loops_(graph), ranges_(graph) {}
+
+  void run() {
+    dropPollsOfFormerLoops();
+    std::vector<std::pair<const Loop*, Counter>> stripped;
+    for (const Loop& loop : loops_.all()) {
+      const std::optional<Counter> counter = findCounter(loops_, loop);
+      const double body = workOfBody(loop);
+      const bool isCounted = counter && loop.poll() != nullptr && !counter->mayWrap(ranges_);
+      const double whole = isCounted ? body * counter->mostIterations(loop, ranges_) : 0;
+      const bool isShort = isCounted && whole <= kMostWorkBetweenPolls;
+      if (loop.parent != nullptr) innerWork_[loop.parent] += isShort ? whole : kMostWorkBetweenPolls;
+      if (!isCounted || anyNode(loop.blocks, isCall)) continue;
+      if (isShort || (loop.isInnermost && walksAnArray(loop, *counter))) {
+        loop.poll()->remove();
+      } else if (body <= kMostWorkForStrips && suitsStrips(loop, *counter)) {
+        stripped.emplace_back(&loop, *counter);
+      }
+    }
+    for (const auto& [loop, counter] : stripped) {
+      stripMine(graph_, facts_, *loop, counter);
+    }
+    graph_.sortBlocks();
+  }
+
+ private:
+  void dropPollsOfFormerLoops() {
+    if (!loops_.isReducible()) return;
+    for (const Block* block : graph_.blocks) {
+      if (loops_.headedBy(block) != nullptr) continue;
+      for (Node* node : *block) {
+        if (node->is(Op::Poll)) node->remove();
+      }
+    }
+  }
+
+  double workOfBody(const Loop& loop) {
+    double work = innerWork_[&loop];
+    for (const Block* block : loop.blocks) {
+      if (loops_.loopOf(block) != &loop) continue;
+      for (const Node* node : *block) {
+        const bool takesLong = node->is(Op::CallLeaf) && infoOf(node->leaf()).effects >= LeafEffects::Reads;
+        work += takesLong ? kMostWorkBetweenPolls : 1;
+      }
+    }
+    return work;
+  }
+
+  // Such a loop is bounded as a bulk operation like System.arraycopy is, which has no poll either.
+  bool walksAnArray(const Loop& loop, const Counter& counter) {
+    if (workOfBody(loop) > kMostWorkForStrips) return false;
+    return anyNode(loop.blocks, [&](const Node* node) {
+      if ((!node->is(Op::Load) && !node->is(Op::Store)) || !isElement(node->access.alias)) return false;
+      return loops_.runsEachIteration(loop, node->block) && advancesWith(node->input(1), counter.tested);
+    });
+  }
+
+  // Whether the index is the counter, or a Long that hoistFromLoops has made of it.
+  static bool advancesWith(const Node* index, const Node* counter) {
+    if (index == counter) return true;
+    if (index->type != Type::Long) return false;
+    if (!index->is(Op::Convert) && !index->is(Op::Add) && !index->is(Op::Mul) && !index->is(Op::Shl) &&
+        !index->is(Op::Neg)) {
+      return false;
+    }
+    return advancesWith(index->input(0), counter);
+  }
+
+  // The header runs once more at the end of each strip, so it must do nothing.
+  bool suitsStrips(const Loop& loop, const Counter& counter) const {
+    if (!loop.isInnermost || counter.test != loop.header || counter.tested != counter.phi) return false;
+    if (loop.header->frequency < kLeastIterationsForStrips * loop.preheader->frequency) return false;
+    if (!loops_.isInvariant(loop, counter.limit) || entryStateOf(graph_, loops_, loop) == nullptr)
+      return false;
+    return !anyNode({loop.header}, [](const Node* node) {
+      return !isRemovable(*node) && !node->is(Op::Poll) && !node->is(Op::Branch);
+    });
+  }
+
+  Graph& graph_;
+  Facts& facts_;
+  Loops loops_;
+  Ranges ranges_;
+  std::unordered_map<const Loop*, double> innerWork_;
+};
+
+}  // namespace
+
+bool placePolls(Graph& graph, Facts& facts) {
+  dropStackCheckOfLeaf(graph);
+  addPreheaders(graph);
+  PollPlacement(graph, facts).run();
+  return true;
+}
+
+}  // namespace jkiln::jit
