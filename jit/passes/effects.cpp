@@ -12,6 +12,12 @@ bool hasSideEffect(const Node& node) {
   return effects == LeafEffects::WritesArrays || effects == LeafEffects::WritesAll;
 }
 
+// The state of a pruned branch may hold an operand that only leads the other way.
+bool canRestartFrom(const Node& node) {
+  const bool isPrunedBranch = node.is(Op::Guard) && node.reason == DeoptReason::Unreached;
+  return node.state != nullptr && node.state->resume == Resume::Reexecute && !isPrunedBranch;
+}
+
 bool isRemovable(const Node& node) {
   if (node.is(Op::CallLeaf)) return !hasSideEffect(node);
   if (node.is(Op::Load)) return node.access.order == Order::Plain;

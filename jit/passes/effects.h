@@ -8,6 +8,8 @@ namespace jkiln::jit {
 
 // Whether the interpreter must not run it a second time.
 bool hasSideEffect(const Node& node);
+// Whether its state will do for any later deoptimization, up to the next side effect.
+bool canRestartFrom(const Node& node);
 // Whether it may be dropped if nothing uses it.
 bool isRemovable(const Node& node);
 // Whether it is a load that may be merged with another, or moved.

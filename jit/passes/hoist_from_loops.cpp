@@ -4,7 +4,7 @@
 #include "jit/passes/counters.h"
 #include "jit/passes/editing.h"
 #include "jit/passes/effects.h"
-#include "jit/passes/emitter.h"
+#include "jit/passes/inserter.h"
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
 
@@ -91,7 +91,8 @@ class Hoisting {
     if (isPlainLoad(node)) {
       if (clobbers_.includes(node.access.alias)) return false;
       const Node* base = node.input(0);
-      if (base->type != Type::Ref) return isGuarded;
+      if (base->type != Type::Ref)
+        return isGuarded || (base->is(Op::ClassOf) && node.input(1)->isConstant(0));
       const bool isOfField =
           !isElement(node.access.alias) && node.input(1)->isConstant(0) && node.guard == nullptr;
       return base->refType.isNonNull && (isOfField || isGuarded);
@@ -184,7 +185,7 @@ class Hoisting {
   }
 
   // This Long equals the Int index modulo 2^32. So where it lies within the array, they are the same.
-  static Node* indexAt(Emitter& emit, const CheckGroup& group, Node* count, Node* offset, int32_t constant) {
+  static Node* indexAt(Inserter& emit, const CheckGroup& group, Node* count, Node* offset, int32_t constant) {
     Node* scaled = emit.binary(Op::Mul, emit.toLong(count), group.lowest.scale);
     return emit.binary(Op::Add, emit.binary(Op::Add, scaled, offset), constant);
   }
@@ -197,7 +198,7 @@ class Hoisting {
         if (!node->is(Op::Load) && !node->is(Op::Store)) continue;
         const auto exact = std::ranges::find(exactIndices_, node->input(1), &ExactIndex::index);
         if (exact == exactIndices_.end() || loops_.loopOf(block) != &loop_) continue;
-        Emitter here(graph_, facts_, node);
+        Inserter here(graph_, facts_, node);
         node->inputs[1] =
             indexAt(here, groups_[exact->group], counter.tested, offsets[exact->group], exact->constant);
       }
@@ -208,7 +209,7 @@ class Hoisting {
   Facts& facts_;
   const Loops& loops_;
   const Loop& loop_;
-  Emitter emit_;                      // At the end of the preheader.
+  Inserter emit_;                     // At the end of the preheader.
   FrameState* entryState_ = nullptr;  // Null if nothing may be guessed.
   Clobbers clobbers_;
   std::vector<CheckGroup> groups_;

@@ -1,7 +1,7 @@
 #include <bit>
 #include <cstddef>
 
-#include "jit/passes/emitter.h"
+#include "jit/passes/inserter.h"
 #include "jit/passes/passes.h"
 #include "runtime/loading/class.h"
 #include "runtime/threads/thread.h"
@@ -222,7 +222,7 @@ class Lowering {
   Facts& facts_;
   Node* thread_;
   Node* node_;
-  Emitter emit_;
+  Inserter emit_;
 };
 
 }  // namespace

@@ -6,7 +6,7 @@
 #include "jit/passes/counters.h"
 #include "jit/passes/editing.h"
 #include "jit/passes/effects.h"
-#include "jit/passes/emitter.h"
+#include "jit/passes/inserter.h"
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
 
@@ -69,7 +69,7 @@ void stripMine(Graph& graph, Facts& facts, const Loop& loop, const Counter& coun
     return found != outerValues.end() ? found->second : value->unrefined();
   });
 
-  Emitter emit(graph, facts, outer->last);
+  Inserter emit(graph, facts, outer->last);
   Node* first = outerValues[counter.phi];
   const int64_t span = kStripIterations * counter.stride;
   Node* distance = counter.rises() ? emit.binary(Op::Sub, counter.limit, first)
@@ -79,10 +79,10 @@ void stripMine(Graph& graph, Facts& facts, const Loop& loop, const Counter& coun
   Node* stripLimit = emit.select(isFar, emit.binary(Op::Add, first, span), counter.limit);
 
   const Condition goesOn = exit == 1 ? counter.condition() : negated(counter.condition(), Type::Int);
-  header->last->inputs[0] = Emitter(graph, facts, header->last).compare(goesOn, counter.phi, stripLimit);
+  header->last->inputs[0] = Inserter(graph, facts, header->last).compare(goesOn, counter.phi, stripLimit);
 
   constexpr float kAnotherStrip = 0.1F;
-  Node* isDone = Emitter(graph, facts, stripEnd->last)
+  Node* isDone = Inserter(graph, facts, stripEnd->last)
                      .compare(negated(counter.condition(), Type::Int), counter.phi, counter.limit);
   stripEnd->last->remove();
   stripEnd->append(graph.newNode(Op::Branch, Type::Void, {isDone}));

@@ -86,7 +86,7 @@ class Walk {
   void noteState(Node* node) {
     if (node->state == nullptr) return;
     FrameState* state = plan_.rewriteState(node, heap_);
-    if (state->resume != Resume::Reexecute) return;
+    if (!canRestartFrom(*node)) return;
     heap_.lastCheckpoint = state;
     if (heap_.firstCheckpoint == nullptr) heap_.firstCheckpoint = state;
   }

@@ -10,9 +10,9 @@
 namespace jkiln::jit {
 
 // Writes new nodes ahead of an existing one, and folds what it can.
-class Emitter {
+class Inserter {
  public:
-  Emitter(Graph& graph, Facts& facts, Node* position)
+  Inserter(Graph& graph, Facts& facts, Node* position)
       : graph_(graph), facts_(facts), block_(position->block), position_(position) {}
 
   // As it is.

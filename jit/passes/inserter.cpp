@@ -1,64 +1,64 @@
-#include "jit/passes/emitter.h"
+#include "jit/passes/inserter.h"
 
 #include "jit/ir/folding.h"
 
 namespace jkiln::jit {
 
-Node* Emitter::add(Op op, Type type, std::initializer_list<Node*> inputs) {
+Node* Inserter::add(Op op, Type type, std::initializer_list<Node*> inputs) {
   return block_->insertBefore(position_, graph_.newNode(op, type, inputs));
 }
 
-Node* Emitter::addFolded(Node* node) {
+Node* Inserter::addFolded(Node* node) {
   Node* folded = fold(graph_, facts_, node);
   return folded == node ? block_->insertBefore(position_, node) : folded;
 }
 
-Node* Emitter::unary(Op op, Type type, Node* value) { return addFolded(graph_.newNode(op, type, {value})); }
+Node* Inserter::unary(Op op, Type type, Node* value) { return addFolded(graph_.newNode(op, type, {value})); }
 
-Node* Emitter::binary(Op op, Node* left, Node* right) {
+Node* Inserter::binary(Op op, Node* left, Node* right) {
   return addFolded(graph_.newNode(op, left->type, {left, right}));
 }
 
-Node* Emitter::constantFor(Op op, const Node* left, int64_t right) {
+Node* Inserter::constantFor(Op op, const Node* left, int64_t right) {
   const bool isShift = op == Op::Shl || op == Op::Shr || op == Op::UShr;
   return graph_.constant(isShift ? Type::Int : left->type, right);
 }
 
-Node* Emitter::compare(Condition condition, Node* left, Node* right) {
+Node* Inserter::compare(Condition condition, Node* left, Node* right) {
   Node* node = graph_.newNode(Op::Compare, Type::Bool, {left, right});
   node->condition = condition;
   return addFolded(node);
 }
 
-Node* Emitter::select(Node* condition, Node* ifTrue, Node* ifFalse) {
+Node* Inserter::select(Node* condition, Node* ifTrue, Node* ifFalse) {
   return addFolded(graph_.newNode(Op::Select, ifTrue->type, {condition, ifTrue, ifFalse}));
 }
 
-Node* Emitter::toLong(Node* value) {
+Node* Inserter::toLong(Node* value) {
   return value->type == Type::Long ? value : unary(Op::Convert, Type::Long, value);
 }
 
-Node* Emitter::load(Node* base, Access access, Node* index) {
+Node* Inserter::load(Node* base, Access access, Node* index) {
   Node* node =
       add(Op::Load, typeOf(access.storage), {base, index != nullptr ? index : graph_.intConstant(0)});
   node->access = access;
   return node;
 }
 
-Node* Emitter::store(Node* base, Access access, Node* value, Node* index) {
+Node* Inserter::store(Node* base, Access access, Node* value, Node* index) {
   Node* node = add(Op::Store, Type::Void, {base, index != nullptr ? index : graph_.intConstant(0), value});
   node->access = access;
   return node;
 }
 
-Node* Emitter::callLeaf(Leaf leaf, std::initializer_list<Node*> arguments) {
+Node* Inserter::callLeaf(Leaf leaf, std::initializer_list<Node*> arguments) {
   Node* call = add(Op::CallLeaf, typeOf(infoOf(leaf).result), arguments);
   call->immediate = static_cast<int64_t>(leaf);
   return call;
 }
 
-Node* Emitter::callRuntime(RuntimeCall call, Type result, std::initializer_list<Node*> arguments,
-                           const Node& site) {
+Node* Inserter::callRuntime(RuntimeCall call, Type result, std::initializer_list<Node*> arguments,
+                            const Node& site) {
   Node* node = add(Op::CallRuntime, result, arguments);
   node->immediate = static_cast<int64_t>(call);
   node->state = site.state;
@@ -67,13 +67,13 @@ Node* Emitter::callRuntime(RuntimeCall call, Type result, std::initializer_list<
   return node;
 }
 
-void Emitter::cutBlock() {
+void Inserter::cutBlock() {
   if (join_ != nullptr) return;
   join_ = graph_.splitBefore(position_);
   position_ = nullptr;
 }
 
-void Emitter::branch(Node* condition, float probability, Block* ifTrue) {
+void Inserter::branch(Node* condition, float probability, Block* ifTrue) {
   Block* ifFalse = graph_.newBlock(block_->frequency * (1 - probability));
   add(Op::Branch, Type::Void, {condition});
   block_->addSuccessor(ifTrue, probability);
@@ -81,26 +81,26 @@ void Emitter::branch(Node* condition, float probability, Block* ifTrue) {
   block_ = ifFalse;
 }
 
-Block* Emitter::branchOff(Node* condition, float probability) {
+Block* Inserter::branchOff(Node* condition, float probability) {
   cutBlock();
   Block* path = graph_.newBlock(block_->frequency * probability);
   branch(condition, probability, path);
   return path;
 }
 
-void Emitter::endPathIf(Node* condition, float probability, Node* value) {
+void Inserter::endPathIf(Node* condition, float probability, Node* value) {
   cutBlock();
   branch(condition, probability, join_);
   pathValues_.push_back(value);
 }
 
-void Emitter::endPath(Node* value) {
+void Inserter::endPath(Node* value) {
   add(Op::Jump, Type::Void);
   block_->addSuccessor(join_);
   pathValues_.push_back(value);
 }
 
-Node* Emitter::join() {
+Node* Inserter::join() {
   return join_->insertBefore(join_->first, graph_.newNode(Op::Phi, pathValues_.front()->type, pathValues_));
 }
 
