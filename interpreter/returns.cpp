@@ -95,6 +95,7 @@ bool catches(Thread& thread, Class* holder, const classfile::Handler& handler) {
     Frame& frame = *thread.topFrame;
     frame.hasEmptyStack = true;
     if (frame.pc != nullptr) {
+      recordFailure(frame, DeoptReason::Exception);
       const uint32_t bci = frame.bci();
       for (const classfile::Handler& handler : frame.method->code->handlers) {
         if (!handler.covers(bci) || !catches(thread, frame.method->holder, handler)) continue;

@@ -16,6 +16,17 @@ namespace {
 using classfile::Type;
 using Kind = Question::Kind;
 
+// A JavaScope, unless the thread is in one already.
+class HeapScope {
+ public:
+  explicit HeapScope(Thread& thread) {
+    if (thread.state.load(std::memory_order_relaxed) != ThreadState::Java) scope_.emplace(thread);
+  }
+
+ private:
+  std::optional<JavaScope> scope_;
+};
+
 bool isLeaf(const Class* klass) {
   while (klass->isArray()) {
     klass = klass->component;
@@ -45,6 +56,10 @@ ClassId VmFacts::idOf(Class* klass) {
   if (klass == nullptr) return ClassId::None;
   const auto [place, isNew] = metadataIds_.try_emplace(klass, classes_.size() + 1);
   if (isNew) {
+    if (klass->isCollectable) {
+      const HeapScope scope(thread_);
+      pinnedMirrors_.emplace_back(klass->mirrorHandle().get());
+    }
     classes_.emplace_back(klass,
                           ClassFacts{.name = klass->name,
                                      .flags = klass->flags,
@@ -144,7 +159,7 @@ std::optional<CallFacts> VmFacts::callAt(MethodId from, uint32_t bci) {
   if (link == nullptr) return std::nullopt;
   const auto findAppendix = [&] {
     if (link->appendix == nullptr) return ObjectId::None;
-    const JavaScope scope(thread_);
+    const HeapScope scope(thread_);
     return idOf(Handle(link->appendix).get());
   };
   return CallFacts{.method = ask(
@@ -162,7 +177,7 @@ std::optional<Constant> VmFacts::constantAt(MethodId from, uint32_t poolIndex) {
   if (slot == nullptr) return std::nullopt;
   const Type type = classfile::constantType(*about(from).pool, poolIndex);
   const auto find = [&] {
-    const JavaScope scope(thread_);
+    const HeapScope scope(thread_);
     return bitsOf(*slot, type);
   };
   return Constant{type, ask(Kind::ConstantAt, find, from, poolIndex)};
@@ -223,7 +238,7 @@ ClassId VmFacts::primitiveArrayOf(Type element) {
 
 ObjectId VmFacts::mirrorOf(ClassId klass) {
   const auto find = [&] {
-    const JavaScope scope(thread_);
+    const HeapScope scope(thread_);
     return idOf(vmClass(klass)->mirrorHandle().get());
   };
   return ask(Kind::Mirror, find, klass);
@@ -243,6 +258,8 @@ ClassId VmFacts::assumeExactClass(ClassId klass) {
     if (!declared->isAbstract() && !declared->isInterface()) {
       return assume(declared->noSubclass) ? klass : ClassId::None;
     }
+    // Like the rows of a profile, it is held weakly.
+    const HeapScope scope(thread_);
     Class* implementor = declared->implementor.load();
     return implementor != nullptr && assume(declared->oneImplementor) ? idOf(implementor) : ClassId::None;
   };
@@ -255,7 +272,7 @@ bool VmFacts::assumeNotOverridden(MethodId method) {
 
 ObjectId VmFacts::assumeCallSiteTarget(ObjectId callSite) {
   const auto find = [&] {
-    const JavaScope scope(thread_);
+    const HeapScope scope(thread_);
     const CallSiteTarget target = targetOfCallSite(vmObject(callSite).get());
     return target.unchanged != nullptr && assume(*target.unchanged) ? idOf(target.handle) : ObjectId::None;
   };
@@ -264,7 +281,7 @@ ObjectId VmFacts::assumeCallSiteTarget(ObjectId callSite) {
 
 ClassId VmFacts::classOf(ObjectId object) {
   const auto find = [&] {
-    const JavaScope scope(thread_);
+    const HeapScope scope(thread_);
     return idOf(vmObject(object)->klass());
   };
   return ask(Kind::ClassOf, find, object);
@@ -273,7 +290,7 @@ ClassId VmFacts::classOf(ObjectId object) {
 ClassId VmFacts::mirroredClass(ObjectId object) {
   if (about(classOf(object)).shape != Shape::Mirror) return ClassId::None;
   const auto find = [&] {
-    const JavaScope scope(thread_);
+    const HeapScope scope(thread_);
     return idOf(classOfMirror(vmObject(object).get()));
   };
   return ask(Kind::MirroredClass, find, object);
@@ -281,7 +298,7 @@ ClassId VmFacts::mirroredClass(ObjectId object) {
 
 int32_t VmFacts::lengthOf(ObjectId array) {
   const auto find = [&] {
-    const JavaScope scope(thread_);
+    const HeapScope scope(thread_);
     return vmObject(array)->length();
   };
   return ask(Kind::Length, find, array);
@@ -289,7 +306,7 @@ int32_t VmFacts::lengthOf(ObjectId array) {
 
 Constant VmFacts::read(ObjectId object, uint32_t offset, Type type) {
   const auto find = [&] {
-    const JavaScope scope(thread_);
+    const HeapScope scope(thread_);
     return bitsOf(loadValue(vmObject(object).get(), offset, type, std::memory_order_seq_cst), type);
   };
   return {type, ask(Kind::Read, find, object, offset, type)};
@@ -297,7 +314,7 @@ Constant VmFacts::read(ObjectId object, uint32_t offset, Type type) {
 
 MethodId VmFacts::methodOfHandle(ObjectId handle) {
   const auto find = [&] {
-    const JavaScope scope(thread_);
+    const HeapScope scope(thread_);
     return idOf(jkiln::methodOfHandle(vmObject(handle).get()));
   };
   return ask(Kind::MethodOfHandle, find, handle);
@@ -305,7 +322,7 @@ MethodId VmFacts::methodOfHandle(ObjectId handle) {
 
 MethodId VmFacts::methodOfMemberName(ObjectId memberName) {
   const auto find = [&] {
-    const JavaScope scope(thread_);
+    const HeapScope scope(thread_);
     return idOf(jkiln::methodOfMemberName(vmObject(memberName).get()));
   };
   return ask(Kind::MethodOfMemberName, find, memberName);
@@ -319,7 +336,7 @@ MethodHistory VmFacts::historyOf(MethodId method) {
                         .deoptimizations = profile.deoptimizations};
   if (vmMethod(method)->compiled.load() != nullptr) {
     // Code is released only while the world is stopped.
-    const JavaScope scope(thread_);
+    const HeapScope scope(thread_);
     const CompiledMethod* code = vmMethod(method)->compiled.load();
     history.compiledBytes = code != nullptr ? static_cast<uint32_t>(code->code.size()) : 0;
   }
@@ -349,6 +366,7 @@ std::vector<uint32_t> VmFacts::switchCounts(MethodId method, uint32_t bci, uint3
 SeenTypes VmFacts::seenTypes(MethodId method, uint32_t bci) {
   const TypeProfile* live = vmMethod(method)->profile.types(bci);
   if (live == nullptr) return {};
+  const HeapScope scope(thread_);
   const TypeProfile profile = *live;
   SeenTypes seen{.otherCount = profile.otherCount, .nullCount = profile.nullCount};
   seen.total = seen.otherCount + seen.nullCount;

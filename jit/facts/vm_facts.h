@@ -135,6 +135,7 @@ class VmFacts final : public Facts {
   std::deque<std::pair<Method*, MethodFacts>> methods_;
   std::deque<FieldFacts> fields_;
   std::vector<Global> objects_;
+  std::vector<Global> pinnedMirrors_;  // So that no class is unloaded while it has an id.
   std::unordered_map<const void*, uint32_t> metadataIds_;
   std::vector<std::string> names_;
   std::vector<Assumption*> assumptions_;

@@ -6,7 +6,7 @@
 
 #include "jit/ir/leaf_arrays.h"
 #include "jit/ir/leaf_big_numbers.h"
-#include "runtime/loading/class.h"
+#include "runtime/linking/linking.h"
 #include "runtime/threads/monitors.h"
 
 namespace jkiln::jit {
@@ -17,6 +17,11 @@ double doubleRemainder(double dividend, double divisor) { return std::fmod(divid
 
 int32_t isSubtype(uint32_t klass, uint32_t target) {
   return LowPointer<Class>::fromAddress(klass)->isSubtypeOf(LowPointer<Class>::fromAddress(target));
+}
+
+uint32_t selectFor(uint32_t klass, uint32_t resolved) {
+  Method* method = LowPointer<Method>::fromAddress(resolved);
+  return LowPointer(selectMethod(LowPointer<Class>::fromAddress(klass), method)).address();
 }
 
 int32_t tryEnter(Thread& thread, Object* object) { return tryEnterMonitor(thread, object); }
@@ -61,6 +66,7 @@ std::span<const LeafInfo> allLeaves() {
       row(Leaf::FloatRemainder, "floatRemainder", floatRemainder, None),
       row(Leaf::DoubleRemainder, "doubleRemainder", doubleRemainder, None),
       row(Leaf::IsSubtype, "isSubtype", isSubtype, None),
+      row(Leaf::SelectMethod, "selectMethod", selectFor, Reads),
       threadRow(Leaf::TryEnterMonitor, "tryEnterMonitor", tryEnter, WritesAll),
       threadRow(Leaf::ExitMonitor, "exitMonitor", tryExit, WritesAll),
       threadRow(Leaf::IdentityHash, "identityHash", identityHash, Header),

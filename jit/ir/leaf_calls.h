@@ -16,6 +16,7 @@ enum class Leaf : uint8_t {
   FloatRemainder,   // (float, float) -> float
   DoubleRemainder,  // (double, double) -> double
   IsSubtype,        // (class, target class) -> boolean
+  SelectMethod,     // (class, resolved method) -> method
   TryEnterMonitor,  // (object) -> boolean: false if the thread would have to wait.
   ExitMonitor,      // (object) -> boolean: false if the thread is not the owner.
   IdentityHash,     // (object) -> int
