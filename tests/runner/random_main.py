@@ -14,7 +14,7 @@ from random_programs import generate
 from running import TIERS, Runner, Tier
 
 # Low enough that each phase runs compiled code, and that loops are replaced on the stack.
-EAGER_POLICY = "-XX:Policy=threshold,calls=60,loops=400"
+EAGER_POLICY = "-XX:Policy=counters,calls=60,loops=3000,osr=300"
 BATCH_SIZE = 50
 
 
