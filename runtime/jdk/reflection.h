@@ -17,10 +17,22 @@ Throws<Ref> newReflectedField(Thread& thread, Field* field);
 Method* methodOfReflected(Ref executable);
 Field* fieldOfReflected(Ref field);
 
+// An instance on which no constructor has run, after the checks and the initialization that `new` would make.
+Throws<Ref> instantiate(Thread& thread, Class* klass);
+
 // A final field that not even reflection may write: a static one, or one of a record or a hidden class.
 bool isTrustedFinal(const Field& field);
 // As Class.getModifiers.
 int32_t classModifiers(const Class* klass);
+
+// As Class.getSuperclass.
+inline Class* superclassOf(const Class* klass) {
+  return klass->isInterface() || klass->isPrimitive() ? nullptr : klass->super.get();
+}
+// As Class::isSubtypeOf, for primitive types too.
+inline bool isAssignable(const Class* from, const Class* to) {
+  return from == to || (!from->isPrimitive() && !to->isPrimitive() && from->isSubtypeOf(to));
+}
 
 // A new box, as java.lang.Integer is for Type::Int. A reference stands for itself, and void is null.
 Throws<Ref> box(Thread& thread, classfile::Type type, Slot value);

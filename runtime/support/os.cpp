@@ -16,6 +16,12 @@ int64_t monotonicNanos() {
   return now.tv_sec * 1'000'000'000 + now.tv_nsec;
 }
 
+int64_t wallClockMillis() {
+  timespec now{};
+  clock_gettime(CLOCK_REALTIME, &now);
+  return now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
+}
+
 bool writeAll(int file, std::string_view text) {
   while (!text.empty()) {
     ssize_t written = write(file, text.data(), text.size());

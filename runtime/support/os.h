@@ -10,6 +10,7 @@
 namespace jkiln::os {
 
 int64_t monotonicNanos();
+int64_t wallClockMillis();
 
 // Returns false, with errno set, if not all of the text could be written. Safe in a signal handler.
 bool writeAll(int file, std::string_view text);

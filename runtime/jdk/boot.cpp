@@ -1,0 +1,79 @@
+#include "runtime/jdk/boot.h"
+
+#include <unistd.h>
+
+#include <bit>
+#include <charconv>
+#include <initializer_list>
+
+#include "runtime/execution/calls.h"
+#include "runtime/heap/heap.h"
+#include "runtime/jdk/java_threads.h"
+#include "runtime/jdk/objects.h"
+#include "runtime/jdk/signals.h"
+#include "runtime/support/os.h"
+
+namespace jkiln {
+namespace {
+
+constexpr int kSupportedRelease = 17;
+constexpr std::string_view kSystem = "java/lang/System";
+constexpr std::string_view kConstants = "jdk/internal/misc/UnsafeConstants";
+
+constinit KnownMethod initProperties(kSystem, "initPhase1", "()V");
+constinit KnownMethod initModules(kSystem, "initPhase2", "(ZZ)I");
+constinit KnownMethod initSystemLoader(kSystem, "initPhase3", "()V");
+
+Throws<> initializeAll(Thread& thread, std::initializer_list<std::string_view> names) {
+  for (const std::string_view name : names) {
+    TRY(KnownClass(name).initialize(thread));
+  }
+  return {};
+}
+
+// The class's initializer stores zeros, which the VM is to overwrite.
+Throws<> describeMachine(Thread& thread) {
+  const Handle statics = TRY(KnownClass(kConstants).initialize(thread))->mirrorHandle();
+  statics->store<int32_t>(KnownField(kConstants, "ADDRESS_SIZE0", "I").offset(), sizeof(void*));
+  statics->store<int32_t>(KnownField(kConstants, "PAGE_SIZE", "I").offset(), getpagesize());
+  statics->store<bool>(KnownField(kConstants, "BIG_ENDIAN", "Z").offset(), std::endian::native == std::endian::big);
+  statics->store<bool>(KnownField(kConstants, "UNALIGNED_ACCESS", "Z").offset(), true);
+  return {};
+}
+
+}  // namespace
+
+std::string checkJdkRelease(const std::string& javaHome) {
+  constexpr std::string_view kKey = "JAVA_VERSION=\"";
+  const std::string text = os::readFile(javaHome + "/release").value_or("");
+  const size_t start = text.find(kKey);
+  // A home without the file is given its chance: the parser refuses the classes of a newer release.
+  int release = kSupportedRelease;
+  if (start != std::string::npos) std::from_chars(&text[start + kKey.size()], text.data() + text.size(), release);
+  if (release == kSupportedRelease) return "";
+  return fmt::format("jkiln runs on JDK {}, but {} is JDK {}: set JAVA_HOME", kSupportedRelease, javaHome, release);
+}
+
+Throws<bool> bootLibrary(Thread& thread) {
+  TRY(initializeAll(thread, {"java/lang/String", kSystem, "java/lang/Class"}));
+  TRY(createMainThreadObject(thread));
+  TRY(initializeAll(thread, {"java/lang/Module"}));
+  TRY(describeMachine(thread));
+  TRY(initializeAll(thread, {"java/lang/reflect/Method", "java/lang/ref/Finalizer"}));
+  TRY(call(thread, initProperties));
+
+  // These are thrown where there may be no stack or heap left to initialize them.
+  TRY(initializeAll(thread, {"java/lang/OutOfMemoryError", "java/lang/StackOverflowError",
+                             "java/lang/NullPointerException", "java/lang/IllegalMonitorStateException"}));
+  TRY(prepareOutOfMemoryErrors(thread));
+  TRY(startSignalDispatcher(thread));
+
+  // Their initializers depend on each other, and could deadlock if two threads were the first to use them.
+  TRY(initializeAll(thread, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName",
+                             "java/lang/invoke/MethodHandleNatives"}));
+  if (TRY(call(thread, initModules, /*printToStderr=*/false, /*printStackTrace=*/false)).asInt() != 0) return false;
+  TRY(call(thread, initSystemLoader));
+  return true;
+}
+
+}  // namespace jkiln

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "runtime/jdk/jni_support.h"
+
+// What the files that implement JNI share.
+namespace jkiln {
+
+inline constexpr jint kNewestJniVersion = JNI_VERSION_10;
+bool isSupportedJniVersion(jint version);
+JavaVM* invocationInterface();
+
+// A thread's local references: a stack of frames, of which each call of a native method has at least one.
+// A deleted reference is a slot that holds null. Only for a thread in the Java state.
+class LocalReferences {
+ public:
+  Object** add(Object* object);
+
+  size_t frameCount() const { return frameStarts_.size(); }
+  void pushFrame();
+  void popFramesTo(size_t count);
+
+  void visit(RootVisitor& visitor);
+
+ private:
+  void findDeletedSlots();
+
+  std::deque<Object*> slots_;  // Its elements never move.
+  std::vector<size_t> frameStarts_;
+  std::vector<Object**> reusable_;  // Deleted slots of the newest frame.
+};
+
+struct JniEnvironment : JniEnvironmentBase {
+  LocalReferences locals;
+  // PopLocalFrame may not go below the frame of the running native method.
+  size_t fixedFrameCount = 0;
+  std::vector<Object*> monitors;  // One entry for each MonitorEnter, to be undone when the thread detaches.
+};
+
+// Foreign code often calls on without looking for an exception. This sets that one aside for a scope, and
+// puts it back unless a newer one is pending.
+class SuspendedException {
+ public:
+  explicit SuspendedException(Thread& thread)
+      : thread_(thread), exception_(thread, std::exchange(thread.exception, nullptr)) {}
+  SuspendedException(const SuspendedException&) = delete;
+  SuspendedException& operator=(const SuspendedException&) = delete;
+  ~SuspendedException() {
+    if (thread_.exception == nullptr) thread_.exception = exception_.slot();
+  }
+
+ private:
+  Thread& thread_;
+  Local exception_;
+};
+
+// As enterVm, for a body that may throw or run Java code.
+template <typename Body>
+auto enterJni(JNIEnv* env, Body body) {
+  return enterVm(env, [&](Thread& thread) {
+    const SuspendedException suspended(thread);
+    return body(thread);
+  });
+}
+
+// The same for a body that gives a Throws<Ref>, which becomes a local reference.
+template <typename Reference = jobject, typename Body>
+Reference enterJniForObject(JNIEnv* env, Body body) {
+  return static_cast<Reference>(enterJni(
+      env, [&](Thread& thread) -> Throws<jobject> { return newLocalRef(thread, TRY(Throws<Ref>(body(thread)))); }));
+}
+
+inline Method* methodOf(jmethodID id) { return reinterpret_cast<Method*>(id); }
+inline Field* fieldOf(jfieldID id) { return reinterpret_cast<Field*>(id); }
+
+// Each fills in its part of the function table.
+void addReferenceFunctions(JNINativeInterface_& table);
+void addClassFunctions(JNINativeInterface_& table);
+void addMemberFunctions(JNINativeInterface_& table);
+void addDataFunctions(JNINativeInterface_& table);
+
+// RegisterNatives for one method. Null unbinds it. A method that the VM implements stays as it is.
+void registerNative(Method* method, void* function);
+
+}  // namespace jkiln
+
+// The primitive types as JNI's functions spell them: `X(Name, type)` for each.
+#define JKILN_JNI_PRIMITIVES(X) \
+  X(Boolean, jboolean)          \
+  X(Byte, jbyte)                \
+  X(Char, jchar)                \
+  X(Short, jshort)              \
+  X(Int, jint)                  \
+  X(Long, jlong)                \
+  X(Float, jfloat)              \
+  X(Double, jdouble)

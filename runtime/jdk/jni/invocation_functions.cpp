@@ -1,0 +1,73 @@
+// The functions of a JavaVM: attaching threads, and ending the VM.
+#include "runtime/jdk/java_threads.h"
+#include "runtime/jdk/jni/environment.h"
+#include "runtime/threads/monitors.h"
+#include "runtime/vm.h"
+
+namespace jkiln {
+namespace {
+
+jint getEnv(JavaVM* /*vm*/, void** env, jint version) {
+  *env = nullptr;
+  Thread* thread = Thread::current();
+  if (thread == nullptr || hasShutDown()) return JNI_EDETACHED;
+  if (!isSupportedJniVersion(version)) return JNI_EVERSION;
+  *env = environmentOf(*thread);
+  return JNI_OK;
+}
+
+template <bool kIsDaemon>
+jint attach(JavaVM* /*vm*/, void** env, void* untypedArguments) {
+  if (hasShutDown()) return JNI_ERR;
+  Thread* thread = Thread::current();
+  if (thread == nullptr) {
+    JavaVMAttachArgs arguments{.version = JNI_VERSION_1_2};
+    const auto* given = static_cast<const JavaVMAttachArgs*>(untypedArguments);
+    if (given != nullptr && isSupportedJniVersion(given->version)) arguments = *given;
+    thread = attachJavaThread(arguments.name != nullptr ? arguments.name : "", handleOf(arguments.group), kIsDaemon);
+    if (thread == nullptr) return JNI_ERR;
+  }
+  *env = environmentOf(*thread);
+  return JNI_OK;
+}
+
+void exitForeignMonitors(Thread& thread) {
+  const JavaScope scope(thread);
+  for (Object* lock : std::exchange(thread.jni->monitors, {})) {
+    static_cast<void>(exitMonitor(thread, lock));  // Java code may have left it already.
+  }
+}
+
+jint detach(JavaVM* /*vm*/) {
+  Thread* thread = Thread::current();
+  if (thread == nullptr || hasShutDown()) return JNI_OK;
+  if (thread->topFrame != nullptr) return JNI_ERR;
+  exitForeignMonitors(*thread);
+  detachJavaThread(*thread);
+  return JNI_OK;
+}
+
+jint destroy(JavaVM* vm) {
+  JavaVMAttachArgs arguments{.version = JNI_VERSION_1_2, .name = const_cast<char*>("DestroyJavaVM")};
+  void* env = nullptr;
+  if (attach<false>(vm, &env, &arguments) != JNI_OK || Thread::current()->topFrame != nullptr) return JNI_ERR;
+  enterVm(static_cast<JNIEnv*>(env), destroyVm);
+  return JNI_OK;
+}
+
+constexpr JNIInvokeInterface_ kFunctions = {
+    .DestroyJavaVM = destroy,
+    .AttachCurrentThread = attach<false>,
+    .DetachCurrentThread = detach,
+    .GetEnv = getEnv,
+    .AttachCurrentThreadAsDaemon = attach<true>,
+};
+
+}  // namespace
+
+JavaVM* invocationInterface() {
+  static constinit JavaVM vm = {.functions = &kFunctions};
+  return &vm;
+}
+
+}  // namespace jkiln

@@ -1,0 +1,106 @@
+#include "runtime/vm.h"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdio>
+#include <cstdlib>
+
+#include "runtime/execution/calls.h"
+#include "runtime/execution/exceptions.h"
+#include "runtime/heap/heap.h"
+#include "runtime/jdk/boot.h"
+#include "runtime/jdk/java_threads.h"
+#include "runtime/jdk/jni/environment.h"
+#include "runtime/jdk/libraries.h"
+#include "runtime/jdk/signals.h"
+#include "runtime/jdk/throwables.h"
+#include "runtime/loading/loading.h"
+#include "runtime/support/event_log.h"
+#include "runtime/support/os.h"
+#include "runtime/threads/threads.h"
+
+namespace jkiln {
+namespace {
+
+enum class Phase : uint8_t { Booting, Running, ShutDown };
+
+constinit KnownMethod runShutdownHooks("java/lang/Shutdown", "shutdown", "()V");
+
+const Options* settings = nullptr;
+StartTime startTime;
+std::atomic<Phase> phase = Phase::Booting;
+
+// The standard output, as with HotSpot.
+void reportBootFailure(std::string_view cause) {
+  os::writeAll(STDOUT_FILENO, fmt::format("Error occurred during initialization of VM\n{}", cause));
+}
+
+Throws<bool> boot(Thread& thread) {
+  TRY(startLoading(thread, *settings));
+  return bootLibrary(thread);
+}
+
+// Stops the compiler, and every other thread for good.
+void stopRunning(Thread& thread) {
+  if (tiers().compiler != nullptr) tiers().compiler->stop();
+  [[clang::no_destroy]] static std::optional<StoppedWorld> world;
+  world.emplace(thread);
+  phase = Phase::ShutDown;
+}
+
+// Skips the destructors of statics, which would pull LLVM from under a compilation that is still running.
+[[noreturn]] void exitAtOnce(int status, void* /*unused*/ = nullptr) {
+  std::fflush(nullptr);
+  _exit(status);
+}
+
+}  // namespace
+
+jint createVm(const Options& options, Tiers tiers, JavaVM** vm, JNIEnv** env) {
+  settings = &options;
+  startTime = {.wallClockMillis = os::wallClockMillis(), .monotonicNanos = os::monotonicNanos()};
+  std::string error = checkJdkRelease(options.javaHome);
+  if (error.empty()) error = startHeap(options.heap);
+  if (error.empty()) error = openJavaLibrary(options.javaHome);
+  if (!error.empty()) {
+    reportBootFailure(error + "\n");
+    return JNI_ERR;
+  }
+
+  installSignalHandlers(options.threads);
+  startExecution(tiers, options.compiler.stressDeopt);
+  Thread& thread = startThreads(options.threads);
+  const Throws<bool> booted = boot(thread);
+  if (booted.threw()) reportBootFailure(describeWithBacktrace(takeException(thread)));
+  // Threads of the library are running by now, so the process cannot go on without its VM.
+  if (!booted.value()) exitAtOnce(EXIT_FAILURE);
+
+  if (tiers.compiler != nullptr) tiers.compiler->start(thread);
+  phase = Phase::Running;
+  thread.enterNative();
+  *vm = invocationInterface();
+  *env = environmentOf(thread);
+  return JNI_OK;
+}
+
+JavaVM* createdVm() { return phase == Phase::Running ? invocationInterface() : nullptr; }
+bool hasShutDown() { return phase == Phase::ShutDown; }
+const Options& vmOptions() { return *settings; }
+const StartTime& vmStartTime() { return startTime; }
+
+void destroyVm(Thread& thread) {
+  thread.exception = nullptr;
+  waitForOtherNonDaemonThreads(thread);
+  if (call(thread, runShutdownHooks).threw()) takeException(thread);
+  stopRunning(thread);
+  // The JDK's launcher has nothing more to do. Another program is left to exit as it likes.
+  if (settings->property("sun.java.launcher") == "SUN_STANDARD") on_exit(exitAtOnce, nullptr);
+}
+
+void haltVm(Thread& thread, int32_t status) {
+  stopRunning(thread);
+  exitAtOnce(status);
+}
+
+}  // namespace jkiln
