@@ -8,6 +8,7 @@
 #include "runtime/jdk/objects.h"
 #include "runtime/jdk/throwables.h"
 #include "runtime/linking/method_handles.h"
+#include "runtime/loading/loading.h"
 #include "runtime/loading/mirrors.h"
 #include "runtime/loading/modules.h"
 
@@ -128,7 +129,8 @@ Throws<int32_t> fetchFrames(Thread& thread, Handle /*self*/, int64_t mode, int64
   }
   const bool showsHidden = (mode & kShowHiddenFrames) != 0 && (mode & kForCallerClass) == 0;
   int32_t end = start;
-  for (StackWalk& walk = *reinterpret_cast<StackWalk*>(anchor); !walk.done() && end - start < count; walk.next()) {
+  for (StackWalk& walk = *reinterpret_cast<StackWalk*>(anchor); !walk.done() && end - start < count;
+       walk.next()) {
     Method* method = walk.method();
     if (!showsHidden && isHiddenFrame(*method)) continue;
     if ((mode & kClassesOnly) == 0) {
@@ -136,9 +138,10 @@ Throws<int32_t> fetchFrames(Thread& thread, Handle /*self*/, int64_t mode, int64
       initializeMemberName(getField(frame, frameMemberName), method);
       frame->store<int32_t>(frameBci.offset(), walk.bci());
     } else if ((mode & kForCallerClass) != 0 && end == start && method->has(VmAnnotation::CallerSensitive)) {
-      return throwFormatted(thread, "java/lang/UnsupportedOperationException",
-                            "StackWalker::getCallerClass called from @CallerSensitive '{}' method",
-                            classfile::readableMethod(method->holder->name, method->name(), method->descriptor()));
+      return throwFormatted(
+          thread, "java/lang/UnsupportedOperationException",
+          "StackWalker::getCallerClass called from @CallerSensitive '{}' method",
+          classfile::readableMethod(method->holder->name, method->name(), method->descriptor()));
     } else {
       frames->setElement(end++, method->holder->mirror);
     }
@@ -149,7 +152,8 @@ Throws<int32_t> fetchFrames(Thread& thread, Handle /*self*/, int64_t mode, int64
 Throws<Ref> callStackWalk(Thread& thread, Handle self, int64_t mode, int32_t skipCount, int32_t count,
                           int32_t start, Handle frames) {
   if ((mode & kLiveFrames) != 0) {
-    return throwNew(thread, "java/lang/UnsupportedOperationException", "jkiln does not support LiveStackFrame");
+    return throwNew(thread, "java/lang/UnsupportedOperationException",
+                    "jkiln does not support LiveStackFrame");
   }
   StackWalk walk(thread);
   while (!walk.done() && (walk.method()->holder->name == "java/lang/StackWalker" ||
@@ -166,7 +170,8 @@ Throws<Ref> callStackWalk(Thread& thread, Handle self, int64_t mode, int32_t ski
 
 Throws<> initStackTraceElement(Thread& thread, Handle element, Handle frame) {
   Method* method = methodOfMemberName(getField(frame.get(), frameMemberName));
-  return fillInStackTraceElement(thread, element, {.method = method, .bci = getField<uint32_t>(frame.get(), frameBci)});
+  return fillInStackTraceElement(thread, element,
+                                 {.method = method, .bci = getField<uint32_t>(frame.get(), frameBci)});
 }
 
 constexpr std::array kNatives = {
