@@ -1,5 +1,6 @@
 #include "jit/ir/leaf_arrays.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstring>
 
@@ -169,6 +170,21 @@ int64_t mismatch(Object* first, int64_t firstOffset, Object* second, int64_t sec
     if (left[offset] != right[offset]) return offset;
   }
   return -1;
+}
+
+// By whole words, which is safe since an array is padded to one.
+int32_t compareBytes(Object* first, Object* second) {
+  const uint8_t* left = elementsAt<uint8_t>(first, 0);
+  const uint8_t* right = elementsAt<uint8_t>(second, 0);
+  const size_t common = std::min(first->length(), second->length());
+  for (size_t offset = 0; offset < common; offset += sizeof(uint64_t)) {
+    const uint64_t difference =
+        loadUnaligned<uint64_t>(left + offset) ^ loadUnaligned<uint64_t>(right + offset);
+    if (difference == 0) continue;
+    const size_t index = offset + std::countr_zero(difference) / 8;
+    if (index < common) return left[index] - right[index];
+  }
+  return first->length() - second->length();
 }
 
 int32_t hasNegatives(Object* array, int32_t index, int32_t length) {

@@ -17,6 +17,7 @@ int32_t tryCopyArray(Object* source, int32_t sourceIndex, Object* target, int32_
 void copyContents(Object* source, Object* target);
 
 int64_t mismatch(Object* first, int64_t firstOffset, Object* second, int64_t secondOffset, int64_t bytes);
+int32_t compareBytes(Object* first, Object* second);
 int32_t hasNegatives(Object* array, int32_t index, int32_t length);
 int32_t indexOfByte(Object* array, int32_t index, int32_t end, int32_t value);
 int32_t indexOfChar(Object* array, int32_t index, int32_t end, int32_t value);

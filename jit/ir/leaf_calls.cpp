@@ -78,6 +78,7 @@ std::span<const LeafInfo> allLeaves() {
       row(Leaf::TryCopyArray, "tryCopyArray", leaf::tryCopyArray, WritesArrays),
       row(Leaf::CopyContents, "copyContents", leaf::copyContents, WritesAll),
       row(Leaf::Mismatch, "mismatch", leaf::mismatch, Reads),
+      row(Leaf::CompareBytes, "compareBytes", leaf::compareBytes, Reads),
       row(Leaf::HasNegatives, "hasNegatives", leaf::hasNegatives, Reads),
       row(Leaf::IndexOfByte, "indexOfByte", leaf::indexOfByte, Reads),
       row(Leaf::IndexOfChar, "indexOfChar", leaf::indexOfChar, Reads),

@@ -36,6 +36,8 @@ enum class Leaf : uint8_t {
   // (base or null, long offset, base or null, long offset, long bytes) -> long: the first byte that differs,
   // or -1.
   Mismatch,
+  // (byte[], byte[]) -> int: as String.compareTo of Latin-1 text.
+  CompareBytes,
   // (byte[], index, length) -> boolean
   HasNegatives,
   // (byte[], index, end, byte) -> index or -1, and the same with a char in two bytes.

@@ -128,7 +128,10 @@ class Printer {
     if (node.type != Type::Void || node.is(Op::Guard)) text_ += fmt::format("v{} = ", node.id);
     text_ += fmt::format("{}{}", infoOf(node.op).name, detailOf(node));
     if (!node.inputs.empty()) text_ += fmt::format(" ({})", operands(node.inputs));
-    if (node.guard != nullptr) text_ += fmt::format(" after v{}", node.guard->id);
+    if (node.guard != nullptr && node.guard->block != nullptr)
+      text_ += fmt::format(" after v{}", node.guard->id);
+    if (node.cannotWrap) text_ += " no-wrap";
+    if (node.skipsCard) text_ += " no-card";
     text_ += nameIn(kOnThrowNames, node.onThrow);
     if (node.type != Type::Void) text_ += " : " + typeOf(node);
     if (node.isTerminator()) printSuccessors(node);

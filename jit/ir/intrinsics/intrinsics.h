@@ -49,6 +49,7 @@ struct Intrinsic {
 std::span<const Intrinsic> objectIntrinsics();
 std::span<const Intrinsic> arrayIntrinsics();
 std::span<const Intrinsic> numberIntrinsics();
+std::span<const Intrinsic> bulkIntrinsics();
 // Unsafe's several hundred accesses are told by the parts of their names.
 const Intrinsic* findUnsafeIntrinsic(const MethodFacts& method);
 

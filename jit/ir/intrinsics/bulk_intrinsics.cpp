@@ -1,0 +1,184 @@
+#include "jit/ir/intrinsics/intrinsics.h"
+
+// Loops of the class library over strings, arrays and big numbers that a leaf call does many elements at a
+// time. Bounds that the library has not checked itself are guessed to hold.
+namespace jkiln::jit {
+namespace {
+
+using Call = const IntrinsicCall&;
+
+constexpr int32_t kLastLatin1 = 0xff;
+constexpr int32_t kLastAscii = 0x7f;
+
+// The array is a char[], or a byte[] with two bytes for each char.
+void requireChars(Call call, Node* array, bool isInBytes, Node* start, Node* count) {
+  Emitter& emit = call.emit;
+  Node* length =
+      emit.binary(Op::Shr, emit.lengthOf(call.requireNonNull(array)), call.number(isInBytes ? 1 : 0));
+  call.require(Condition::BelowOrEqual, start, length);
+  call.require(Condition::BelowOrEqual, count, emit.binary(Op::Sub, length, start));
+}
+
+void requireElements(Call call, Node* array, Node* start, Node* count) {
+  call.requireRange(call.requireNonNull(array), start, count);
+}
+
+Expansion equals(Call call) {
+  if (!call.mayGuess()) return std::nullopt;
+  Emitter& emit = call.emit;
+  Node* first = call.requireNonNull(call[0]);
+  Node* second = call.requireNonNull(call[1]);
+  Emitter::Join done;
+  Emitter::Path differ =
+      emit.fork(emit.compare(Condition::Equal, emit.lengthOf(first), emit.lengthOf(second)), 0.6);
+  Node* order = emit.callLeaf(Leaf::CompareBytes, {first, second});
+  emit.leaveTo(done, {emit.toInt(emit.compare(Condition::Equal, order, call.number(0)))});
+  emit.resume(std::move(differ));
+  emit.leaveTo(done, {call.number(0)});
+  return emit.enter(done, Type::Int);
+}
+
+Expansion compareTo(Call call) {
+  if (!call.mayGuess()) return std::nullopt;
+  return call.emit.callLeaf(Leaf::CompareBytes, {call.requireNonNull(call[0]), call.requireNonNull(call[1])});
+}
+
+// (value, char, index, end)
+template <bool IsUtf16>
+Expansion indexOfChar(Call call) {
+  if (!call.mayGuess()) return std::nullopt;
+  call.require(Condition::GreaterOrEqual, call[2], call.number(0));
+  requireChars(call, call[0], IsUtf16, call.number(0), call[3]);
+  return call.emit.callLeaf(IsUtf16 ? Leaf::IndexOfChar : Leaf::IndexOfByte,
+                            {call[0], call[2], call[3], call[1]});
+}
+
+// (value, length, pattern, length, index)
+Expansion indexOf(Call call) {
+  if (!call.mayGuess()) return std::nullopt;
+  requireElements(call, call[0], call.number(0), call[1]);
+  requireElements(call, call[2], call.number(0), call[3]);
+  call.require(Condition::Greater, call[3], call.number(0));
+  call.require(Condition::GreaterOrEqual, call[4], call.number(0));
+  return call.emit.callLeaf(Leaf::IndexOfBytes, {call[0], call[1], call[2], call[3], call[4]});
+}
+
+Expansion hasNegatives(Call call) {
+  if (!call.mayGuess()) return std::nullopt;
+  requireElements(call, call[0], call[1], call[2]);
+  return call.emit.callLeaf(Leaf::HasNegatives, {call[0], call[1], call[2]});
+}
+
+// These three take (source, index, target, index, length).
+template <bool IsInBytes>
+Expansion inflate(Call call) {
+  if (!call.mayGuess()) return std::nullopt;
+  requireElements(call, call[0], call[1], call[4]);
+  requireChars(call, call[2], IsInBytes, call[3], call[4]);
+  call.emit.callLeaf(Leaf::Inflate, {call[0], call[1], call[2], call[3], call[4]});
+  return nullptr;
+}
+
+template <bool IsInBytes, int32_t Limit>
+Expansion encode(Call call) {
+  if (!call.mayGuess()) return std::nullopt;
+  requireChars(call, call[0], IsInBytes, call[1], call[4]);
+  requireElements(call, call[2], call[3], call[4]);
+  return call.emit.callLeaf(Leaf::Compress,
+                            {call[0], call[1], call[2], call[3], call[4], call.number(Limit)});
+}
+
+// The length if every char fits, else 0.
+template <bool IsInBytes>
+Expansion compress(Call call) {
+  return encode<IsInBytes, kLastLatin1>(call).transform([&](Node* count) {
+    Node* allFit = call.emit.compare(Condition::Equal, count, call[4]);
+    return call.emit.add(Op::Select, Type::Int, {allFit, count, call.number(0)});
+  });
+}
+
+// (base, offset, base, offset, length, log2 of an element's size). No difference is ~0: no element is left.
+Expansion vectorizedMismatch(Call call) {
+  Emitter& emit = call.emit;
+  Node* bytes = emit.binary(Op::Shl, emit.toLong(call[4]), call[5]);
+  Node* offset = emit.callLeaf(Leaf::Mismatch, {call[0], call[1], call[2], call[3], bytes});
+  return emit.add(Op::Convert, Type::Int, {emit.binary(Op::Shr, offset, call[5])});
+}
+
+// (x, length, y, length, z). A z that is null or too short is replaced.
+Expansion multiplyToLen(Call call) {
+  if (!call.mayGuess()) return std::nullopt;
+  Emitter& emit = call.emit;
+  for (const size_t operand : {0, 2}) {
+    call.require(Condition::Greater, call[operand + 1], call.number(0));
+    requireElements(call, call[operand], call.number(0), call[operand + 1]);
+  }
+  Node* length = emit.binary(Op::Add, call[1], call[3]);
+  call.require(Condition::Greater, length, call.number(0));
+
+  Emitter::Join ready;
+  Emitter::Join unfit;
+  Emitter::Path isNull = emit.fork(emit.isNonNull(call[4]), 0.5);
+  Emitter::Path isShort =
+      emit.fork(emit.compare(Condition::GreaterOrEqual, emit.lengthOf(call[4]), length), 0.5);
+  emit.leaveTo(ready, {call[4]});
+  for (Emitter::Path* path : {&isNull, &isShort}) {
+    emit.resume(std::move(*path));
+    emit.leaveTo(unfit);
+  }
+  emit.enter(unfit);
+  Node* intArray = call.graph.classConstant(call.facts.primitiveArrayOf(JavaType::Int));
+  emit.leaveTo(ready, {call.parser.newArray(intArray, length)});
+  Node* product = emit.enter(ready, Type::Ref);
+  emit.callLeaf(Leaf::MultiplyToLen, {call[0], call[1], call[2], call[3], product});
+  return product;
+}
+
+// The callers of the rest have checked all arguments.
+Expansion squareToLen(Call call) {
+  call.emit.callLeaf(Leaf::MultiplyToLen, {call[0], call[1], call[0], call[1], call[2]});
+  return call[2];
+}
+
+Expansion mulAdd(Call call) {
+  return call.emit.callLeaf(Leaf::MulAdd, {call[0], call[1], call[2], call[3], call[4]});
+}
+
+Expansion montgomeryMultiply(Call call) {
+  call.emit.callLeaf(Leaf::MontgomeryMultiply, {call[0], call[1], call[2], call[3], call[4], call[5]});
+  return call[5];
+}
+
+Expansion montgomerySquare(Call call) {
+  call.emit.callLeaf(Leaf::MontgomeryMultiply, {call[0], call[0], call[1], call[2], call[3], call[4]});
+  return call[4];
+}
+
+constexpr Intrinsic kRows[] = {
+    {"java/lang/StringLatin1", "equals", "([B[B)", equals},
+    {"java/lang/StringUTF16", "equals", "([B[B)", equals},
+    {"java/lang/StringLatin1", "compareTo", "([B[B)", compareTo},
+    {"java/lang/StringLatin1", "indexOfChar", "([BIII)", indexOfChar<false>},
+    {"java/lang/StringUTF16", "indexOfChar", "([BIII)", indexOfChar<true>},
+    {"java/lang/StringLatin1", "indexOf", "([BI[BII)", indexOf},
+    {"java/lang/StringLatin1", "inflate", "([BI[CII)", inflate<false>},
+    {"java/lang/StringLatin1", "inflate", "([BI[BII)", inflate<true>},
+    {"java/lang/StringUTF16", "compress", "([CI[BII)", compress<false>},
+    {"java/lang/StringUTF16", "compress", "([BI[BII)", compress<true>},
+    {"java/lang/StringCoding", "hasNegatives", "([BII)", hasNegatives},
+    {"java/lang/StringCoding", "implEncodeISOArray", "([BI[BII)", encode<true, kLastLatin1>},
+    {"java/lang/StringCoding", "implEncodeAsciiArray", "([CI[BII)", encode<false, kLastAscii>},
+    {"sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "([CI[BII)", encode<false, kLastLatin1>},
+    {"jdk/internal/util/ArraysSupport", "vectorizedMismatch", "(", vectorizedMismatch},
+    {"java/math/BigInteger", "implMultiplyToLen", "(", multiplyToLen},
+    {"java/math/BigInteger", "implSquareToLen", "(", squareToLen},
+    {"java/math/BigInteger", "implMulAdd", "(", mulAdd},
+    {"java/math/BigInteger", "implMontgomeryMultiply", "(", montgomeryMultiply},
+    {"java/math/BigInteger", "implMontgomerySquare", "(", montgomerySquare},
+};
+
+}  // namespace
+
+std::span<const Intrinsic> bulkIntrinsics() { return kRows; }
+
+}  // namespace jkiln::jit
