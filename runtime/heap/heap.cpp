@@ -16,6 +16,7 @@
 #include "runtime/heap/stress.h"
 #include "runtime/heap/tables.h"
 #include "runtime/heap/workers.h"
+#include "runtime/loading/class_space.h"
 #include "runtime/loading/known.h"
 #include "runtime/loading/loading.h"
 #include "runtime/loading/unloading.h"
@@ -48,11 +49,16 @@ constinit KnownField clockField("java/lang/ref/SoftReference", "clock", "J");
 
 class VmRoots final : public RootSet {
  public:
-  VmRoots(const StoppedWorld& world, const Spaces& spaces) : world_(world), spaces_(spaces) {}
+  VmRoots(const StoppedWorld& world, const Spaces& spaces, Collection kind)
+      : world_(world), spaces_(spaces), kind_(kind) {}
 
   void visitStrong(RootVisitor& visitor) override {
     visitUnconditional(visitor);
-    visitClassRoots(visitor);
+    if (kind_ == Collection::Young) {
+      visitYoungClassRoots(visitor, spaces_.youngStart());
+    } else {
+      visitClassRoots(visitor);
+    }
     visitCodeRoots(visitor);
   }
 
@@ -79,6 +85,7 @@ class VmRoots final : public RootSet {
  private:
   const StoppedWorld& world_;
   const Spaces& spaces_;
+  Collection kind_;
   std::optional<ClassUnloader> unloader_;
 };
 
@@ -216,7 +223,7 @@ class Heap {
     deflateIdleMonitors();
     releaseRetiredCode(world);
     prepareReferences(soft);
-    VmRoots roots(world, *spaces_);
+    VmRoots roots(world, *spaces_, kind);
     runCollection(kind, {*spaces_, roots, references_, pool_, workerCount});
     publishReferences();
 

@@ -85,6 +85,7 @@ Throws<> defineModule(Thread& thread, Handle object, bool isOpen, Handle version
   if (version) module->version = loader->arena().copy(toModifiedUtf8(version.get()));
   if (location) module->location = loader->arena().copy(toModifiedUtf8(location.get()));
   module->object = object.get().get();
+  loader->space().noteChangedRoot();
   for (const std::string& package : packages) {
     if (loader->packages().find(package) == nullptr) loader->addPackage(package, module);
   }
@@ -138,6 +139,7 @@ Throws<> addExportsToAllUnnamed(Thread& thread, Handle from, Handle packageName)
 void setBootUnnamedModule(Thread& thread, Handle object) {
   Module* module = bootLoader()->unnamedModule();
   module->object = object.get().get();
+  bootLoader()->space().noteChangedRoot();
   module->identityHash = identityHash(thread, module->object);
 }
 

@@ -9,6 +9,27 @@ namespace {
 std::mutex spacesMutex;
 ClassSpace* firstSpace = nullptr;
 
+// Passes on the young roots, and notes whether any stays young.
+class YoungRootFilter final : public RootVisitor {
+ public:
+  YoungRootFilter(RootVisitor& target, uintptr_t youngStart) : target_(target), youngStart_(youngStart) {}
+
+  void visit(Object*& root) override {
+    if (!isYoung(root)) return;
+    target_.visit(root);
+    anyStaysYoung_ |= isYoung(root);
+  }
+
+  bool anyStaysYoung() const { return anyStaysYoung_; }
+
+ private:
+  bool isYoung(const Object* object) const { return reinterpret_cast<uintptr_t>(object) >= youngStart_; }
+
+  RootVisitor& target_;
+  uintptr_t youngStart_;
+  bool anyStaysYoung_ = false;
+};
+
 }  // namespace
 
 ClassSpace::ClassSpace(Loader* loader, bool isCollectable, bool isLoadersOwn)
@@ -54,6 +75,7 @@ Object** ClassSpace::newRoot(Ref value) {
   const std::scoped_lock lock(mutex_);
   Object*& slot = roots_.add(arena_);
   slot = value.get();
+  noteChangedRoot();
   return &slot;
 }
 
@@ -70,7 +92,20 @@ void ClassSpace::visitRoots(RootVisitor& visitor) {
   roots_.forEach([&](Object*& root) { visitor.visit(root); });
 }
 
+void ClassSpace::visitRootsIfYoung(RootVisitor& visitor, uintptr_t youngStart) {
+  if (!mayHaveYoungRoots_) return;
+  YoungRootFilter filter(visitor, youngStart);
+  visitRoots(filter);
+  mayHaveYoungRoots_ = filter.anyStaysYoung();
+}
+
 Arena& arenaOf(const Class* klass) { return klass->space->arena(); }
+
+void visitYoungClassRoots(RootVisitor& visitor, uintptr_t youngStart) {
+  for (ClassSpace* space = firstSpace; space != nullptr; space = space->next()) {
+    space->visitRootsIfYoung(visitor, youngStart);
+  }
+}
 
 void visitClassRoots(RootVisitor& visitor) {
   for (ClassSpace* space = firstSpace; space != nullptr; space = space->next()) {

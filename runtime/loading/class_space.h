@@ -33,7 +33,11 @@ class ClassSpace {
 
   // A slot in the arena that keeps `value` alive for as long as the space lives.
   Object** newRoot(Ref value);
+  // Call it after storing into a root that the space has had for a while: a mirror, or a module's object.
+  void noteChangedRoot() { mayHaveYoungRoots_.store(true, std::memory_order_relaxed); }
   void visitRoots(RootVisitor& visitor);
+  // Does nothing if all roots were old the last time, and none has changed.
+  void visitRootsIfYoung(RootVisitor& visitor, uintptr_t youngStart);
 
   TypeProfile* newTypeProfile();
   const ArenaList<TypeProfile>& typeProfiles() const { return typeProfiles_; }
@@ -52,6 +56,7 @@ class ClassSpace {
   Loader* loader_;
   bool isCollectable_;
   bool isLoadersOwn_;
+  std::atomic<bool> mayHaveYoungRoots_ = true;
   Object* const* keeper_ = nullptr;
   ClassSpace* next_ = nullptr;
   std::atomic<Class*> firstClass_ = nullptr;
@@ -59,5 +64,8 @@ class ClassSpace {
   ArenaList<Object*> roots_;
   ArenaList<TypeProfile> typeProfiles_;
 };
+
+// As visitClassRoots, but it may leave out objects below `youngStart`.
+void visitYoungClassRoots(RootVisitor& visitor, uintptr_t youngStart);
 
 }  // namespace jkiln

@@ -38,6 +38,7 @@ Throws<> createMirror(Thread& thread, Class* klass, Handle protectionDomain, Han
   mirror->storeRef(classDataField.offset(), classData.get());
   if (klass->isArray()) mirror->storeRef(componentTypeField.offset(), klass->component->mirror);
   klass->mirror = mirror.get();
+  klass->space->noteChangedRoot();
   return {};
 }
 
