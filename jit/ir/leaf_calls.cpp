@@ -6,6 +6,7 @@
 
 #include "jit/ir/leaf_arrays.h"
 #include "jit/ir/leaf_big_numbers.h"
+#include "jit/ir/leaf_math.h"
 #include "runtime/linking/linking.h"
 #include "runtime/threads/monitors.h"
 
@@ -65,6 +66,7 @@ std::span<const LeafInfo> allLeaves() {
   static const std::array rows = {
       row(Leaf::FloatRemainder, "floatRemainder", floatRemainder, None),
       row(Leaf::DoubleRemainder, "doubleRemainder", doubleRemainder, None),
+      row(Leaf::StrictFunction, "strictFunction", leaf::callStrictFunction, None),
       row(Leaf::IsSubtype, "isSubtype", isSubtype, None),
       row(Leaf::SelectMethod, "selectMethod", selectFor, Reads),
       threadRow(Leaf::TryEnterMonitor, "tryEnterMonitor", tryEnter, WritesAll),

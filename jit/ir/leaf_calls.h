@@ -15,6 +15,7 @@ namespace jkiln::jit {
 enum class Leaf : uint8_t {
   FloatRemainder,   // (float, float) -> float
   DoubleRemainder,  // (double, double) -> double
+  StrictFunction,   // (int function, double, double) -> double: see leaf_math.h.
   IsSubtype,        // (class, target class) -> boolean
   SelectMethod,     // (class, resolved method) -> method
   TryEnterMonitor,  // (object) -> boolean: false if the thread would have to wait.

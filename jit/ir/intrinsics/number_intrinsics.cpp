@@ -1,4 +1,5 @@
 #include "jit/ir/intrinsics/intrinsics.h"
+#include "jit/ir/leaf_math.h"
 
 // Arithmetic that the processor does exactly as the library specifies it.
 namespace jkiln::jit {
@@ -43,6 +44,12 @@ Expansion canonicalBits(Call call) {
                        {call.emit.compare(Condition::Equal, call[0], call[0]), bits, nan});
 }
 
+Expansion strictFunction(Call call) {
+  const int32_t function = leaf::findStrictFunction(call.facts.about(call.target).name);
+  if (function < 0) return std::nullopt;
+  return call.emit.callLeaf(Leaf::StrictFunction, {call.number(function), call[0], call.arguments.back()});
+}
+
 constexpr std::string_view kMath = "java/lang/Math";
 constexpr std::string_view kStrictMath = "java/lang/StrictMath";
 constexpr std::string_view kInteger = "java/lang/Integer";
@@ -72,6 +79,21 @@ constexpr Intrinsic kRows[] = {
     {kStrictMath, "floor", "(", apply<Op::Floor>},
     {kStrictMath, "ceil", "(", apply<Op::Ceil>},
     {kStrictMath, "rint", "(", apply<Op::Rint>},
+    {kStrictMath, "sin", "(", strictFunction},
+    {kStrictMath, "cos", "(", strictFunction},
+    {kStrictMath, "tan", "(", strictFunction},
+    {kStrictMath, "asin", "(", strictFunction},
+    {kStrictMath, "acos", "(", strictFunction},
+    {kStrictMath, "atan", "(", strictFunction},
+    {kStrictMath, "atan2", "(", strictFunction},
+    {kStrictMath, "log", "(", strictFunction},
+    {kStrictMath, "log10", "(", strictFunction},
+    {kStrictMath, "sinh", "(", strictFunction},
+    {kStrictMath, "cosh", "(", strictFunction},
+    {kStrictMath, "tanh", "(", strictFunction},
+    {kStrictMath, "expm1", "(", strictFunction},
+    {kStrictMath, "log1p", "(", strictFunction},
+    {kStrictMath, "IEEEremainder", "(", strictFunction},
     {kInteger, "bitCount", "(", apply<Op::BitCount>},
     {kInteger, "numberOfLeadingZeros", "(", apply<Op::LeadingZeros>},
     {kInteger, "numberOfTrailingZeros", "(", apply<Op::TrailingZeros>},

@@ -1,0 +1,38 @@
+#include "jit/ir/leaf_math.h"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <string>
+
+#include "runtime/jdk/libraries.h"
+
+namespace jkiln::jit::leaf {
+namespace {
+
+// None of them uses its JNIEnv or its class.
+using Function = double (*)(void* environment, void* klass, double first, double second);
+
+constexpr std::string_view kNames[] = {"sin",  "cos",   "tan",   "asin",  "acos",
+                                       "atan", "atan2", "log",   "log10", "sinh",
+                                       "cosh", "tanh",  "expm1", "log1p", "IEEEremainder"};
+
+std::array<std::atomic<Function>, std::size(kNames)> functions;
+
+}  // namespace
+
+int32_t findStrictFunction(std::string_view name) {
+  const auto number = static_cast<size_t>(std::ranges::find(kNames, name) - kNames);
+  if (number == functions.size()) return -1;
+  const std::string symbol = "Java_java_lang_StrictMath_" + std::string(name);
+  functions[number] = reinterpret_cast<Function>(dlsym(javaLibrary(), symbol.c_str()));
+  return functions[number] != nullptr ? static_cast<int32_t>(number) : -1;
+}
+
+double callStrictFunction(int32_t function, double first, double second) {
+  return functions[function].load(std::memory_order_relaxed)(nullptr, nullptr, first, second);
+}
+
+}  // namespace jkiln::jit::leaf
