@@ -111,7 +111,7 @@ Throws<Ref> multiNewArray(Thread& thread, Class* element, Handle dimensions) {
   if (element == nullptr || !dimensions) return throwNew(thread, kNullPointer);
   const std::span given = dimensions->elements<int32_t>();
   if (given.empty() || given.size() > classfile::kMaxArrayDimensions) {
-    return throwNew(thread, kIllegalArgument, "Wrong number of dimensions");
+    return throwNew(thread, kIllegalArgument);
   }
   return newArrayOf(thread, element, std::vector(given.begin(), given.end()));
 }
