@@ -17,7 +17,7 @@ jkiln_use_headers(jkiln common_headers)
 target_compile_definitions(jkiln PRIVATE JKILN_LIBRARY_DIR="${JKILN_LIBRARY_DIR}")
 target_link_libraries(jkiln PRIVATE runtime)
 target_link_options(jkiln PRIVATE -static-libstdc++ -static-libgcc)
-add_dependencies(jkiln jvm)
+add_dependencies(jkiln jvm jkiln-llvm)
 add_custom_command(TARGET jkiln POST_BUILD COMMAND jkiln --create-home ${JKILN_JDK_HOME} VERBATIM)
 
 install(TARGETS jkiln DESTINATION bin)

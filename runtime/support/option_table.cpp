@@ -269,6 +269,8 @@ constexpr OptionInfo kOptions[] = {
     {"-XX:+PrintGC", "", [](Draft& d, Text v) { return set(d.log.verboseGc, v == "+"); }},
     {"-XX:PrintIR=<pattern>,...", "Print the compiler's IR for these methods",
      [](Draft& d, Text v) { return addPatterns(d.compiler.printIr, v); }},
+    {"-XX:+PerfMap", "Name compiled code for Linux's perf, in /tmp/perf-<pid>.map",
+     [](Draft& d, Text v) { return set(d.compiler.perfMap, v == "+"); }},
     {"-XX:Stress=<kind>,...[,every=<n>][,seed=<n>]", "Force gc, deopt or evict at about every nth chance",
      setStress},
     {"-XX:-ShowCodeDetailsInExceptionMessages", "Give no message to a NullPointerException",

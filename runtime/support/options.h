@@ -67,6 +67,7 @@ struct CompilerOptions {
   MethodPatterns excluded;  // Never compiled or inlined.
   MethodPatterns only;      // If not empty, no other method is compiled.
   MethodPatterns printIr;
+  bool perfMap = false;
 };
 
 enum class VerifyMode : uint8_t { None, NonBoot, All };

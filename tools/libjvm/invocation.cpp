@@ -10,6 +10,7 @@
 #include <span>
 
 #include "interpreter/interpreter.h"
+#include "jit/jit.h"
 #include "runtime/jdk/jni_support.h"
 #include "runtime/support/event_log.h"
 #include "runtime/support/option_parser.h"
@@ -34,8 +35,6 @@ constexpr jint kMainStackBytes = 8 * kMiB;
 
 Options options;
 std::atomic<bool> isClaimed = false;
-
-Tiers createTiers() { return {.interpreter = createInterpreter()}; }
 
 bool isSupported(jint version) {
   return version == JNI_VERSION_1_2 || version == JNI_VERSION_1_4 || version == JNI_VERSION_1_6 ||
@@ -117,7 +116,13 @@ JKILN_EXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* untypedArgumen
     return JNI_EINVAL;
   }
   raiseOpenFileLimit();
-  return createVm(options, createTiers(), vm, reinterpret_cast<JNIEnv**>(env));
+  const auto compiler = jit::createCompiler(options.compiler);
+  if (!compiler) {
+    os::writeAll(STDERR_FILENO, compiler.error() + "\n");
+    return JNI_EINVAL;
+  }
+  return createVm(options, {.interpreter = createInterpreter(), .compiler = *compiler}, vm,
+                  reinterpret_cast<JNIEnv**>(env));
 }
 
 JKILN_EXPORT jint JNI_GetCreatedJavaVMs(JavaVM** vms, jsize capacity, jsize* count) {

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <cstdint>
+#include <expected>
+#include <functional>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <span>
+#include <string>
+#include <unordered_map>
+
+#include "jit/cache/machine_code.h"
+#include "jit/cache/range_allocator.h"
+
+namespace jkiln::jit {
+
+// The memory of compiled code. It is mapped twice, to run and to be written, so no address allows both. The
+// tables of heap constants, which the collector writes, lie just after it. Any thread may call it.
+class CodeCache {
+ public:
+  // The place of one method.
+  struct Block {
+    std::span<const uint8_t> code;
+    std::span<Object*> constants;
+  };
+
+  // Gives the address of a class, a method or an external.
+  using Resolver = std::function<uintptr_t(Symbol)>;
+
+  static std::expected<std::unique_ptr<CodeCache>, std::string> create(size_t bytes);
+  CodeCache(const CodeCache&) = delete;
+  CodeCache& operator=(const CodeCache&) = delete;
+  ~CodeCache();
+
+  // Nothing if there is no room.
+  std::optional<Block> allocate(size_t codeBytes, size_t constantCount);
+  // Copies the code into its block and relocates it. Afterwards every thread may run it.
+  std::expected<void, std::string> write(const Block& block, const MachineCode& code,
+                                         const Resolver& resolve);
+  // No thread runs the code, or ever will.
+  void free(const Block& block);
+
+  std::span<const uint8_t> range() const { return {executable_, codeBytes_}; }
+  size_t usedBytes() const;
+
+ private:
+  CodeCache(uint8_t* executable, uint8_t* writable, size_t codeBytes);
+
+  uint8_t* writableAlias(const uint8_t* address) const { return writable_ + (address - executable_); }
+  uint8_t* constantArea() const { return executable_ + codeBytes_; }
+  std::optional<uintptr_t> farJumpTo(uintptr_t target);
+
+  uint8_t* const executable_;
+  uint8_t* const writable_;
+  const size_t codeBytes_;
+
+  mutable std::mutex mutex_;
+  RangeAllocator codeSpace_;
+  RangeAllocator constantSpace_;
+  std::unordered_map<uintptr_t, uintptr_t> farJumps_;  // By target. All methods share them.
+};
+
+}  // namespace jkiln::jit

@@ -1,0 +1,93 @@
+#include "jit/driver/compilation.h"
+
+#include <unistd.h>
+
+#include <fmt/core.h>
+
+#include "jit/facts/vm_facts.h"
+#include "jit/ir/builder.h"
+#include "jit/ir/printer.h"
+#include "jit/passes/pipeline.h"
+#include "runtime/support/event_log.h"
+#include "runtime/support/os.h"
+
+namespace jkiln::jit {
+namespace {
+
+struct Figures {
+  uint32_t id = 0;
+  size_t nodes = 0;
+  size_t codeBytes = 0;
+  int64_t backEndNanos = 0;
+};
+
+size_t countNodes(const Graph& graph) {
+  size_t count = 0;
+  for (const Block* block : graph.blocks) {
+    for (const Node* node = block->first; node != nullptr; node = node->next) {
+      ++count;
+    }
+  }
+  return count;
+}
+
+void print(const CompileRequest& request, std::string_view stage, std::string_view text) {
+  const std::string loop = request.isOsr() ? fmt::format(" at loop {}", request.osrBci) : "";
+  os::writeAll(STDOUT_FILENO,
+               fmt::format("--- {}{}, {}\n{}\n", request.method->fullName(), loop, stage, text));
+}
+
+std::expected<Figures, Failure> run(Thread& thread, const CompileRequest& request,
+                                    const CompilerOptions& options, BackEnd& backEnd, Installer& installer) {
+  const bool prints = options.printIr.matches(request.method->holder->name, request.method->name());
+  VmFacts facts(thread);
+  const auto built = buildGraph(facts, {.method = facts.idOf(request.method),
+                                        .osrBci = request.osrBci,
+                                        .usesProfile = options.mode != ExecutionMode::CompileOnly});
+  if (!built) return std::unexpected(Failure{std::string(nameOf(built.error()))});
+  Graph& graph = **built;
+  if (prints) print(request, "as built", printGraph(graph, facts));
+  runPipeline(graph, facts);
+  if (prints) print(request, "lowered", printGraph(graph, facts));
+
+  std::string listing;
+  const int64_t startNanos = os::monotonicNanos();
+  auto code = backEnd.compile(graph, prints ? &listing : nullptr);
+  if (prints) print(request, "in the back end", listing);
+  if (!code) return std::unexpected(Failure{code.error()});
+
+  Figures figures{.nodes = countNodes(graph),
+                  .codeBytes = code->bytes.size(),
+                  .backEndNanos = os::monotonicNanos() - startNanos};
+  const auto id = installer.install(thread, request, std::move(*code), facts);
+  if (!id) return std::unexpected(id.error());
+  figures.id = *id;
+  return figures;
+}
+
+}  // namespace
+
+std::expected<void, Failure> compile(Thread& thread, const CompileRequest& request,
+                                     const CompilerOptions& options, BackEnd& backEnd, Installer& installer) {
+  const int64_t startNanos = os::monotonicNanos();
+  const auto result = run(thread, request, options, backEnd, installer);
+
+  if (const EventKind kind = result ? EventKind::Compiled : EventKind::Refused; Event::enabled(kind)) {
+    constexpr int64_t kNanosPerMicro = 1000;
+    Event event(kind);
+    event.add("method", request.method->fullName()).add("tier", "llvm");
+    if (request.isOsr()) event.add("osrBci", request.osrBci);
+    if (result) {
+      event.add("id", result->id).add("reason", nameOf(request.reason));
+      event.add("nodes", result->nodes).add("codeBytes", result->codeBytes);
+      event.add("backEndMicros", result->backEndNanos / kNanosPerMicro);
+    } else {
+      event.add("reason", result.error().reason);
+    }
+    event.add("micros", (os::monotonicNanos() - startNanos) / kNanosPerMicro).emit();
+  }
+  if (!result) return std::unexpected(result.error());
+  return {};
+}
+
+}  // namespace jkiln::jit

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "jit/back_end.h"
+#include "jit/driver/installer.h"
+#include "runtime/support/options.h"
+
+namespace jkiln::jit {
+
+// Takes one request from bytecode to installed code, and logs the outcome. The thread is in the Native state.
+std::expected<void, Failure> compile(Thread& thread, const CompileRequest& request,
+                                     const CompilerOptions& options, BackEnd& backEnd, Installer& installer);
+
+}  // namespace jkiln::jit

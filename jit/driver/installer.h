@@ -1,0 +1,48 @@
+#pragma once
+
+#include <atomic>
+#include <expected>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <string>
+
+#include "jit/cache/code_cache.h"
+#include "jit/policy/compile_queue.h"
+
+namespace jkiln::jit {
+
+class VmFacts;
+
+// Why a request gave no code.
+struct Failure {
+  std::string reason;
+  bool isFinal = true;  // Another attempt would fail too.
+};
+
+// Owns the code cache and the CompiledMethods in it. Any thread may call it.
+class Installer {
+ public:
+  Installer(std::unique_ptr<CodeCache> cache, bool writesPerfMap);
+
+  // Returns the id of the installed code. The thread is in the Native state.
+  std::expected<uint32_t, Failure> install(Thread& thread, const CompileRequest& request, MachineCode code,
+                                           const VmFacts& facts);
+  // Retires the oldest code, until that makes up `bytes` or there is none. The thread is in the Java state.
+  void evict(size_t bytes);
+
+  void noteRetired(const CompiledMethod& code);
+  void release(CompiledMethod* code);
+
+ private:
+  std::optional<CodeCache::Block> findRoom(Thread& thread, const MachineCode& code);
+
+  const std::unique_ptr<CodeCache> cache_;
+  const bool writesPerfMap_;
+  std::atomic<uint32_t> lastId_ = 0;
+
+  std::mutex mutex_;
+  std::map<uint32_t, CompiledMethod*> inUse_;  // By id: installed, and not retired.
+};
+
+}  // namespace jkiln::jit

@@ -1,0 +1,23 @@
+#include "jit/driver/llvm_library.h"
+
+#include <dlfcn.h>
+
+#include "runtime/support/os.h"
+
+namespace jkiln::jit {
+
+std::expected<std::unique_ptr<BackEnd>, std::string> loadLlvmBackEnd(const std::string& folder) {
+  void* library = dlopen((folder + "/libjkiln-llvm.so").c_str(), RTLD_LAZY | RTLD_LOCAL);
+  void* create = library != nullptr ? dlsym(library, "jkilnCreateLlvmBackEnd") : nullptr;
+  if (create == nullptr) return std::unexpected(dlerror());
+  return std::unique_ptr<BackEnd>(reinterpret_cast<BackEnd* (*)()>(create)());
+}
+
+std::string vmLibraryFolder() {
+  Dl_info info{};
+  if (dladdr(reinterpret_cast<const void*>(&vmLibraryFolder), &info) == 0) return ".";
+  // A Java home holds only a link to the library.
+  return os::parentPath(os::realPath(info.dli_fname).value_or(info.dli_fname));
+}
+
+}  // namespace jkiln::jit

@@ -1,0 +1,28 @@
+# libjkiln-llvm.so: the back end with as much of LLVM as it needs, which loads in a fifth of libLLVM.so's time.
+
+find_program(JKILN_LLVM_CONFIG llvm-config-22 REQUIRED)
+function(llvm_config variable)
+  execute_process(COMMAND ${JKILN_LLVM_CONFIG} ${ARGN} OUTPUT_VARIABLE output COMMAND_ERROR_IS_FATAL ANY)
+  separate_arguments(output UNIX_COMMAND "${output}")
+  set(${variable} ${output} PARENT_SCOPE)
+endfunction()
+
+include(${CMAKE_SYSTEM_PROCESSOR}/components.cmake)
+llvm_config(llvm_include --includedir)
+llvm_config(llvm_archives --link-static --libfiles passes ${llvm_target_components})
+
+jkiln_precompiled_headers(llvm_headers OPTIONS -isystem ${llvm_include}
+  HEADERS ${JKILN_COMMON_HEADERS} llvm/IR/IRBuilder.h llvm/IR/MDBuilder.h llvm/IR/Module.h llvm/IR/PassManager.h)
+
+jkiln_glob(sources ${CMAKE_CURRENT_SOURCE_DIR})
+add_library(jkiln-llvm MODULE ${sources})
+target_include_directories(jkiln-llvm SYSTEM PRIVATE ${llvm_include})
+jkiln_use_headers(jkiln-llvm llvm_headers)
+set_target_properties(jkiln-llvm PROPERTIES DEFINE_SYMBOL "" LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+# Of jit and runtime it takes copies of a few functions that have no state: the IR's, and the table builders.
+target_link_libraries(jkiln-llvm PRIVATE jit ${llvm_archives} zstd)
+target_link_options(jkiln-llvm PRIVATE -static-libstdc++ -static-libgcc
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-Bsymbolic,-z,pack-relative-relocs,--wrap=__cxa_atexit)
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize" AND NOT JKILN_FUZZERS)
+  target_link_options(jkiln-llvm PRIVATE LINKER:--no-undefined)
+endif()

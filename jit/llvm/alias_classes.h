@@ -1,0 +1,41 @@
+#pragma once
+
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/IR/PassManager.h>
+
+#include "jit/ir/ir.h"
+
+// Tells LLVM of the IR's alias classes: of accesses by type-based tags, and of calls by an analysis of our
+// own.
+namespace jkiln::jit {
+
+// Null for Alias::Any.
+llvm::MDNode* tagOf(llvm::LLVMContext& context, Alias alias);
+
+// What a call may write. It may read anything, for a deoptimization must find every earlier store made.
+enum class CallWrites : uint8_t { Runtime, RuntimeAndElements };
+void limitWrites(llvm::CallBase& call, CallWrites writes);
+
+class CallAliasAnalysis : public llvm::AnalysisInfoMixin<CallAliasAnalysis> {
+ public:
+  class Result : public llvm::AAResultBase {
+   public:
+    explicit Result() = default;
+
+    using AAResultBase::getModRefInfo;
+    static llvm::ModRefInfo getModRefInfo(const llvm::CallBase* call, const llvm::MemoryLocation& location,
+                                          llvm::AAQueryInfo& query);
+    static bool invalidate(llvm::Function& /*function*/, const llvm::PreservedAnalyses& /*preserved*/,
+                           llvm::FunctionAnalysisManager::Invalidator& /*invalidator*/) {
+      return false;
+    }
+  };
+
+  static Result run(llvm::Function& /*function*/, llvm::FunctionAnalysisManager& /*analyses*/) {
+    return Result();
+  }
+
+  static llvm::AnalysisKey Key;  // NOLINT(readability-identifier-naming): LLVM looks for this name.
+};
+
+}  // namespace jkiln::jit

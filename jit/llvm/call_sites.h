@@ -1,0 +1,51 @@
+#pragma once
+
+#include <cstdint>
+#include <unordered_map>
+#include <vector>
+
+#include "jit/cache/machine_code.h"
+#include "jit/ir/ir.h"
+
+// What is kept on the side while LLVM works, to make sense of its output.
+namespace jkiln::jit {
+
+// Numbers ids from 0, in the order of their first use.
+template <typename Id>
+class IdTable {
+ public:
+  uint32_t indexOf(Id id) {
+    const auto [entry, isNew] = indices_.try_emplace(id, static_cast<uint32_t>(ids_.size()));
+    if (isNew) ids_.push_back(id);
+    return entry->second;
+  }
+  const std::vector<Id>& ids() const { return ids_; }
+
+ private:
+  std::vector<Id> ids_;
+  std::unordered_map<Id, uint32_t> indices_;
+};
+
+// A call that is a safepoint. LLVM sees only `operands`, as its deoptimization bundle.
+struct CallSite {
+  // Until LLVM has placed them, the payload of a Stack32 or Stack64 value indexes `operands`.
+  DeoptState state;
+  std::vector<Node*> operands;  // Each is there once, and none is a constant.
+  OnThrow onThrow = OnThrow::Unwind;
+};
+
+struct SideTables {
+  // In LLVM, a class is the symbol kClassPrefix + its index, and a method likewise.
+  static constexpr std::string_view kClassPrefix = "class.";
+  static constexpr std::string_view kMethodPrefix = "method.";
+  static constexpr std::string_view kConstantsName = "constants";
+
+  IdTable<ClassId> classes;
+  IdTable<MethodId> methods;
+  IdTable<ObjectId> constants;
+  std::vector<CallSite> sites;  // By the id of their statepoints.
+
+  const CallSite& addSite(const FrameState& state, DeoptReason reason, OnThrow onThrow);
+};
+
+}  // namespace jkiln::jit

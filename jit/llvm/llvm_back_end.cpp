@@ -1,0 +1,135 @@
+// The entry point of libjkiln-llvm.so: the steps from a lowered graph to machine code.
+
+#include <mutex>
+
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/DiagnosticPrinter.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/Verifier.h>
+#include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Target/TargetMachine.h>
+#include <llvm/TargetParser/Host.h>
+#include <llvm/TargetParser/SubtargetFeature.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+
+#include "jit/back_end.h"
+#include "jit/llvm/object_reader.h"
+#include "jit/llvm/optimizer.h"
+#include "jit/llvm/references.h"
+#include "jit/llvm/target.h"
+#include "jit/llvm/translator.h"
+
+namespace jkiln::jit {
+namespace {
+
+void startLlvm() {
+  target::registerWithLlvm();
+  std::vector<const char*> arguments = {"jkiln", "-enable-implicit-null-checks"};
+  llvm::append_range(arguments, target::options());
+  llvm::cl::ParseCommandLineOptions(static_cast<int>(arguments.size()), arguments.data());
+  llvm::install_fatal_error_handler(
+      [](void* /*data*/, const char* reason, bool /*diagnose*/) { fatal("LLVM: {}", reason); });
+}
+
+std::unique_ptr<llvm::TargetMachine> createHostMachine() {
+  const llvm::Triple triple(llvm::sys::getProcessTriple());
+  std::string error;
+  const llvm::Target* target = llvm::TargetRegistry::lookupTarget(triple, error);
+  if (target == nullptr) fatal("LLVM: {}", error);
+  llvm::SubtargetFeatures features;
+  for (const auto& [name, isPresent] : llvm::sys::getHostCPUFeatures()) {
+    features.AddFeature(name, isPresent);
+  }
+  llvm::TargetOptions options;
+  options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
+  // A call that does not return still has its return address inside the code.
+  options.TrapUnreachable = true;
+  options.NoTrapAfterNoreturn = false;
+  return std::unique_ptr<llvm::TargetMachine>(
+      target->createTargetMachine(triple, llvm::sys::getHostCPUName(), features.getString(), options,
+                                  llvm::Reloc::PIC_, llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
+}
+
+// By default an error ends the process, and a warning is printed.
+void keepErrors(const llvm::DiagnosticInfo* diagnostic, void* errors) {
+  if (diagnostic->getSeverity() != llvm::DS_Error) return;
+  llvm::raw_string_ostream stream(*static_cast<std::string*>(errors));
+  llvm::DiagnosticPrinterRawOStream printer(stream);
+  diagnostic->print(printer);
+}
+
+void list(std::string* listing, std::string_view stage, const llvm::Function& function) {
+  if (listing != nullptr) llvm::raw_string_ostream(*listing) << "; " << stage << "\n" << function << "\n";
+}
+
+class LlvmBackEnd final : public BackEnd {
+ public:
+  std::expected<MachineCode, std::string> compile(const Graph& graph, std::string* listing) override {
+    std::string errors;
+    llvm::LLVMContext context;
+    context.setDiscardValueNames(listing == nullptr);
+    context.setDiagnosticHandlerCallBack(keepErrors, &errors);
+    llvm::Module module("java", context);
+    module.setTargetTriple(machine_->getTargetTriple());
+    module.setDataLayout(optimizerLayout_);
+
+    SideTables tables;
+    llvm::Function& function = translate(graph, module, tables);
+    llvm::raw_string_ostream errorStream(errors);
+    if ((kChecked || listing != nullptr) && llvm::verifyFunction(function, &errorStream)) {
+      list(listing, "invalid", function);
+      return std::unexpected("invalid LLVM IR: " + errors);
+    }
+    optimizer_.optimize(function);
+    list(listing, "optimized", function);
+    optimizer_.rewriteStatepoints(function);
+    module.setDataLayout(machine_->createDataLayout());
+    function.setDoesNotThrow();  // The runtime unwinds by frame pointers, and needs no table for that.
+
+    if (listing != nullptr) {
+      const auto assembly = emit(*llvm::CloneModule(module), llvm::CodeGenFileType::AssemblyFile);
+      const std::string_view text(assembly.data(), assembly.size());
+      *listing += text.substr(0, text.find(".Lfunc_end"));
+    }
+    const auto object = emit(module, llvm::CodeGenFileType::ObjectFile);
+    if (!errors.empty()) return std::unexpected("LLVM: " + errors);
+    return readObject({reinterpret_cast<const uint8_t*>(object.data()), object.size()}, tables);
+  }
+
+ private:
+  llvm::SmallVector<char, 0> emit(llvm::Module& module, llvm::CodeGenFileType type) {
+    llvm::SmallVector<char, 0> output;
+    llvm::raw_svector_ostream stream(output);
+    llvm::legacy::PassManager passes;
+    JKILN_CHECK(!machine_->addPassesToEmitFile(passes, stream, nullptr, type));
+    passes.run(module);
+    return output;
+  }
+
+  const std::unique_ptr<llvm::TargetMachine> machine_ = createHostMachine();
+  // In it references are non-integral.
+  const llvm::DataLayout optimizerLayout_{machine_->createDataLayout().getStringRepresentation() +
+                                          "-ni:" + std::to_string(kHeapAddressSpace)};
+  Optimizer optimizer_{*machine_};
+};
+
+}  // namespace
+
+extern "C" {
+
+[[gnu::visibility("default")]] BackEnd* jkilnCreateLlvmBackEnd() {
+  static std::once_flag started;
+  std::call_once(started, startLlvm);
+  return new LlvmBackEnd;
+}
+
+// The linker sends LLVM's static destructors here, to be forgotten: a compilation may be running at exit.
+// NOLINTNEXTLINE(readability-identifier-naming)
+int __wrap___cxa_atexit(void (* /*destructor*/)(void*), void* /*object*/, void* /*library*/) { return 0; }
+
+}  // extern "C"
+
+}  // namespace jkiln::jit

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <cstdint>
+#include <expected>
+#include <span>
+#include <string>
+
+#include "jit/cache/machine_code.h"
+#include "jit/llvm/call_sites.h"
+
+namespace jkiln::jit {
+
+// Turns the ELF object of one function into our own format.
+std::expected<MachineCode, std::string> readObject(std::span<const uint8_t> object, const SideTables& tables);
+
+}  // namespace jkiln::jit

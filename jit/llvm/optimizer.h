@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+
+namespace llvm {
+class Function;
+class TargetMachine;
+}  // namespace llvm
+
+namespace jkiln::jit {
+
+// LLVM's passes over its own IR. Setting them up costs as much as a small method, so it serves many.
+class Optimizer {
+ public:
+  explicit Optimizer(llvm::TargetMachine& machine);
+  ~Optimizer();
+
+  void optimize(llvm::Function& function);
+  // Makes safepoints explicit, and with them all that had to be hidden until then.
+  void rewriteStatepoints(llvm::Function& function);
+
+ private:
+  struct Managers;
+  std::unique_ptr<Managers> managers_;
+};
+
+}  // namespace jkiln::jit

@@ -1,0 +1,318 @@
+#include "jit/llvm/references.h"
+
+#include <optional>
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/Module.h>
+
+#include "jit/cache/externals.h"
+#include "jit/llvm/call_sites.h"
+#include "runtime/heap/object.h"
+
+namespace jkiln::jit {
+namespace {
+
+using llvm::Value;
+using InstructionSet = llvm::SmallPtrSet<llvm::Instruction*, 16>;
+
+constexpr llvm::StringRef kSkipsCard = "skips.card";
+constexpr std::array<llvm::StringRef, 7> kPlaceholderNames = {
+    "ref.slot", "ref.constant", "ref.make", "ref.cmpxchg", "ref.xchg", "ref.publish", "ref.keep"};
+constexpr llvm::Align kNarrowAlignment = llvm::Align::Constant<sizeof(Narrow)>();
+
+void describe(llvm::Function& function, Placeholder placeholder) {
+  using llvm::MemoryEffects;
+  function.addFnAttr("gc-leaf-function");
+  function.setDoesNotThrow();
+  function.setWillReturn();
+  switch (placeholder) {
+    case Placeholder::HeapConstant: function.addRetAttr(llvm::Attribute::NonNull); [[fallthrough]];
+    case Placeholder::Slot:
+      function.setDoesNotAccessMemory();
+      function.setSpeculatable();
+      break;
+    // The side effect pins it: moved below a safepoint, it would name an object that has gone.
+    case Placeholder::MakeReference: function.addRetAttr(llvm::Attribute::NonNull); [[fallthrough]];
+    case Placeholder::Publish:
+    case Placeholder::KeepAlive:
+      function.setMemoryEffects(MemoryEffects::readOnly() | MemoryEffects::inaccessibleMemOnly());
+      break;
+    case Placeholder::CompareExchange:
+    case Placeholder::Exchange: break;
+  }
+}
+
+std::optional<Placeholder> placeholderOf(const Value* value) {
+  const auto* call = llvm::dyn_cast<llvm::CallInst>(value);
+  const llvm::Function* callee = call != nullptr ? call->getCalledFunction() : nullptr;
+  if (callee == nullptr || callee->isIntrinsic()) return std::nullopt;
+  const auto* name = std::ranges::find(kPlaceholderNames, callee->getName());
+  if (name == kPlaceholderNames.end()) return std::nullopt;
+  return static_cast<Placeholder>(name - kPlaceholderNames.begin());
+}
+
+bool isReference(const Value* value) { return value->getType() == referenceType(value->getContext()); }
+
+void replace(llvm::Instruction& instruction, Value* value) {
+  instruction.replaceAllUsesWith(value);
+  instruction.eraseFromParent();
+}
+
+// Loads each heap constant anew after every call, which is cheaper than to spill it and have it relocated.
+class ConstantLoader {
+ public:
+  explicit ConstantLoader(llvm::Function& function) : function_(function), builder_(function.getContext()) {}
+
+  void run() {
+    for (llvm::Instruction& instruction : llvm::instructions(function_)) {
+      if (isRooted(&instruction)) originals_.insert(&instruction);
+    }
+    if (originals_.empty()) return;
+    for (llvm::BasicBlock& block : function_) {
+      rewrite(block);
+    }
+    for (llvm::Instruction* original : originals_) {
+      replace(*original, llvm::PoisonValue::get(original->getType()));
+    }
+  }
+
+ private:
+  // A constant, or an address at a constant offset from one.
+  static bool isRooted(const Value* value) {
+    const auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(value);
+    if (address == nullptr) return placeholderOf(value) == Placeholder::HeapConstant;
+    return address->hasAllConstantIndices() && isRooted(address->getPointerOperand());
+  }
+
+  void rewrite(llvm::BasicBlock& block) {
+    loaded_.clear();
+    for (llvm::Instruction& instruction : block) {
+      if (llvm::isa<llvm::PHINode>(instruction) || originals_.contains(&instruction)) continue;
+      builder_.SetInsertPoint(&instruction);
+      for (llvm::Use& operand : instruction.operands()) {
+        rewrite(operand);
+      }
+      if (instruction.isTerminator()) rewriteIncoming(block);
+      if (auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+          call != nullptr && call->hasDeoptState()) {
+        loaded_.clear();
+      }
+    }
+  }
+
+  void rewriteIncoming(llvm::BasicBlock& block) {
+    for (llvm::BasicBlock* successor : llvm::successors(&block)) {
+      for (llvm::PHINode& phi : successor->phis()) {
+        for (llvm::Use& incoming : phi.incoming_values()) {
+          if (phi.getIncomingBlock(incoming) == &block) rewrite(incoming);
+        }
+      }
+    }
+  }
+
+  void rewrite(llvm::Use& use) {
+    auto* original = llvm::dyn_cast<llvm::Instruction>(use.get());
+    if (original != nullptr && originals_.contains(original)) use.set(load(original));
+  }
+
+  Value* load(llvm::Instruction* original) {
+    if (Value* known = loaded_.lookup(original)) return known;
+    Value* result = nullptr;
+    if (llvm::isa<llvm::GetElementPtrInst>(original)) {
+      llvm::Instruction* copy = original->clone();
+      copy->setOperand(0, load(llvm::cast<llvm::Instruction>(original->getOperand(0))));
+      result = builder_.Insert(copy);
+    } else {
+      llvm::Type* type = original->getType();
+      result = builder_.CreateLoad(type, builder_.CreateGEP(type, table(), original->getOperand(0)));
+    }
+    return loaded_[original] = result;
+  }
+
+  llvm::Constant* table() {
+    llvm::GlobalVariable* table = function_.getParent()->getOrInsertGlobal(
+        SideTables::kConstantsName, llvm::ArrayType::get(builder_.getInt64Ty(), 0));
+    table->setVisibility(llvm::GlobalValue::HiddenVisibility);
+    return table;
+  }
+
+  llvm::Function& function_;
+  llvm::IRBuilder<> builder_;
+  InstructionSet originals_;
+  llvm::DenseMap<llvm::Instruction*, Value*> loaded_;
+};
+
+// Safepoints are explicit by now, so a value that is used on both sides of one is two values. Whatever is
+// computed from one of them here is therefore never stale.
+class ReferenceExpander {
+ public:
+  ReferenceExpander(llvm::Function& function, const InstructionSet& unmarkedStores)
+      : function_(function), unmarkedStores_(unmarkedStores), builder_(function.getContext()) {}
+
+  void run() {
+    // In this order a definition comes before its uses.
+    for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal<llvm::Function*>(&function_)) {
+      for (llvm::Instruction& instruction : llvm::make_early_inc_range(*block)) {
+        builder_.SetInsertPoint(&instruction);
+        expand(instruction);
+      }
+    }
+  }
+
+ private:
+  void expand(llvm::Instruction& instruction) {
+    if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) return expandLoad(*load);
+    if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) return expandStore(*store);
+    if (auto* compare = llvm::dyn_cast<llvm::ICmpInst>(&instruction)) return narrowCompare(*compare);
+    if (const auto placeholder = placeholderOf(&instruction)) expandPlaceholder(instruction, *placeholder);
+  }
+
+  // The code generator neither splits nor repeats a plain access, and folds it far more readily.
+  static llvm::AtomicOrdering relaxed(llvm::AtomicOrdering ordering) {
+    return ordering == llvm::AtomicOrdering::Unordered ? llvm::AtomicOrdering::NotAtomic : ordering;
+  }
+
+  void expandLoad(llvm::LoadInst& load) {
+    load.setOrdering(relaxed(load.getOrdering()));
+    if (!isReference(&load) || !isReference(load.getPointerOperand())) return;
+    llvm::LoadInst* bits = builder_.CreateAlignedLoad(builder_.getInt32Ty(), load.getPointerOperand(),
+                                                      kNarrowAlignment, load.isVolatile());
+    bits->setOrdering(load.getOrdering());
+    bits->setAAMetadata(load.getAAMetadata());
+    replace(load, widen(bits));
+  }
+
+  void expandStore(llvm::StoreInst& store) {
+    store.setOrdering(relaxed(store.getOrdering()));
+    Value* value = store.getValueOperand();
+    Value* slot = store.getPointerOperand();
+    if (!isReference(value) || !isReference(slot)) return;
+    store.setOperand(0, narrow(value));
+    store.setAlignment(kNarrowAlignment);
+    builder_.SetInsertPoint(store.getNextNode());
+    if (!unmarkedStores_.contains(&store)) markCard(slot, value);
+  }
+
+  void narrowCompare(llvm::ICmpInst& compare) {
+    Value* left = compare.getOperand(0);
+    Value* right = compare.getOperand(1);
+    if (!compare.isEquality() || !narrowed_.contains(left) || !narrowed_.contains(right)) return;
+    replace(compare, builder_.CreateICmp(compare.getPredicate(), narrow(left), narrow(right)));
+  }
+
+  void expandPlaceholder(llvm::Instruction& call, Placeholder placeholder) {
+    constexpr auto kSequential = llvm::AtomicOrdering::SequentiallyConsistent;
+    switch (placeholder) {
+      case Placeholder::MakeReference:
+        // Neither another thread nor this code's own loads may get ahead of the header's stores.
+        builder_.CreateFence(llvm::AtomicOrdering::Release);
+        return replace(call, builder_.CreateIntToPtr(call.getOperand(0), call.getType()));
+      case Placeholder::CompareExchange: {
+        Value* expected = narrow(call.getOperand(1));
+        Value* pair = builder_.CreateAtomicCmpXchg(call.getOperand(0), expected, narrow(call.getOperand(2)),
+                                                   kNarrowAlignment, kSequential, kSequential);
+        markCard(call.getOperand(0), call.getOperand(2));
+        return replace(call, widen(builder_.CreateExtractValue(pair, 0)));
+      }
+      case Placeholder::Exchange: {
+        Value* old = builder_.CreateAtomicRMW(llvm::AtomicRMWInst::Xchg, call.getOperand(0),
+                                              narrow(call.getOperand(1)), kNarrowAlignment, kSequential);
+        markCard(call.getOperand(0), call.getOperand(1));
+        return replace(call, widen(old));
+      }
+      case Placeholder::Publish: builder_.CreateFence(llvm::AtomicOrdering::Release); break;
+      case Placeholder::KeepAlive:
+        builder_.CreateIntrinsic(llvm::Intrinsic::fake_use, {}, {call.getOperand(0)});
+        break;
+      case Placeholder::Slot:
+      case Placeholder::HeapConstant: std::unreachable();
+    }
+    call.eraseFromParent();
+  }
+
+  Value* widen(Value* bits) {
+    Value* address = builder_.CreateShl(builder_.CreateZExt(bits, builder_.getInt64Ty()), kReferenceShift);
+    Value* reference = builder_.CreateIntToPtr(address, referenceType(builder_.getContext()));
+    narrowed_[reference] = bits;
+    return reference;
+  }
+
+  Value* narrow(Value* reference) {
+    if (Value* bits = narrowed_.lookup(reference)) return bits;
+    Value* address = builder_.CreatePtrToInt(reference, builder_.getInt64Ty());
+    return builder_.CreateTrunc(builder_.CreateLShr(address, kReferenceShift), builder_.getInt32Ty());
+  }
+
+  void markCard(Value* slot, Value* value) {
+    // A constant slot is one of null, on a path that cannot run.
+    if (llvm::isa<llvm::ConstantPointerNull>(value) || llvm::isa<llvm::Constant>(slot)) return;
+    Value* index = builder_.CreateLShr(builder_.CreatePtrToInt(slot, builder_.getInt64Ty()), kCardShift);
+    Value* card = builder_.CreatePtrAdd(lowAddressSymbol(*function_.getParent(), kCardTableName), index);
+    builder_.CreateStore(builder_.getInt8(kDirtyCard), card);
+  }
+
+  llvm::Function& function_;
+  const InstructionSet& unmarkedStores_;
+  llvm::IRBuilder<> builder_;
+  llvm::DenseMap<Value*, Value*> narrowed_;  // For a reference that was loaded, its 32 bits.
+};
+
+}  // namespace
+
+llvm::PointerType* referenceType(llvm::LLVMContext& context) {
+  return llvm::PointerType::get(context, kHeapAddressSpace);
+}
+
+llvm::CallInst* callPlaceholder(llvm::IRBuilderBase& builder, Placeholder placeholder,
+                                llvm::ArrayRef<Value*> arguments) {
+  llvm::Module& module = *builder.GetInsertBlock()->getModule();
+  const llvm::StringRef name = kPlaceholderNames[static_cast<size_t>(placeholder)];
+  llvm::Function* function = module.getFunction(name);
+  if (function == nullptr) {
+    const bool isVoid = placeholder == Placeholder::Publish || placeholder == Placeholder::KeepAlive;
+    llvm::Type* result = isVoid ? builder.getVoidTy() : referenceType(builder.getContext());
+    const auto parameters = llvm::to_vector(llvm::map_range(arguments, std::mem_fn(&Value::getType)));
+    function = llvm::Function::Create(llvm::FunctionType::get(result, parameters, false),
+                                      llvm::GlobalValue::ExternalLinkage, name, module);
+    describe(*function, placeholder);
+  }
+  return builder.CreateCall(function, arguments);
+}
+
+llvm::Constant* lowAddressSymbol(llvm::Module& module, const llvm::Twine& name) {
+  llvm::LLVMContext& context = module.getContext();
+  const std::string text = name.str();
+  // With no size, so that LLVM concludes nothing from an offset.
+  llvm::GlobalVariable* symbol =
+      module.getOrInsertGlobal(text, llvm::ArrayType::get(llvm::Type::getInt8Ty(context), 0));
+  if (!symbol->hasHiddenVisibility()) {
+    symbol->setVisibility(llvm::GlobalValue::HiddenVisibility);
+    symbol->setMetadata(llvm::LLVMContext::MD_absolute_symbol,
+                        llvm::MDBuilder(context).createRange(llvm::APInt(64, 1), llvm::APInt(64, INT32_MAX)));
+  }
+  return symbol;
+}
+
+void skipCardMark(llvm::StoreInst& store) {
+  store.setMetadata(kSkipsCard, llvm::MDNode::get(store.getContext(), {}));
+}
+
+void lowerReferences(llvm::Function& function, llvm::function_ref<void()> rewriteStatepoints) {
+  // The rewriting keeps the stores, but not their metadata.
+  InstructionSet unmarkedStores;
+  const unsigned skipsCard = function.getContext().getMDKindID(kSkipsCard);
+  llvm::IRBuilder<> builder(function.getContext());
+  for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
+    if (instruction.hasMetadata(skipsCard)) unmarkedStores.insert(&instruction);
+    if (placeholderOf(&instruction) != Placeholder::Slot) continue;
+    builder.SetInsertPoint(&instruction);
+    replace(instruction, builder.CreatePtrAdd(instruction.getOperand(0), instruction.getOperand(1)));
+  }
+  ConstantLoader(function).run();
+  rewriteStatepoints();
+  ReferenceExpander(function, unmarkedStores).run();
+}
+
+}  // namespace jkiln::jit

@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <expected>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "jit/llvm/call_sites.h"
+
+// The tables that LLVM writes beside one function. An empty span stands for a section that is not there.
+namespace jkiln::jit {
+
+std::expected<SafepointTable, std::string> readSafepoints(std::span<const uint8_t> stackMaps,
+                                                          std::span<const uint8_t> exceptionTable,
+                                                          std::span<const CallSite> sites);
+std::vector<CompiledMethod::NullFault> readNullFaults(std::span<const uint8_t> faultMaps);
+
+}  // namespace jkiln::jit

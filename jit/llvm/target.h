@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+namespace llvm {
+class IRBuilderBase;
+class Value;
+}  // namespace llvm
+
+// What the LLVM back end needs to know of the CPU.
+namespace jkiln::jit::target {
+
+void registerWithLlvm();
+// For LLVM's command line.
+std::span<const char* const> options();
+
+// The offset from the frame pointer of a stack map's location, which is `offset` from a DWARF register.
+std::optional<int32_t> frameOffset(uint16_t dwarfRegister, int32_t offset, uint64_t stackBytes);
+
+llvm::Value* readStackPointer(llvm::IRBuilderBase& builder);
+void emitSpinWait(llvm::IRBuilderBase& builder);
+
+}  // namespace jkiln::jit::target
