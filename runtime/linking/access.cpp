@@ -80,6 +80,21 @@ Throws<bool> canAccessMember(Thread& thread, Class* from, Class* referenced, Cla
   return (flags & classfile::kAccPrivate) != 0 && TRY(areNestmates(thread, from, holder));
 }
 
+std::string describeRejectedNest(Class* klass) {
+  const uint16_t index = claimedHostIndex(klass);
+  if (index == 0 || klass->nestHost != klass) return {};
+  const Class* claimed = peekClass(klass, index);
+  if (claimed == nullptr) {
+    return fmt::format(", (Nest host resolution of {} with host {} failed)", klass->javaName(),
+                       classfile::dottedName(klass->file->pool.className(index)));
+  }
+  return fmt::format(", (Type {} (loader: {}) is not a nest member of type {} (loader: {}): {})",
+                     klass->javaName(), describeLoader(klass->loader), claimed->javaName(),
+                     describeLoader(claimed->loader),
+                     inSamePackage(klass, claimed) ? "current type is not listed as a nest member"
+                                                   : "types are in different packages");
+}
+
 std::string describeModuleBarrier(const Class* from, const Class* target) {
   const std::string reader = describeModule(moduleOf(from));
   const std::string owner = describeModule(moduleOf(target));

@@ -10,6 +10,8 @@ namespace jkiln {
 // As canAccessMember, but false where it would have to load a nest host.
 bool isKnownAccessible(Class* from, const Class* referenced, Class* holder, uint16_t flags);
 
+// Why the class is not in the nest that it claims, as a suffix for a message. Empty if it is, or claims none.
+std::string describeRejectedNest(Class* klass);
 // Why `from` cannot access a public class.
 std::string describeModuleBarrier(const Class* from, const Class* target);
 // The message of the IllegalAccessError for any class that `from` cannot access.

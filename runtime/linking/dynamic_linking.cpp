@@ -128,7 +128,7 @@ Throws<Ref> newMethodHandle(Thread& thread, Class* from, uint32_t poolIndex) {
   const classfile::ConstantPool& pool = from->file->pool;
   const auto [kind, memberIndex] = pool.methodHandle(poolIndex);
   const classfile::MemberRef member = pool.memberRef(memberIndex);
-  const Class* referenced = TRY(resolveClass(thread, from, member.classIndex));
+  Class* referenced = TRY(resolveClass(thread, from, member.classIndex));
   const bool namesInterface = pool.is(memberIndex, classfile::Tag::InterfaceMethodref);
   if (kind >= ReferenceKind::InvokeVirtual && namesInterface != referenced->isInterface()) {
     return throwFormatted(
@@ -137,6 +137,12 @@ Throws<Ref> newMethodHandle(Thread& thread, Class* from, uint32_t poolIndex) {
         "CONSTANT_{}MethodRef and should be CONSTANT_{}MethodRef",
         referenced->name, classfile::readableMethod(referenced->name, member.name, member.descriptor),
         poolIndex, namesInterface ? "Interface" : "", namesInterface ? "" : "Interface");
+  }
+  // The library would report every failure as an IllegalAccessError.
+  if (kind >= ReferenceKind::InvokeVirtual) {
+    const MemberQuery query{
+        .from = from, .referenced = referenced, .name = member.name, .descriptor = member.descriptor};
+    TRY(linkOrThrow(thread, from, [&] { return linkCall(query, kind); }));
   }
   const Local name(thread, TRY(internString(thread, member.name)));
   const Local type(thread, TRY(resolveDescriptor(thread, from, member.descriptor)));

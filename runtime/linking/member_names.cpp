@@ -134,7 +134,7 @@ Throws<> resolveMemberName(Thread& thread, Handle memberName, Class* caller, boo
   const std::string name = toModifiedUtf8(nameObject);
   const std::string descriptor = descriptorOf(type);
   const bool isField = (flagsOf(memberName.get()) & kIsField) != 0;
-  ReferenceKind kind = referenceKindOf(memberName.get());
+  const ReferenceKind kind = referenceKindOf(memberName.get());
   // The library checks access to fields itself.
   const MemberQuery query{.from = caller,
                           .referenced = classOfMirror(mirror),
@@ -149,7 +149,6 @@ Throws<> resolveMemberName(Thread& thread, Handle memberName, Class* caller, boo
     fillInField(memberName.get(), field, kind == ReferenceKind::PutField || kind == ReferenceKind::PutStatic);
     return {};
   }
-  if (kind == ReferenceKind::NewInvokeSpecial) kind = ReferenceKind::InvokeSpecial;
   const CallLink link = TRY(linkOrThrow(thread, caller, [&] { return linkCall(query, kind); }));
   // The first has meaning only at a call site, and the second is the VM's alone to call.
   if (isSignaturePolymorphic(link.method) || name == "<clinit>") {

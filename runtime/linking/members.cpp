@@ -37,7 +37,10 @@ std::unexpected<LinkError> denial(const MemberQuery& query, Class* holder, uint1
                         (flags & classfile::kAccAbstract) != 0 ? "abstract " : "",
                         (flags & classfile::kAccProtected) != 0 ? "protected " : "",
                         isPrivate ? "private " : "", member, describeOrigins(query.from, holder));
-  if (isPrivate) result.error().privateHolder = holder;
+  if (isPrivate) {
+    result.error().message += describeRejectedNest(query.from) + describeRejectedNest(holder);
+    result.error().privateHolder = holder;
+  }
   return result;
 }
 
@@ -47,11 +50,23 @@ std::optional<std::string_view> violatedConstraint(const MemberQuery& query, con
   return constrainLoaders(query.from->loader, holder->loader, query.descriptor);
 }
 
+std::unexpected<LinkError> absence(const MemberQuery& query) {
+  constexpr std::string_view kError = "java/lang/NoSuchMethodError";
+  const bool isConstructor = query.name == "<init>";
+  for (const Class* super = query.referenced->super; isConstructor && super != nullptr;
+       super = super->super) {
+    if (super->findMethod(query.name, query.descriptor) == nullptr) continue;
+    return failure(kError, "{}: method 'void <init>({})' not found", query.referenced->javaName(),
+                   classfile::readableParameters(query.descriptor));
+  }
+  return failure(kError, "'{}'", readableQuery(query));
+}
+
 Linked<Method*> findMethod(const MemberQuery& query) {
   Method* method = findSignaturePolymorphic(query.referenced, query.name);
   const bool isPolymorphic = method != nullptr;
   if (!isPolymorphic) method = lookUpMethod(query.referenced, query.name, query.descriptor);
-  if (method == nullptr) return failure("java/lang/NoSuchMethodError", "'{}'", readableQuery(query));
+  if (method == nullptr) return absence(query);
 
   // JLS 10.7: the clone method of an array is public.
   const bool isArrayClone = query.referenced->isArray() && query.name == "clone";
@@ -176,7 +191,9 @@ Linked<CallLink> linkCall(const MemberQuery& query, ReferenceKind kind) {
         kind == ReferenceKind::InvokeVirtual ? "Expecting non-static" : "Expected instance not static",
         readableMethod(method));
   }
-  if (kind == ReferenceKind::InvokeSpecial) return linkSpecial(query, method);
+  if (kind == ReferenceKind::InvokeSpecial || kind == ReferenceKind::NewInvokeSpecial) {
+    return linkSpecial(query, method);
+  }
 
   CallLink link = linkVirtually(method);
   if (kind == ReferenceKind::InvokeInterface) link.receiverType = query.referenced;

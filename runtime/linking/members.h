@@ -32,7 +32,7 @@ struct MemberQuery {
 };
 
 Linked<Field*> linkField(const MemberQuery& query);
-// `kind` is that of one of the four invoke instructions. For a signature-polymorphic method that the library
+// `kind` is one of the five that invoke. For a signature-polymorphic method that the library
 // has to link, the result's method is the declared one.
 Linked<CallLink> linkCall(const MemberQuery& query, classfile::ReferenceKind kind);
 

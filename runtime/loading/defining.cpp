@@ -50,8 +50,9 @@ Throws<const ClassFile*> parse(Thread& thread, const Definition& definition, Are
                           file->name);
   }
   if (file->name.starts_with("java/") && !isPrivileged(definition.loader)) {
-    return throwFormatted(thread, "java/lang/SecurityException", "Prohibited package name: {}",
-                          classfile::dottedName(packageNameOf(file->name)));
+    return throwFormatted(thread, "java/lang/SecurityException",
+                          "Class loader (instance of): {} tried to load prohibited package name: {}",
+                          definition.loader->description(), classfile::dottedName(packageNameOf(file->name)));
   }
   return file;
 }
