@@ -47,7 +47,10 @@ std::expected<Figures, Failure> run(Thread& thread, const CompileRequest& reques
   if (!built) return std::unexpected(Failure{std::string(nameOf(built.error()))});
   Graph& graph = **built;
   if (prints) print(request, "as built", printGraph(graph, facts));
-  runPipeline(graph, facts);
+  runPipeline(graph, facts,
+              {.printsIr = prints && options.printsPasses,
+               .verifies = kChecked || options.verifiesIr,
+               .skippedPasses = options.skippedPasses});
   if (prints) print(request, "lowered", printGraph(graph, facts));
 
   std::string listing;

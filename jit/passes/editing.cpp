@@ -19,6 +19,13 @@ std::vector<Node*> phisOf(const Block* block) {
   return phis;
 }
 
+Node* commonToPredecessors(const Block* block, const std::vector<Node*>& byBlock) {
+  if (block->predecessors.empty()) return nullptr;
+  Node* node = byBlock[block->predecessors.front()->id];
+  const auto hasIt = [&](const Block* predecessor) { return byBlock[predecessor->id] == node; };
+  return std::ranges::all_of(block->predecessors, hasIt) ? node : nullptr;
+}
+
 Edge& edgeBetween(Block* from, const Block* to) {
   const auto edge = std::ranges::find(from->successors, to, &Edge::target);
   JKILN_CHECK(edge != from->successors.end());

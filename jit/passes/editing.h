@@ -19,6 +19,9 @@ inline bool isUnknownCast(const Node* node) { return node->is(Op::Refine) && nod
 
 std::vector<Node*> phisOf(const Block* block);
 
+// The node that `byBlock` has for every predecessor, or null.
+Node* commonToPredecessors(const Block* block, const std::vector<Node*>& byBlock);
+
 Edge& edgeBetween(Block* from, const Block* to);
 Block* splitEdgeBetween(Graph& graph, Block* from, const Block* to);
 // The phis of `oldTarget` lose an input. The caller adds one to each phi of `newTarget`.

@@ -21,12 +21,16 @@ Pass inferTypes;
 Pass numberValues;
 // Reuses what was last loaded from a place, or stored there.
 Pass eliminateLoads;
+// Replaces a small loop with a few iterations, known in advance, by copies of its body.
+Pass unrollLoops;
 // Keeps objects that do not escape in values, unlocked, and allocates others on the paths where they do.
 Pass replaceScalars;
 // Moves invariant values and checks, and the range checks of counters, ahead of their loops.
 Pass hoistFromLoops;
 // Drops the polls of short loops and the stack check of a leaf, and polls a long counted loop between strips.
 Pass placePolls;
+// Lets guards with no side effect between them deoptimize to one state.
+Pass shareExits;
 // Finds the stores that cannot make an old object refer to a young one.
 Pass skipCardMarks;
 // Replaces Java's own operations.

@@ -1,7 +1,6 @@
 #include "jit/passes/pipeline.h"
 
-#include <algorithm>
-#include <cstdio>
+#include <unistd.h>
 
 #include "jit/ir/printer.h"
 #include "jit/ir/verifier.h"
@@ -46,8 +45,8 @@ class PassRunner {
 
   void print(std::string_view after) const {
     if (!options_.printsIr) return;
-    fmt::print(stderr, "--- {} after {}\n{}", facts_.about(graph_.method).fullName(), after,
-               printGraph(graph_, facts_));
+    const std::string name = facts_.about(graph_.method).fullName();
+    os::writeAll(STDOUT_FILENO, fmt::format("--- {}, after {}\n{}\n", name, after, printGraph(graph_, facts_)));
   }
 
   void verify(std::string_view after) const {
@@ -69,7 +68,6 @@ class PassRunner {
 
 std::vector<PassTime> runPipeline(Graph& graph, Facts& facts, const PipelineOptions& options) {
   PassRunner passes(graph, facts, options);
-  passes.print("parsing");
   if (options.verifies) passes.verify("parsing");
   // The passes take a loop's state from its poll, which they keep up like any other node.
   for (Block* block : graph.blocks) {
@@ -80,6 +78,11 @@ std::vector<PassTime> runPipeline(Graph& graph, Facts& facts, const PipelineOpti
   if (passes.optimize("threadBranches", threadBranches)) passes.cleanUp();
   passes.simplify();
   if (passes.optimize("eliminateLoads", eliminateLoads)) passes.simplify();
+  while (passes.optimize("unrollLoops", unrollLoops)) {
+    passes.cleanUp();
+    passes.simplify();
+    if (passes.optimize("eliminateLoads", eliminateLoads)) passes.simplify();
+  }
   // Replacing some objects can fold the tests, and with them the paths, on which others escape.
   for (int round = 0; round < 2 && passes.optimize("replaceScalars", replaceScalars); ++round) {
     passes.cleanUp();
@@ -92,11 +95,11 @@ std::vector<PassTime> runPipeline(Graph& graph, Facts& facts, const PipelineOpti
     passes.simplify();
   }
   passes.optimize("placePolls", placePolls);
+  passes.optimize("shareExits", shareExits);
   passes.optimize("skipCardMarks", skipCardMarks);
 
   passes.require("lower", lower);
   passes.cleanUp();
-  passes.print("lower");
   return std::move(passes.times);
 }
 

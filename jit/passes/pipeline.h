@@ -11,7 +11,7 @@
 namespace jkiln::jit {
 
 struct PipelineOptions {
-  bool printsIr = false;                   // To standard error, after each pass.
+  bool printsIr = false;                   // After each optimization that changes it.
   bool verifies = kChecked;                // A pass that breaks a rule of the IR is fatal.
   std::vector<std::string> skippedPasses;  // To find one that is wrong. Only optimizations can be skipped.
 };

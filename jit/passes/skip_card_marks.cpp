@@ -1,29 +1,17 @@
 #include <vector>
 
+#include "jit/passes/editing.h"
 #include "jit/passes/passes.h"
 
 // A new object is young, or has its cards dirty, until the next safepoint. So this runs after the last pass
 // that adds a safepoint or moves a store.
 namespace jkiln::jit {
-namespace {
-
-// The object that is new at the end of every predecessor.
-Node* newestAtStart(const Block* block, const std::vector<Node*>& newestAtEnd) {
-  if (block->predecessors.empty()) return nullptr;
-  Node* newest = newestAtEnd[block->predecessors.front()->id];
-  for (const Block* predecessor : block->predecessors) {
-    if (newestAtEnd[predecessor->id] != newest) return nullptr;
-  }
-  return newest;
-}
-
-}  // namespace
 
 bool skipCardMarks(Graph& graph, Facts& /*facts*/) {
   std::vector<Node*> newestAtEnd(graph.blockCount());
   bool changed = false;
   for (const Block* block : graph.blocks) {
-    Node* newest = newestAtStart(block, newestAtEnd);
+    Node* newest = commonToPredecessors(block, newestAtEnd);
     for (Node* node : *block) {
       if (node->has(trait::kSafepoint)) {
         newest = node->is(Op::NewInstance) || node->is(Op::NewArray) ? node : nullptr;

@@ -16,6 +16,7 @@ std::string_view nameOf(DeoptReason reason) {
     case DeoptReason::ClassGuess: return "class-guess";
     case DeoptReason::LoopGuess: return "loop-guess";
     case DeoptReason::IntrinsicGuess: return "intrinsic-guess";
+    case DeoptReason::SharedExit: return "shared-exit";
     case DeoptReason::Exception: return "exception";
     case DeoptReason::Locking: return "locking";
     case DeoptReason::Invalidated: return "invalidated";

@@ -68,6 +68,9 @@ struct CompilerOptions {
   MethodPatterns only;      // If not empty, no other method is compiled.
   MethodPatterns printIr;
   bool perfMap = false;
+  bool printsPasses = false;  // With printIr: also after each pass.
+  bool verifiesIr = false;
+  std::vector<std::string> skippedPasses;
 };
 
 enum class VerifyMode : uint8_t { None, NonBoot, All };

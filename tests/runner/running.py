@@ -77,7 +77,7 @@ class Runner:
             start = time.monotonic()
             with stdout.open("wb") as out, stderr.open("wb") as err:
                 process = subprocess.Popen(command, cwd=work, env=environment, stdin=subprocess.DEVNULL,
-                                           stdout=out, stderr=err, start_new_session=True)
+                                           stdout=out, stderr=err, process_group=0)
             status = wait_for(process, case.timeout_seconds * tier.slowness)
             return Outcome(status, stdout.read_bytes().decode(errors="replace"),
                            stderr.read_bytes().decode(errors="replace"), time.monotonic() - start)
