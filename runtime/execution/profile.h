@@ -86,6 +86,7 @@ struct MethodProfile {
   uint32_t loops = 0;  // Backward branches taken.
   std::atomic<uint32_t> loopLimit = 0;
   uint32_t nextLoopReport = 0;  // Stands in for loopLimit while that is zero because there is OSR code.
+  uint32_t nextCallReport = 0;  // Likewise for callLimit. Compiled code that counts uses only these two.
   std::atomic<Cell*> cells = nullptr;  // Null until the method is first interpreted.
   std::atomic<const Failure*> failures = nullptr;
   uint16_t maxLocals = 0;  // These two and `isSynchronized` are set before `cells`.

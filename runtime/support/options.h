@@ -62,6 +62,8 @@ struct CompilerOptions {
   size_t codeCacheBytes = 240 * kMiB;
   unsigned threadCount = 1;  // Compiler threads.
   bool background = true;    // False under -Xbatch: a thread waits for the compilation that it asks for.
+  uint32_t compileTimeLimitMillis = 20'000;  // What one compilation may take before it is given up.
+  size_t compileMemoryLimitBytes = 1 * kGiB;
   StressOptions stressDeopt;
   StressOptions stressEvict;
   MethodPatterns excluded;  // Never compiled or inlined.
