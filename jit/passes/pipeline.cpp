@@ -46,7 +46,8 @@ class PassRunner {
   void print(std::string_view after) const {
     if (!options_.printsIr) return;
     const std::string name = facts_.about(graph_.method).fullName();
-    os::writeAll(STDOUT_FILENO, fmt::format("--- {}, after {}\n{}\n", name, after, printGraph(graph_, facts_)));
+    os::writeAll(STDOUT_FILENO,
+                 fmt::format("--- {}, after {}\n{}\n", name, after, printGraph(graph_, facts_)));
   }
 
   void verify(std::string_view after) const {

@@ -25,7 +25,8 @@ bool isNotedByInterpreter(DeoptReason reason) {
 }
 
 bool canLead(Facts& facts, const Node& guard) {
-  return canRestartFrom(guard) && !facts.hasFailed(guard.state->method, guard.state->bci, DeoptReason::SharedExit);
+  return canRestartFrom(guard) &&
+         !facts.hasFailed(guard.state->method, guard.state->bci, DeoptReason::SharedExit);
 }
 
 }  // namespace

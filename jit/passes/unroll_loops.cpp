@@ -20,7 +20,8 @@ constexpr double kLeastEntries = 0.5;
 // Nothing if the count is not constant, or too high.
 std::optional<uint32_t> iterationsOf(const Loop& loop, const Counter& counter) {
   const Node* start = loop.entryValue(counter.phi);
-  if (counter.test != loop.header || counter.tested != counter.phi || start->type != Type::Int) return std::nullopt;
+  if (counter.test != loop.header || counter.tested != counter.phi || start->type != Type::Int)
+    return std::nullopt;
   if (!start->is(Op::Constant) || !counter.limit->is(Op::Constant)) return std::nullopt;
   for (uint32_t count = 0; count <= kMostIterations; ++count) {
     const auto value = static_cast<int32_t>(start->immediate + count * counter.stride);
@@ -46,7 +47,8 @@ bool isSmallAndClosed(const Loops& loops, const Loop& loop, uint32_t iterations)
 // One copy of a loop's blocks, for an iteration that is known to run.
 class Iteration {
  public:
-  Iteration(Graph& graph, const Loop& loop, const Counter& counter) : graph_(graph), loop_(loop), counter_(counter) {}
+  Iteration(Graph& graph, const Loop& loop, const Counter& counter)
+      : graph_(graph), loop_(loop), counter_(counter) {}
 
   // Puts it on the edge from `entry` to the header, and returns the block that then leads there.
   Block* insertAfter(Block* entry) {
@@ -95,7 +97,8 @@ class Iteration {
       copy->predecessors.push_back(blocks_[predecessor]);
     }
     for (const Edge& edge : block->successors) {
-      copy->successors.push_back({edge.target == loop_.header ? edge.target : blocks_[edge.target], edge.probability});
+      copy->successors.push_back(
+          {edge.target == loop_.header ? edge.target : blocks_[edge.target], edge.probability});
     }
   }
 

@@ -27,7 +27,7 @@ enum class DeoptReason : uint8_t {
   ClassGuess,  // A class, or a call's target, was not the one in the profile.
   LoopGuess,   // A check that was moved ahead of a loop.
   IntrinsicGuess,
-  SharedExit,  // One of several checks that leave by the state of the first.
+  SharedExit,   // One of several checks that leave by the state of the first.
   Exception,    // An exception reached a call whose handlers were not compiled.
   Locking,      // Monitors were not entered and left in nested pairs.
   Invalidated,  // An assumption was abandoned.

@@ -36,7 +36,8 @@ Throws<> describeMachine(Thread& thread) {
   const Handle statics = TRY(KnownClass(kConstants).initialize(thread))->mirrorHandle();
   statics->store<int32_t>(KnownField(kConstants, "ADDRESS_SIZE0", "I").offset(), sizeof(void*));
   statics->store<int32_t>(KnownField(kConstants, "PAGE_SIZE", "I").offset(), getpagesize());
-  statics->store<bool>(KnownField(kConstants, "BIG_ENDIAN", "Z").offset(), std::endian::native == std::endian::big);
+  statics->store<bool>(KnownField(kConstants, "BIG_ENDIAN", "Z").offset(),
+                       std::endian::native == std::endian::big);
   statics->store<bool>(KnownField(kConstants, "UNALIGNED_ACCESS", "Z").offset(), true);
   return {};
 }
@@ -49,9 +50,11 @@ std::string checkJdkRelease(const std::string& javaHome) {
   const size_t start = text.find(kKey);
   // A home without the file is given its chance: the parser refuses the classes of a newer release.
   int release = kSupportedRelease;
-  if (start != std::string::npos) std::from_chars(&text[start + kKey.size()], text.data() + text.size(), release);
+  if (start != std::string::npos)
+    std::from_chars(&text[start + kKey.size()], text.data() + text.size(), release);
   if (release == kSupportedRelease) return "";
-  return fmt::format("jkiln runs on JDK {}, but {} is JDK {}: set JAVA_HOME", kSupportedRelease, javaHome, release);
+  return fmt::format("jkiln runs on JDK {}, but {} is JDK {}: set JAVA_HOME", kSupportedRelease, javaHome,
+                     release);
 }
 
 Throws<bool> bootLibrary(Thread& thread) {
@@ -71,7 +74,8 @@ Throws<bool> bootLibrary(Thread& thread) {
   // Their initializers depend on each other, and could deadlock if two threads were the first to use them.
   TRY(initializeAll(thread, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName",
                              "java/lang/invoke/MethodHandleNatives"}));
-  if (TRY(call(thread, initModules, /*printToStderr=*/false, /*printStackTrace=*/false)).asInt() != 0) return false;
+  if (TRY(call(thread, initModules, /*printToStderr=*/false, /*printStackTrace=*/false)).asInt() != 0)
+    return false;
   TRY(call(thread, initSystemLoader));
   return true;
 }

@@ -64,9 +64,7 @@ int32_t getClassAccessFlags(Thread& /*thread*/, Class* klass) {
   return klass->isArray() ? 0 : klass->flags;
 }
 
-Class* getSuperclass(Thread& /*thread*/, Class* self) {
-  return superclassOf(self);
-}
+Class* getSuperclass(Thread& /*thread*/, Class* self) { return superclassOf(self); }
 
 Throws<Ref> getInterfaces(Thread& thread, Class* self) { return newClassArray(thread, self->interfaces); }
 

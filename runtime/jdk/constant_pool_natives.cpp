@@ -2,11 +2,11 @@
 // mirror of the pool's class after its receiver.
 #include "runtime/execution/exceptions.h"
 #include "runtime/heap/strings.h"
-#include "runtime/linking/lookup.h"
 #include "runtime/jdk/natives.h"
 #include "runtime/jdk/objects.h"
 #include "runtime/jdk/reflection.h"
 #include "runtime/linking/linking.h"
+#include "runtime/linking/lookup.h"
 
 namespace jkiln {
 namespace {
@@ -89,7 +89,8 @@ Throws<Ref> fieldAt(Thread& thread, Handle self, Class* owner, int32_t index) {
   const classfile::MemberRef member = TRY(poolWith(thread, owner, index, Tag::Fieldref))->memberRef(index);
   const Class* holder = TRY(classAt<kLoad>(thread, self, owner, member.classIndex));
   if (holder == nullptr) return Ref();
-  if (Field* field = lookUpField(holder, member.name, member.descriptor)) return newReflectedField(thread, field);
+  if (Field* field = lookUpField(holder, member.name, member.descriptor))
+    return newReflectedField(thread, field);
   return throwNew(thread, "java/lang/RuntimeException", "Unable to look up field in target class");
 }
 

@@ -32,7 +32,8 @@ Throws<Ref> newClassArray(Thread& thread, std::span<Class* const> classes) {
 }
 
 Throws<Ref> newStringArray(Thread& thread, std::span<const std::string_view> texts) {
-  return newArrayOf(thread, kStringClass, texts, [&](std::string_view text) { return newString(thread, text); });
+  return newArrayOf(thread, kStringClass, texts,
+                    [&](std::string_view text) { return newString(thread, text); });
 }
 
 Throws<Ref> newBytesOrNull(Thread& thread, std::span<const uint8_t> bytes) {

@@ -89,8 +89,8 @@ Throws<Ref> mirrorOfType(Thread& thread, const Class* from, std::string_view des
   return TRY(loadType(thread, from->loader, descriptor))->mirror;
 }
 
-Throws<Ref> newMember(Thread& thread, MemberLayout& layout, const Class* holder, ptrdiff_t slot, uint16_t flags,
-                      const classfile::Attributes& attributes) {
+Throws<Ref> newMember(Thread& thread, MemberLayout& layout, const Class* holder, ptrdiff_t slot,
+                      uint16_t flags, const classfile::Attributes& attributes) {
   const Local member(thread, TRY(newBareInstance(thread, layout.klass)));
   setField(member, layout.holder, holder->mirror);
   setField<int32_t>(member, layout.slot, slot);
@@ -154,7 +154,8 @@ Throws<Ref> newRecordComponent(Thread& thread, Class* holder, const classfile::R
   }
   setField(component, componentSignature, TRY(internOrNull(thread, info.attributes.signature())));
   setField(component, componentAnnotations, TRY(newBytesOrNull(thread, info.attributes.annotations())));
-  setField(component, componentTypeAnnotations, TRY(newBytesOrNull(thread, info.attributes.typeAnnotations())));
+  setField(component, componentTypeAnnotations,
+           TRY(newBytesOrNull(thread, info.attributes.typeAnnotations())));
   return component.get();
 }
 
@@ -216,10 +217,12 @@ Throws<Slot> callReflectively(Thread& thread, Handle executable, Method* method,
   slots.reserve(types->length() + 1);
   if (!method->isStatic()) slots.emplace_back(receiver);
   for (int32_t index = 0; index < types->length(); ++index) {
-    slots.push_back(TRY(convertArgument(thread, arguments->element(index), classOfMirror(types->element(index)))));
+    slots.push_back(
+        TRY(convertArgument(thread, arguments->element(index), classOfMirror(types->element(index)))));
   }
   const bool isDirect = method->isStatic() || method->isPrivate() || method->info->isConstructor();
-  const Throws<Slot> result = isDirect ? callMethod(thread, method, slots) : callVirtual(thread, method, slots);
+  const Throws<Slot> result =
+      isDirect ? callMethod(thread, method, slots) : callVirtual(thread, method, slots);
   if (!result.threw()) return result;
   const Local cause(thread, takeException(thread));
   return throwObject(thread, TRY(construct(thread, invocationTargetConstructor, cause)));
@@ -234,7 +237,8 @@ Throws<Ref> invoke(Thread& thread, Handle executable, Handle receiver, Handle ar
       return throwNew(thread, kIllegalArgument, "object is not an instance of declaring class");
     }
   }
-  return box(thread, method->returnType, TRY(callReflectively(thread, executable, method, receiver, arguments)));
+  return box(thread, method->returnType,
+             TRY(callReflectively(thread, executable, method, receiver, arguments)));
 }
 
 Throws<Ref> newInstance(Thread& thread, Handle executable, Handle arguments) {
@@ -264,8 +268,8 @@ Throws<Ref> newReflectedMethod(Thread& thread, Method* method) {
   ExecutableLayout& layout = layoutOf(method);
   const Class* holder = method->holder;
   const classfile::Attributes& attributes = method->info->attributes;
-  const Local result(
-      thread, TRY(newMember(thread, layout, holder, method - holder->methods.data(), method->flags(), attributes)));
+  const Local result(thread, TRY(newMember(thread, layout, holder, method - holder->methods.data(),
+                                           method->flags(), attributes)));
   setField(result, layout.parameterTypes, TRY(parameterTypesOf(thread, method)));
   if (&layout == &methodLayout) {
     const std::string_view returned = classfile::returnDescriptor(method->descriptor());
@@ -274,7 +278,8 @@ Throws<Ref> newReflectedMethod(Thread& thread, Method* method) {
     setField(result, methodAnnotationDefault, TRY(newBytesOrNull(thread, attributes.annotationDefault())));
   }
   setField(result, layout.exceptionTypes, TRY(exceptionTypesOf(thread, method)));
-  setField(result, layout.parameterAnnotations, TRY(newBytesOrNull(thread, attributes.parameterAnnotations())));
+  setField(result, layout.parameterAnnotations,
+           TRY(newBytesOrNull(thread, attributes.parameterAnnotations())));
   return result.get();
 }
 
@@ -290,11 +295,13 @@ Throws<Ref> newReflectedField(Thread& thread, Field* field) {
 
 Method* methodOfReflected(Ref executable) {
   MemberLayout& layout = executable->klass()->name == kMethod ? methodLayout : constructorLayout;
-  return &classOfMirror(getField(executable, layout.holder))->methods[getField<int32_t>(executable, layout.slot)];
+  return &classOfMirror(getField(executable, layout.holder))
+              ->methods[getField<int32_t>(executable, layout.slot)];
 }
 
 Field* fieldOfReflected(Ref field) {
-  return &classOfMirror(getField(field, fieldLayout.holder))->fields[getField<int32_t>(field, fieldLayout.slot)];
+  return &classOfMirror(getField(field, fieldLayout.holder))
+              ->fields[getField<int32_t>(field, fieldLayout.slot)];
 }
 
 bool isTrustedFinal(const Field& field) {

@@ -8,11 +8,11 @@
 #include <ctime>
 #include <vector>
 
+#include "classfile/modified_utf8.h"
 #include "runtime/execution/exceptions.h"
 #include "runtime/execution/stack_walk.h"
 #include "runtime/heap/strings.h"
 #include "runtime/jdk/jni/environment.h"
-#include "classfile/modified_utf8.h"
 #include "runtime/jdk/libraries.h"
 #include "runtime/jdk/natives.h"
 #include "runtime/jdk/objects.h"
@@ -105,7 +105,8 @@ Throws<Ref> temporaryDirectory(Thread& thread) { return newString(thread, "/tmp"
 Ref agentProperties(Thread& /*thread*/, Handle properties) { return properties.get(); }
 
 bool desiredAssertionStatus(Thread& /*thread*/, Class* klass) {
-  return klass->file != nullptr && vmOptions().assertions.enabledFor(klass->name, klass->loader == bootLoader());
+  return klass->file != nullptr &&
+         vmOptions().assertions.enabledFor(klass->name, klass->loader == bootLoader());
 }
 
 Throws<> setDirectives(Thread& thread, Handle target, KnownField& names, KnownField& flags,
@@ -113,7 +114,8 @@ Throws<> setDirectives(Thread& thread, Handle target, KnownField& names, KnownFi
   const auto nameOf = [&](const auto& directive) { return newString(thread, directive.name); };
   setField(target, names, TRY(newArrayOf(thread, kStringClass, directives, nameOf)));
   const Ref enabled = TRY(newPrimitiveArray(thread, classfile::Type::Boolean, directives.size()));
-  std::ranges::transform(directives, enabled->elements<bool>().begin(), &AssertionOptions::Directive::enabled);
+  std::ranges::transform(directives, enabled->elements<bool>().begin(),
+                         &AssertionOptions::Directive::enabled);
   setField(target, flags, enabled);
   return {};
 }

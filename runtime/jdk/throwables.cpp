@@ -38,7 +38,8 @@ constinit KnownField elementLine(kElement, "lineNumber", "I");
 
 constinit KnownField loaderName("java/lang/ClassLoader", "name", kString);
 constinit KnownField moduleName("java/lang/Module", "name", kString);
-constinit KnownField moduleDescriptor("java/lang/Module", "descriptor", "Ljava/lang/module/ModuleDescriptor;");
+constinit KnownField moduleDescriptor("java/lang/Module", "descriptor",
+                                      "Ljava/lang/module/ModuleDescriptor;");
 constinit KnownField descriptorVersion("java/lang/module/ModuleDescriptor", "version",
                                        "Ljava/lang/module/ModuleDescriptor$Version;");
 constinit KnownField versionText("java/lang/module/ModuleDescriptor$Version", "version", kString);
@@ -94,7 +95,8 @@ std::span<BacktraceRow> rowsOf(Ref throwable) {
 }
 
 void skipOwnFrames(StackWalk& walk, const Class* throwableClass, std::string_view name) {
-  while (!walk.done() && walk.method()->name() == name && throwableClass->isSubtypeOf(walk.method()->holder)) {
+  while (!walk.done() && walk.method()->name() == name &&
+         throwableClass->isSubtypeOf(walk.method()->holder)) {
     walk.next();
   }
 }
@@ -107,7 +109,8 @@ size_t recordFrames(const Thread& thread, const Class* throwableClass, std::span
   size_t count = 0;
   for (bool wasHidden = false; !walk.done() && count < rows.size(); walk.next()) {
     const bool isHidden = isHiddenFrame(*walk.method());
-    if (!isHidden) rows[count++] = {.method = walk.method(), .bci = walk.bci(), .isBelowHiddenFrame = wasHidden};
+    if (!isHidden)
+      rows[count++] = {.method = walk.method(), .bci = walk.bci(), .isBelowHiddenFrame = wasHidden};
     wasHidden = isHidden;
   }
   return count;
@@ -122,7 +125,7 @@ void setBacktrace(Thread& thread, Handle throwable, std::span<const BacktraceRow
     rows = {};
   } else {
     std::ranges::copy(rows, roomOf(backtrace.value()).begin());
- if (mirrorCount != 0) keepMirrors(backtrace.value(), rows);
+    if (mirrorCount != 0) keepMirrors(backtrace.value(), rows);
   }
   setField(throwable, throwableBacktrace, backtrace.value());
   setField<int32_t>(throwable, throwableDepth, rows.size());
@@ -149,7 +152,8 @@ Throws<> initStackTraceElements(Thread& thread, Handle elements, Handle throwabl
   // Another thread may give the throwable a new backtrace at any time.
   const Local backtrace(thread, getField(throwable.get(), throwableBacktrace));
   if (!backtrace) return {};
-  if (std::cmp_greater(elements->length(), roomOf(backtrace.get()).size())) return throwNew(thread, "java/lang/IndexOutOfBoundsException");
+  if (std::cmp_greater(elements->length(), roomOf(backtrace.get()).size()))
+    return throwNew(thread, "java/lang/IndexOutOfBoundsException");
   for (int32_t index = 0; index < elements->length(); ++index) {
     const Local element(thread, elements->element(index));
     if (!element) return throwNullPointer(thread);
@@ -209,7 +213,7 @@ void fillInReservedBacktrace(const Thread& thread, Ref throwable) {
   const Ref backtrace = getField(throwable, throwableBacktrace);
   if (!backtrace) return;
   const size_t depth = recordFrames(thread, throwable->klass(), roomOf(backtrace));
- keepMirrors(backtrace, roomOf(backtrace).first(depth));
+  keepMirrors(backtrace, roomOf(backtrace).first(depth));
   throwable->store<int32_t>(throwableDepth.offset(), depth);
   throwable->storeRef(throwableStackTrace.offset(), nullptr);
 }

@@ -11,7 +11,8 @@ uintptr_t throwUnimplemented(const char* name) {
   Thread* current = Thread::current();
   if (current == nullptr) fatal("jkiln does not implement {}", name);
   return enterJni(environmentOf(*current), [&](Thread& thread) -> Throws<uintptr_t> {
-    return throwFormatted(thread, "java/lang/UnsupportedOperationException", "jkiln does not implement {}", name);
+    return throwFormatted(thread, "java/lang/UnsupportedOperationException", "jkiln does not implement {}",
+                          name);
   });
 }
 

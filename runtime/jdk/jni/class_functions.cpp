@@ -22,7 +22,8 @@ namespace {
 constexpr std::string_view kNativeLibraries = "jdk/internal/loader/NativeLibraries";
 
 constinit KnownMethod libraryRequester(kNativeLibraries, "getFromClass", "()Ljava/lang/Class;");
-constinit KnownMethod systemLoader("java/lang/ClassLoader", "getSystemClassLoader", "()Ljava/lang/ClassLoader;");
+constinit KnownMethod systemLoader("java/lang/ClassLoader", "getSystemClassLoader",
+                                   "()Ljava/lang/ClassLoader;");
 constinit KnownMethod printStackTrace("java/lang/Throwable", "printStackTrace", "()V");
 constinit KnownClass threadDeath("java/lang/ThreadDeath");
 
@@ -111,7 +112,8 @@ jint throwExisting(JNIEnv* env, jthrowable throwable) {
 
 Throws<Ref> newThrowable(Thread& thread, Class* klass, const char* message) {
   Method* constructor = klass->findMethod("<init>", message != nullptr ? "(Ljava/lang/String;)V" : "()V");
-  if (constructor == nullptr) return throwNew(thread, "java/lang/NoSuchMethodError", klass->javaName() + ".<init>");
+  if (constructor == nullptr)
+    return throwNew(thread, "java/lang/NoSuchMethodError", klass->javaName() + ".<init>");
   const Local throwable(thread, TRY(instantiate(thread, klass)));
   const Ref text = message != nullptr ? TRY(newString(thread, message)) : Ref();
   const std::array<Slot, 2> arguments = {throwable, text};
@@ -129,7 +131,8 @@ jint throwWithMessage(JNIEnv* env, jclass mirror, const char* message) {
 }
 
 jthrowable exceptionOccurred(JNIEnv* env) {
-  return enterVm(env, [](Thread& thread) { return static_cast<jthrowable>(newLocalRef(thread, thread.exception)); });
+  return enterVm(
+      env, [](Thread& thread) { return static_cast<jthrowable>(newLocalRef(thread, thread.exception)); });
 }
 
 // A collection may move the exception meanwhile, but cannot change whether there is one.
@@ -145,7 +148,8 @@ void exceptionDescribe(JNIEnv* env) {
   enterVm(env, [](Thread& thread) {
     const Local exception(thread, std::exchange(thread.exception, nullptr));
     if (!exception || threadDeath.isInstance(exception.get())) return;
-    os::writeAll(STDERR_FILENO, fmt::format("Exception in thread \"{}\" ", ThreadObject(thread.object).name()));
+    os::writeAll(STDERR_FILENO,
+                 fmt::format("Exception in thread \"{}\" ", ThreadObject(thread.object).name()));
     if (call(thread, printStackTrace, exception).threw()) {
       takeException(thread);
       os::writeAll(STDERR_FILENO, describeWithBacktrace(exception.get()));
@@ -175,9 +179,10 @@ jint registerNatives(JNIEnv* env, jclass mirror, const JNINativeMethod* entries,
     for (const JNINativeMethod& entry : std::span(entries, std::max(count, 0))) {
       Method* method = lookUpMethod(klass, entry.name, entry.signature);
       if (method == nullptr || method->kind != MethodKind::Native) {
-        return throwFormatted(thread, "java/lang/NoSuchMethodError", "Method '{}' {}",
-                              classfile::readableMethod(klass->name, entry.name, entry.signature),
-                              method == nullptr ? "name or signature does not match" : "is not declared as native");
+        return throwFormatted(
+            thread, "java/lang/NoSuchMethodError", "Method '{}' {}",
+            classfile::readableMethod(klass->name, entry.name, entry.signature),
+            method == nullptr ? "name or signature does not match" : "is not declared as native");
       }
       registerNative(method, entry.fnPtr);
     }

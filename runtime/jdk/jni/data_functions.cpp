@@ -33,7 +33,9 @@ void releaseText(JNIEnv* /*env*/, jstring /*string*/, const Char* text) {
   std::free(const_cast<Char*>(text));
 }
 
-bool isWithin(jsize start, jsize count, int32_t length) { return start >= 0 && count >= 0 && start <= length - count; }
+bool isWithin(jsize start, jsize count, int32_t length) {
+  return start >= 0 && count >= 0 && start <= length - count;
+}
 
 jstring newUtf16String(JNIEnv* env, const jchar* units, jsize length) {
   return enterJniForObject<jstring>(env, [&](Thread& thread) {
@@ -65,7 +67,8 @@ const char* getStringUtfChars(JNIEnv* env, jstring string, jboolean* isCopy) {
 // For GetStringCritical too: most strings are stored as Latin-1, and have to be copied anyway.
 const jchar* getStringChars(JNIEnv* env, jstring string, jboolean* isCopy) {
   if (string == nullptr) return nullptr;
-  const std::u16string text = enterVm(env, [&](Thread& /*thread*/) { return toUtf16(handleOf(string).get()); });
+  const std::u16string text =
+      enterVm(env, [&](Thread& /*thread*/) { return toUtf16(handleOf(string).get()); });
   return copyOut<jchar>(text.data(), text.size(), isCopy);
 }
 
@@ -74,14 +77,16 @@ template <typename Use>
 void withStringRegion(JNIEnv* env, jstring string, jsize start, jsize count, Use use) {
   enterJni(env, [&](Thread& thread) -> Throws<> {
     const std::u16string text = toUtf16(handleOf(string).get());
-    if (!isWithin(start, count, text.size())) return throwNew(thread, "java/lang/StringIndexOutOfBoundsException");
+    if (!isWithin(start, count, text.size()))
+      return throwNew(thread, "java/lang/StringIndexOutOfBoundsException");
     use(std::u16string_view(text).substr(start, count));
     return {};
   });
 }
 
 void getStringRegion(JNIEnv* env, jstring string, jsize start, jsize count, jchar* out) {
-  withStringRegion(env, string, start, count, [&](std::u16string_view region) { std::ranges::copy(region, out); });
+  withStringRegion(env, string, start, count,
+                   [&](std::u16string_view region) { std::ranges::copy(region, out); });
 }
 
 void getStringUtfRegion(JNIEnv* env, jstring string, jsize start, jsize count, char* out) {
@@ -117,7 +122,8 @@ void setObjectArrayElement(JNIEnv* env, jobjectArray reference, jsize index, job
     const Handle array = handleOf(reference);
     const Handle value = handleOf(valueReference);
     if (!isWithin(index, 1, array->length())) return throwIndexOutOfBounds(thread, index, array->length());
-    if (value && !value->klass()->isSubtypeOf(array->klass()->component)) return throwArrayStore(thread, value->klass());
+    if (value && !value->klass()->isSubtypeOf(array->klass()->component))
+      return throwArrayStore(thread, value->klass());
     array->setElement(index, value.get());
     return {};
   });
@@ -153,7 +159,9 @@ void copyRegion(JNIEnv* env, jarray reference, jsize start, jsize count, void* b
 
 template <typename T, typename Array, classfile::Type kType>
 struct PrimitiveArrays {
-  static Array create(JNIEnv* env, jsize length) { return static_cast<Array>(newArrayOfType(env, kType, length)); }
+  static Array create(JNIEnv* env, jsize length) {
+    return static_cast<Array>(newArrayOfType(env, kType, length));
+  }
 
   static void getRegion(JNIEnv* env, Array array, jsize start, jsize count, T* out) {
     copyRegion(env, array, start, count, out, Direction::FromArray);
@@ -165,7 +173,8 @@ struct PrimitiveArrays {
 
   static T* getElements(JNIEnv* env, Array array, jboolean* isCopy) {
     return enterVm(env, [&](Thread& /*thread*/) {
-      return copyOut<T>(handleOf(array)->template address<T>(kArrayDataOffset), handleOf(array)->length(), isCopy);
+      return copyOut<T>(handleOf(array)->template address<T>(kArrayDataOffset), handleOf(array)->length(),
+                        isCopy);
     });
   }
 
@@ -190,7 +199,8 @@ void releaseArrayCritical(JNIEnv* /*env*/, jarray /*array*/, void* /*elements*/,
 jobject newDirectByteBuffer(JNIEnv* env, void* address, jlong capacity) {
   return enterJniForObject(env, [&](Thread& thread) -> Throws<Ref> {
     if (capacity > INT32_MAX) {
-      return throwFormatted(thread, "java/lang/IllegalArgumentException", "capacity {} is too large", capacity);
+      return throwFormatted(thread, "java/lang/IllegalArgumentException", "capacity {} is too large",
+                            capacity);
     }
     return newDirectBuffer(thread, address, static_cast<int32_t>(std::max<jlong>(capacity, INT32_MIN)));
   });

@@ -27,11 +27,15 @@ const JNINativeInterface_& functionTable() {
 
 template <Strength kStrength>
 jobject newGlobalRef(JNIEnv* env, jobject object) {
-  return enterVm(env, [&](Thread& /*thread*/) { const Ref value = handleOf(object).get();
- return value ? reinterpret_cast<jobject>(newGlobalSlot(value, kStrength)) : nullptr; });
+  return enterVm(env, [&](Thread& /*thread*/) {
+    const Ref value = handleOf(object).get();
+    return value ? reinterpret_cast<jobject>(newGlobalSlot(value, kStrength)) : nullptr;
+  });
 }
 
-void deleteGlobalRef(JNIEnv* /*env*/, jobject reference) { if (reference != nullptr) releaseGlobalSlot(reinterpret_cast<Object**>(reference)); }
+void deleteGlobalRef(JNIEnv* /*env*/, jobject reference) {
+  if (reference != nullptr) releaseGlobalSlot(reinterpret_cast<Object**>(reference));
+}
 
 jobject copyToLocalRef(JNIEnv* env, jobject object) {
   return enterVm(env, [&](Thread& thread) { return newLocalRef(thread, handleOf(object).get()); });
@@ -139,10 +143,10 @@ void destroyJniEnvironment(Thread& thread) { delete std::exchange(thread.jni, nu
 
 void visitJniRoots(Thread& thread, RootVisitor& visitor) {
   if (thread.jni == nullptr) return;
- thread.jni->locals.visit(visitor);
- for (Object*& monitor : thread.jni->monitors) {
- visitor.visit(monitor);
-}
+  thread.jni->locals.visit(visitor);
+  for (Object*& monitor : thread.jni->monitors) {
+    visitor.visit(monitor);
+  }
 }
 
 jobject newLocalRef(Thread& thread, Ref object) {

@@ -68,8 +68,9 @@ auto enterJni(JNIEnv* env, Body body) {
 // The same for a body that gives a Throws<Ref>, which becomes a local reference.
 template <typename Reference = jobject, typename Body>
 Reference enterJniForObject(JNIEnv* env, Body body) {
-  return static_cast<Reference>(enterJni(
-      env, [&](Thread& thread) -> Throws<jobject> { return newLocalRef(thread, TRY(Throws<Ref>(body(thread)))); }));
+  return static_cast<Reference>(enterJni(env, [&](Thread& thread) -> Throws<jobject> {
+    return newLocalRef(thread, TRY(Throws<Ref>(body(thread))));
+  }));
 }
 
 inline Method* methodOf(jmethodID id) { return reinterpret_cast<Method*>(id); }

@@ -24,7 +24,8 @@ jint attach(JavaVM* /*vm*/, void** env, void* untypedArguments) {
     JavaVMAttachArgs arguments{.version = JNI_VERSION_1_2};
     const auto* given = static_cast<const JavaVMAttachArgs*>(untypedArguments);
     if (given != nullptr && isSupportedJniVersion(given->version)) arguments = *given;
-    thread = attachJavaThread(arguments.name != nullptr ? arguments.name : "", handleOf(arguments.group), kIsDaemon);
+    thread = attachJavaThread(arguments.name != nullptr ? arguments.name : "", handleOf(arguments.group),
+                              kIsDaemon);
     if (thread == nullptr) return JNI_ERR;
   }
   *env = environmentOf(*thread);

@@ -5,9 +5,9 @@
 #include "runtime/execution/calls.h"
 #include "runtime/execution/exceptions.h"
 #include "runtime/jdk/jni/environment.h"
-#include "runtime/linking/lookup.h"
 #include "runtime/jdk/reflection.h"
 #include "runtime/linking/linking.h"
+#include "runtime/linking/lookup.h"
 
 namespace jkiln {
 namespace {
@@ -118,7 +118,8 @@ enum class Call : uint8_t {
 Throws<Slot> invokeInVm(Thread& thread, Call call, Handle target, Method* method, Arguments& arguments) {
   if (call != Call::Static && !target) return throwNullPointer(thread);
   if (call == Call::Static) TRY(initialize(thread, method->holder));
-  const Local receiver(thread, call == Call::New ? TRY(instantiate(thread, classOfMirror(target.get()))) : target.get());
+  const Local receiver(
+      thread, call == Call::New ? TRY(instantiate(thread, classOfMirror(target.get()))) : target.get());
 
   std::array<Slot, classfile::kMaxArgumentSlots + 1> slots;
   size_t count = 0;
@@ -134,14 +135,17 @@ Throws<Slot> invokeInVm(Thread& thread, Call call, Handle target, Method* method
 }
 
 Slot invoke(JNIEnv* env, Call call, jobject target, jmethodID id, Arguments&& arguments) {
-  return enterJni(
-      env, [&](Thread& thread) { return invokeInVm(thread, call, handleOf(target), methodOf(id), arguments); });
+  return enterJni(env, [&](Thread& thread) {
+    return invokeInVm(thread, call, handleOf(target), methodOf(id), arguments);
+  });
 }
 
-// The three forms of one call. Only the nonvirtual ones have an `Extra` argument: a class that the ID implies.
+// The three forms of one call. Only the nonvirtual ones have an `Extra` argument: a class that the ID
+// implies.
 template <typename Result, Call kCall, typename Target, typename... Extra>
 struct CallForms {
-  static Result withArray(JNIEnv* env, Target target, Extra... /*extra*/, jmethodID id, const jvalue* values) {
+  static Result withArray(JNIEnv* env, Target target, Extra... /*extra*/, jmethodID id,
+                          const jvalue* values) {
     return fromSlot<Result>(invoke(env, kCall, target, id, Arguments(values)));
   }
 
@@ -168,7 +172,8 @@ Ref baseOf(jobject target, const Field* field) {
 
 Slot readField(JNIEnv* env, jobject target, const Field* field) {
   return enterVm(env, [&](Thread& thread) {
-    return exported(thread, field->type, loadValue(baseOf(target, field), field->offset, field->type, orderOf(field)));
+    return exported(thread, field->type,
+                    loadValue(baseOf(target, field), field->offset, field->type, orderOf(field)));
   });
 }
 
@@ -229,9 +234,9 @@ void addMemberFunctions(JNINativeInterface_& table) {
   table.ToReflectedMethod = toReflectedMethod;
   table.ToReflectedField = toReflectedField;
 
-#define JKILN_ADD_FORMS(function, ...)                   \
-  table.function = CallForms<__VA_ARGS__>::variadic;     \
-  table.function##V = CallForms<__VA_ARGS__>::withList;  \
+#define JKILN_ADD_FORMS(function, ...)                  \
+  table.function = CallForms<__VA_ARGS__>::variadic;    \
+  table.function##V = CallForms<__VA_ARGS__>::withList; \
   table.function##A = CallForms<__VA_ARGS__>::withArray;
 #define JKILN_ADD_CALLS(Name, type)                                                      \
   JKILN_ADD_FORMS(Call##Name##Method, type, Call::Virtual, jobject)                      \

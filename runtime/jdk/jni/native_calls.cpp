@@ -60,7 +60,8 @@ ForeignCall* prepareCall(const Method* method) {
   Arena& arena = arenaOf(method->holder);
   auto* call = arena.create<ForeignCall>();
   call->parameters = arena.allocateArray<Type>(classfile::parameterCount(method->descriptor()));
-  const std::span<ffi_type*> types = arena.allocateArray<ffi_type*>(kLeadingArguments + call->parameters.size());
+  const std::span<ffi_type*> types =
+      arena.allocateArray<ffi_type*>(kLeadingArguments + call->parameters.size());
   types[0] = types[1] = &ffi_type_pointer;
   size_t count = 0;
   size_t floatCount = 0;
@@ -91,8 +92,8 @@ Slot callInRegisters(const ForeignCall& call, Type returnType, const Slot* value
     }
   }
   const auto invoke = [&]<typename Result> [[clang::no_sanitize("function")]] (Result /*kind*/) -> Slot {
-    using Function = Result (*)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, double, double, double,
-                                double, double, double, double, double);
+    using Function = Result (*)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, double, double,
+                                double, double, double, double, double, double);
     return reinterpret_cast<Function>(call.function.load(std::memory_order_relaxed))(
         i[0], i[1], i[2], i[3], i[4], i[5], f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7]);
   };
@@ -135,7 +136,8 @@ Throws<Slot> callForeign(Thread& thread, Method* method, Slot* arguments) {
   Slot* next = values;
   *next++ = addressValue(static_cast<JNIEnv*>(&env));
   // The callee may delete any of its references, so it is never handed the class's own root.
-  *next++ = method->isStatic() ? addressValue(env.locals.add(method->holder->mirror)) : addressValue(arguments++);
+  *next++ =
+      method->isStatic() ? addressValue(env.locals.add(method->holder->mirror)) : addressValue(arguments++);
   for (const Type type : call.parameters) {
     *next++ = type == Type::Reference && arguments->object != nullptr ? addressValue(arguments) : *arguments;
     arguments += classfile::slotCount(type);
@@ -144,7 +146,8 @@ Throws<Slot> callForeign(Thread& thread, Method* method, Slot* arguments) {
   Slot result;
   {
     const NativeScope native(thread);
-    result = call.fitsInRegisters ? callInRegisters(call, method->returnType, values) : callThroughFfi(call, values);
+    result = call.fitsInRegisters ? callInRegisters(call, method->returnType, values)
+                                  : callThroughFfi(call, values);
   }
   const bool threw = thread.exception != nullptr;
   if (!threw) result = toJavaResult(method->returnType, result);
@@ -158,7 +161,8 @@ Throws<Slot> callForeign(Thread& thread, Method* method, Slot* arguments) {
 std::string mangle(std::string_view name) {
   std::string mangled;
   for (const char16_t unit : classfile::toUtf16(name)) {
-    const bool isPlain = (unit >= '0' && unit <= '9') || (unit >= 'a' && unit <= 'z') || (unit >= 'A' && unit <= 'Z');
+    const bool isPlain =
+        (unit >= '0' && unit <= '9') || (unit >= 'a' && unit <= 'z') || (unit >= 'A' && unit <= 'Z');
     switch (unit) {
       case '/': mangled += "_"; break;
       case '_': mangled += "_1"; break;
@@ -174,7 +178,8 @@ std::string mangle(std::string_view name) {
 Throws<void*> findInLibraries(Thread& thread, const Method* method) {
   const std::string_view descriptor = method->descriptor();
   const std::string shortName = "Java_" + mangle(method->holder->name) + "_" + mangle(method->name());
-  const std::array names = {shortName, shortName + "__" + mangle(descriptor.substr(1, descriptor.find(')') - 1))};
+  const std::array names = {shortName,
+                            shortName + "__" + mangle(descriptor.substr(1, descriptor.find(')') - 1))};
   if (method->holder->loader == bootLoader()) {
     for (const std::string& name : names) {
       if (void* function = dlsym(javaLibrary(), name.c_str())) return function;
@@ -225,8 +230,9 @@ Throws<NativeFunction> bindNative(Thread& thread, Method* method) {
   }
   void* function = TRY(findInLibraries(thread, method));
   if (function == nullptr) {
-    return throwFormatted(thread, "java/lang/UnsatisfiedLinkError", "'{}'",
-                          classfile::readableMethod(method->holder->name, method->name(), method->descriptor()));
+    return throwFormatted(
+        thread, "java/lang/UnsatisfiedLinkError", "'{}'",
+        classfile::readableMethod(method->holder->name, method->name(), method->descriptor()));
   }
   registerNative(method, function);
   return NativeFunction(callForeign);
