@@ -5,6 +5,7 @@ namespace {
 
 using HoistFromLoops = PassTest;
 using PlacePolls = PassTest;
+using UnrollLoops = PassTest;
 
 TEST_F(HoistFromLoops, MovesChecksAheadOfACountedLoop) {
   constexpr std::string_view kBefore = R"(
@@ -35,7 +36,40 @@ b2: frequency 99
 b3:
   Return (v3)
 )";
-  EXPECT_EQ(after({hoistFromLoops}, kBefore), R"()");
+  EXPECT_EQ(after({hoistFromLoops}, kBefore), R"(
+b0:
+  v0 = Parameter 0 : exact [I
+  v1 = Parameter 1 : int
+  v11 = Compare != (v0, null) : bool
+  v12 = Guard loop-guess (v11)
+      at T.m@2 [v0, v1, 0, 0] []
+  v13 = Refine (v0) after v12 : exact [I!
+  v5 = ArrayLength (v13) : int
+  v58 = Compare <= (v1, 0) : bool
+  v61 = Convert (v1) : long
+  v76 = Convert (v5) : long
+  v77 = Compare < (v61, v76) : bool
+  v79 = Or (v58, v77) : bool
+  v80 = Guard loop-guess (v79)
+      at T.m@2 [v0, v1, 0, 0] []
+  Jump -> b1
+b1:
+  v2 = Phi (0, v10) : int
+  v3 = Phi (0, v9) : int
+  Poll
+      at T.m@2 [v0, v1, v2, v3] []
+  v4 = Compare < (v2, v1) : bool
+  Branch (v4) -> b2 -> b3
+b2:
+  v10 = Add (v2, 1) no-wrap : int
+  v81 = Convert (v2) : long
+  v84 = Add (v81, 1L) : long
+  v8 = Load int[] (v13, v84) : int
+  v9 = Add (v3, v8) : int
+  Jump -> b1
+b3:
+  Return (v3)
+)");
 }
 
 TEST_F(HoistFromLoops, DoesNotRepeatAWrongGuess) {
@@ -229,6 +263,56 @@ b2:
 b3:
   Return (v3)
 )");
+}
+
+TEST_F(UnrollLoops, CopiesTheBodyOfAShortLoop) {
+  constexpr std::string_view kBefore = R"(
+b0:
+  v0 = Parameter 0 : int
+  Jump -> b1
+b1: frequency 4
+  v2 = Phi (0, v6) : int
+  v3 = Phi (1, v5) : int
+  Poll
+      at T.m@2 [v0, v2, v3] []
+  v4 = Compare < (v2, 3) : bool
+  Branch (v4) -> b2 -> b3
+b2: frequency 3
+  v5 = Mul (v3, v0) : int
+  v6 = Add (v2, 1) : int
+  Jump -> b1
+b3:
+  Return (v3)
+)";
+  EXPECT_EQ(after({unrollLoops, simplifyControlFlow, numberValues}, kBefore), R"(
+b0:
+  v0 = Parameter 0 : int
+  v65 = Mul (v0, v0) : int
+  v70 = Mul (v65, v0) : int
+  Return (v70)
+)");
+}
+
+TEST_F(UnrollLoops, LeavesALongLoop) {
+  constexpr std::string_view kBefore = R"(
+b0:
+  v0 = Parameter 0 : int
+  Jump -> b1
+b1: frequency 4
+  v2 = Phi (0, v6) : int
+  v3 = Phi (1, v5) : int
+  Poll
+      at T.m@2 [v0, v2, v3] []
+  v4 = Compare < (v2, 100) : bool
+  Branch (v4) -> b2 -> b3
+b2: frequency 3
+  v5 = Mul (v3, v0) : int
+  v6 = Add (v2, 1) : int
+  Jump -> b1
+b3:
+  Return (v3)
+)";
+  EXPECT_EQ(after({unrollLoops}, kBefore), after({}, kBefore));
 }
 
 }  // namespace
