@@ -58,11 +58,14 @@ add_test(NAME java.random WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
 set_tests_properties(java.random PROPERTIES LABELS java RUN_SERIAL ON)
 
 if(JKILN_FUZZERS)
+  # Not test_support, so that the fuzzers need neither GoogleTest nor the runtime to be built.
+  add_library(fuzz_support STATIC support/class_library.cpp)
+  target_link_libraries(fuzz_support PUBLIC classfile)
   file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.cpp)
   foreach(source IN LISTS fuzzers)
     cmake_path(GET source STEM name)
     add_executable(${name} ${source})
-    target_link_libraries(${name} PRIVATE test_support runtime)
+    target_link_libraries(${name} PRIVATE fuzz_support)
     target_link_options(${name} PRIVATE -fsanitize=fuzzer)
   endforeach()
 endif()
