@@ -54,7 +54,7 @@ java_test(stress "java;slow" --tier mixed --tier interpreted --tier compiled jav
 java_test(contracts "java;slow" java/contracts)
 
 add_test(NAME java.random WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-  COMMAND ${JKILN_PYTHON} runner/random_main.py --build ${PROJECT_BINARY_DIR} --jdk ${JKILN_JDK_HOME} --count 6)
+  COMMAND ${JKILN_PYTHON} runner/random_main.py --build ${PROJECT_BINARY_DIR} --jdk ${JKILN_JDK_HOME} --count 20)
 set_tests_properties(java.random PROPERTIES LABELS java RUN_SERIAL ON)
 
 if(JKILN_FUZZERS)

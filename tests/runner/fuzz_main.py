@@ -14,6 +14,7 @@ from pathlib import Path
 LIBRARIES = Path("/usr/share/java")
 MAX_INPUT_BYTES = 8192  # Larger inputs run more slowly and reach no more code.
 SEEDS_PER_VERSION = 120
+LIMITS = ("-timeout=30", "-rss_limit_mb=1500", "-malloc_limit_mb=512")  # Passing one is a failure.
 
 
 def archives(jdk: Path) -> list[Path]:
@@ -66,7 +67,7 @@ def start(target: str, build: Path, jdk: Path, seconds: int) -> "subprocess.Pope
             (corpus / hashlib.sha1(seed).hexdigest()).write_bytes(seed)
     with (folder / "log").open("wb") as log:
         return subprocess.Popen([build / "tests" / f"{target}_fuzzer", f"-max_total_time={seconds}",
-                                 f"-max_len={MAX_INPUT_BYTES}", "-timeout=120", "-print_final_stats=1", corpus],
+                                 f"-max_len={MAX_INPUT_BYTES}", *LIMITS, corpus],
                                 cwd=folder, stdout=log, stderr=log)
 
 

@@ -6,8 +6,8 @@ from collections.abc import Callable
 TYPES = ("int", "int", "int", "long", "long", "double", "float")
 LOCALS = {"int": ("i0", "i1", "i2"), "long": ("l0", "l1"), "double": ("d0", "d1"), "float": ("f0",)}
 FIELDS = {"int": ("b", "c", "s", "i", "i", "i", "v"), "long": ("l",), "double": ("d",), "float": ("f",)}
-ARRAYS = {"int": ("ints", "ints", "bytes", "chars", "a0"), "long": ("longs",), "double": ("doubles",),
-          "float": ("floats",)}
+ARRAYS = {"int": ("ints", "ints", "otherInts", "bytes", "chars", "shorts", "grid[i2 + 1 & 7]", "a0", "a0"),
+          "long": ("longs",), "double": ("doubles",), "float": ("floats",)}
 STATICS = {"int": "staticInt", "long": "staticLong", "double": "staticDouble", "float": "f0"}
 EDGES = {
     "int": ("0", "1", "2", "3", "7", "31", "32", "255", "(-1)", "(-8)", "65536", "Integer.MIN_VALUE",
@@ -22,12 +22,17 @@ LIBRARY = {
             "Integer.numberOfLeadingZeros({})", "Integer.numberOfTrailingZeros({})",
             "Integer.rotateLeft({}, {})", "Integer.compareUnsigned({}, {})", "Math.floorMod({}, {} | 1)",
             "Integer.reverseBytes({})", "Integer.valueOf({}).intValue()",
-            "((byte) {})", "((short) {})", "((char) {})"),
+            "((byte) {})", "((short) {})", "((char) {})", "(-{})", "(~{})", "Integer.signum({})",
+            "Integer.compare({}, {})", "Math.addExact({} >> (3 - phase / 2), {} >> 1)",
+            "operator.applyAsInt({}, {})", "text.charAt({} & 63)"),
     "long": ("Math.abs({})", "Math.min({}, {})", "Math.multiplyHigh({}, {})", "Long.reverseBytes({})",
-             "Long.numberOfLeadingZeros({})", "Long.compare({}, {})", "Long.valueOf({}).longValue()"),
+             "Long.numberOfLeadingZeros({})", "Long.compare({}, {})", "Long.valueOf({}).longValue()",
+             "(-{})", "Long.rotateRight({}, (int) {})", "Long.bitCount({})", "Math.floorDiv({}, {} | 1)",
+             "Math.multiplyExact({} >> 33, {} >> (32 - phase * phase))"),
     "double": ("Math.abs({})", "Math.sqrt({})", "Math.floor({})", "Math.rint({})", "Math.min({}, {})",
-               "Math.max({}, {})", "Math.signum({})"),
-    "float": ("Math.abs({})", "Math.min({}, {})", "Math.max({}, {})"),
+               "Math.max({}, {})", "Math.signum({})", "(-{})", "Math.ceil({})", "Math.round({})",
+               "Double.compare({}, {})"),
+    "float": ("Math.abs({})", "Math.min({}, {})", "Math.max({}, {})", "(-{})", "Math.round({})"),
 }
 
 
@@ -56,8 +61,9 @@ class Expressions:
     def index(self, array: str, depth: int) -> str:
         mask = 3 if array == "a0" else self.random.choice((31, 31, 31, 63))
         if self.counters and array != "a0" and self.random.random() < 0.7:
-            offset = self.random.choice(("", "", " + 1", " + 5", " + phase * 4"))
-            return self.random.choice(self.counters) + offset
+            form = self.random.choice(("{}", "{}", "{} + 1", "{} + 5", "{} + phase * 4", "52 - {}",
+                                       "{} + (i0 & 7)", "{} * 2 & 63", "({} >> 1) * 2"))
+            return form.format(self.random.choice(self.counters))
         return self.pick((1, lambda: str(self.random.randint(0, mask))),
                          (2, lambda: f"{self.value('int', depth)} & {mask}"))
 
@@ -80,6 +86,7 @@ class Expressions:
             (2, lambda: f"(({self.value('int', inner)} & {self.random.choice((1, 3, 15))}) == 0)"),
             (1, lambda: f"({self.box(0)} == {self.box(0)})"),
             (1, lambda: f"({self.box(0)}.next != null)"),
+            (1, lambda: f"Thread.holdsLock({self.box(0)})"),
             (1, lambda: f"(shape(i0) instanceof {self.random.choice(('Square', 'Base', 'Circle'))})"),
             (nested, lambda: f"({self.condition(inner)} {self.random.choice(('&&', '||'))} "
                              f"{self.condition(inner)})"),
@@ -105,12 +112,14 @@ class Expressions:
         operator = self.random.choice(("+", "+", "-", "*", "/", "%", *(("&", "|", "^", "<<", ">>", ">>>")
                                                                        if is_integer else ())))
         left, right = self.value(kind, depth), self.value(kind, depth)
-        if is_integer and operator in "/%":
+        if is_integer and self.random.random() < 0.3:
+            right = self.random.choice(EDGES[kind][1:])  # A constant other than zero, for the folder.
+        elif is_integer and operator in "/%":
             right = f"({right} | (phase < {self.random.choice((3, 9, 9))} ? 1 : 0))"
         return f"({left} {operator} {right})"
 
     def call(self, depth: int) -> str:
         return self.random.choice((
-            "shape({}).area({})", "shape({}).weight({})", "((Base) SHAPES[phase == 4 ? 3 : 0]).tag({})",
+            "shape({}).area({})", "shape({}).weight({})", "((Base) shape(phase == 4 ? 3 : 0)).tag({})",
             "((Base) shape({})).size", self.box(0) + ".bump({})",
         )).format(self.value("int", depth), self.value("int", depth))

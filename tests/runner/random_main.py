@@ -1,55 +1,95 @@
-"""Runs seeded random Java programs on HotSpot, on the interpreter and on the compiler, and compares them."""
+"""Runs seeded random Java programs on HotSpot, on the interpreter and on each compiler, and compares them."""
 
 import argparse
 import collections
 import json
 import os
+import re
+import shlex
 import sys
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from cases import Case, SetupError, compile_cases
-from main import passed
 from random_programs import generate
-from running import TIERS, Runner, Tier
+from running import Runner, Tier
 
-# Low enough that each phase runs compiled code, and that loops are replaced on the stack.
-EAGER_POLICY = "-XX:Policy=counters,calls=60,loops=3000,osr=300"
+# One process runs many programs, since starting a VM and LLVM costs more than a program does.
 BATCH_SIZE = 50
+# The reference must keep its stack traces, which the programs hash.
+REFERENCE = Tier("hotspot", ("-XX:-OmitStackTraceInFastThrow", "-XX:TieredStopAtLevel=1"))
+# A small eden puts collections inside compiled frames.
+COMPILING = ("-Xmn256k", "-XX:+VerifyIR", "-XX:CompileOnly=Random*::body,Random*::helper")
+TIERS = [
+    Tier("interpreted", ("-Xint",), slowness=5),
+    # Low enough that most phases run compiled code, and that a long activation is replaced on the stack.
+    Tier("speculating", (*COMPILING, "-Xbatch", "-XX:Policy=counters,calls=60,loops=9000,osr=150"),
+         slowness=20),
+    Tier("compiled", (*COMPILING, "-Xcomp"), slowness=20),
+]
+EVENTS = {"compiled": "compiled", "osr": "replaced on the stack", "deoptimized": "deoptimized"}
+
+Counts = collections.Counter[str]
 
 
-def tiers_for(log: Path) -> list[Tier]:
-    only = "-XX:CompileOnly=Random*::*"
-    return [TIERS["interpreted"],
-            Tier("speculating", ("-Xbatch", only, EAGER_POLICY, f"-XX:EventLog={log}"), slowness=5),
-            Tier("compiled", ("-Xcomp", only), slowness=5)]
-
-
-def count_events(log: Path) -> collections.Counter[str]:
-    events = [json.loads(line) for line in log.read_text(encoding="utf-8").splitlines()]
-    log.unlink()
-    return collections.Counter("osr" if "osrBci" in event and event["event"] == "compiled" else event["event"]
-                               for event in events)
-
-
-def compare(runner: Runner, case: Case) -> collections.Counter[str]:
-    """The events of the speculating run, and one `passed` or `failed`. A program that fails is kept."""
-    case.expected_file.write_text(runner.run(case, TIERS["hotspot"]).stdout, encoding="utf-8")
-    log = case.source.with_suffix(".jsonl")
-    agrees = all([passed(case, tier, runner.run(case, tier)) for tier in tiers_for(log)])
-    counts = count_events(log) + collections.Counter(["passed" if agrees else "failed"])
-    if agrees:
-        for file in (case.source, case.expected_file, case.jar):
-            file.unlink()
-    else:
-        print(f"     kept {case.source}", flush=True)
-    return counts
-
-
-def write_case(folder: Path, seed: int) -> Case:
-    source = folder / f"Random{seed}.java"
-    source.write_text(generate(source.stem, seed), encoding="utf-8")
+def write_case(folder: Path, seeds: Sequence[int]) -> Case:
+    source = folder / f"Seeds{seeds[0]}To{seeds[-1]}.java"
+    source.write_text(generate(source.stem, seeds), encoding="utf-8")
     return Case(source, folder)
+
+
+def count_programs_by_event(log: Path) -> Counts:
+    seen = set()
+    for line in log.read_text(encoding="utf-8").splitlines():
+        if match := re.search(r'"method":"(Random\d+)::', line):
+            event = json.loads(line)
+            is_osr = event["event"] == "compiled" and "osrBci" in event
+            seen.add((match[1], "osr" if is_osr else event["event"]))
+    return collections.Counter(kind for _, kind in seen)
+
+
+def disagreements(runner: Runner, case: Case, tier: Tier, expected: dict[int, str]) -> dict[int, str]:
+    """What is wrong, by seed. After a crash or a hang, a new process takes the remaining programs."""
+    wrong = {}
+    remaining = list(expected)
+    while remaining:
+        outcome = runner.run(case, tier, tuple(map(str, remaining)))
+        lines = outcome.stdout.splitlines()
+        for seed, line in zip(remaining, lines):
+            if line != expected[seed]:
+                wrong[seed] = f"expected {expected[seed]}\n    printed  {line}"
+        if outcome.status == 0 and len(lines) == len(remaining):
+            break
+        finished = min(sum(bool(re.match(r"\d+: ", line)) for line in lines), len(remaining) - 1)
+        ending = "ran out of time" if outcome.status is None else f"exit status {outcome.status}"
+        wrong[remaining[finished]] = "\n    ".join([ending, *outcome.stderr.splitlines()[:20]])
+        remaining = remaining[finished + 1:]
+    return wrong
+
+
+def compare(runner: Runner, case: Case, seeds: Sequence[int], tiers: list[Tier]) -> Counts:
+    """How many programs passed and failed, and how many had each event while speculating."""
+    reference = runner.run(case, REFERENCE)
+    if reference.status != 0:
+        raise SetupError(f"{case.source} fails on HotSpot:\n{reference.stderr}")
+    expected = dict(zip(seeds, reference.stdout.splitlines(), strict=True))
+    counts: Counts = collections.Counter()
+    failed: set[int] = set()
+    log = case.source.with_suffix(".jsonl")
+    for tier in tiers:
+        logging = Tier(tier.name, (*tier.options, f"-XX:EventLog={log}"), tier.slowness)
+        for seed, complaint in disagreements(runner, case, logging, expected).items():
+            failed.add(seed)
+            repeat = shlex.join([*tier.options, "-cp", str(case.jar), case.source.stem, str(seed)])
+            print(f"FAIL seed {seed} ({tier.name})\n    {complaint}\n    to repeat: {repeat}", flush=True)
+        if tier.name == "speculating":
+            counts = count_programs_by_event(log)
+        log.unlink(missing_ok=True)
+    if not failed:
+        case.jar.unlink()
+        case.source.unlink()
+    return counts + collections.Counter(passed=len(seeds) - len(failed), failed=len(failed))
 
 
 def main() -> int:
@@ -58,6 +98,8 @@ def main() -> int:
     parser.add_argument("--jdk", type=Path, required=True, help="the stock JDK (./dev passes it)")
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=100, help="how many seeds")
+    parser.add_argument("--tier", action="append", choices=[tier.name for tier in TIERS],
+                        help="by default, all")
     parser.add_argument("--option", action="append", default=[], help="for jkiln, as in --option=-Xmx1g")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="programs run at once")
     arguments = parser.parse_args()
@@ -67,22 +109,25 @@ def main() -> int:
     folder.mkdir(exist_ok=True)
 
     seeds = range(arguments.first, arguments.first + arguments.count)
-    totals: collections.Counter[str] = collections.Counter()
+    batches = [seeds[start:start + BATCH_SIZE] for start in range(0, len(seeds), BATCH_SIZE)]
+    cases = [write_case(folder, batch) for batch in batches]
+    tiers = [tier for tier in TIERS if not arguments.tier or tier.name in arguments.tier]
+    totals: Counts = collections.Counter()
     try:
-        for start in range(0, len(seeds), BATCH_SIZE):
-            cases = [write_case(folder, seed) for seed in seeds[start:start + BATCH_SIZE]]
-            compile_cases(cases, jdk)
-            with ThreadPoolExecutor(arguments.jobs) as pool:
-                totals = sum(pool.map(lambda case: compare(runner, case), cases), totals)
+        compile_cases(cases, jdk)
+        with ThreadPoolExecutor(arguments.jobs) as pool:
+            for counts in pool.map(lambda case, batch: compare(runner, case, batch, tiers), cases, batches):
+                totals += counts
+                print(f"{totals['passed']} passed, {totals['failed']} failed", flush=True)
     except (SetupError, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
-    print(f"{totals['compiled']} compilations, {totals['osr']} more for OSR, "
-          f"{totals['deoptimized']} deoptimizations")
-    print(f"{totals['passed']} passed, {totals['failed']} failed")
     # Agreement proves nothing about machinery that did not run.
-    exercised = all(totals[event] for event in ("compiled", "osr", "deoptimized"))
-    return 0 if exercised and not totals["failed"] else 1
+    if any(tier.name == "speculating" for tier in tiers):
+        print("While speculating:", ", ".join(f"{totals[kind]} {text}" for kind, text in EVENTS.items()))
+        if not all(totals[kind] for kind in EVENTS):
+            return 1
+    return 1 if totals["failed"] else 0
 
 
 if __name__ == "__main__":

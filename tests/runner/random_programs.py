@@ -1,12 +1,13 @@
 """Seeded random Java programs whose behaviour changes once their code is hot."""
 
 import random
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
-from random_expressions import LOCALS, TYPES, Expressions
+from random_expressions import ARRAYS, LOCALS, TYPES, Expressions
 
 TEMPLATE = Path(__file__).with_name("RandomProgram.java.in")
-METHOD_COUNT = 5
 PROLOGUE = """int i1 = i0 * 31 + 7, i2 = phase;
 long l1 = l0 >> 7;
 double d1 = 1.5;
@@ -20,9 +21,9 @@ CAUGHT = ("Failure", "ArithmeticException", "IndexOutOfBoundsException", "NullPo
 
 
 class Statements(Expressions):
-    def __init__(self, generator: random.Random, method: int) -> None:
+    def __init__(self, generator: random.Random, has_helper: bool) -> None:
         super().__init__(generator)
-        self.method = method
+        self.has_helper = has_helper
         self.names = 0
 
     def fresh(self, prefix: str) -> str:
@@ -39,11 +40,14 @@ class Statements(Expressions):
             (12, self.assignment),
             (4, self.reference_assignment),
             (2, self.leave),
-            (2 if self.method > 0 and not self.counters else 0, self.call_earlier_method),
+            (2 if self.has_helper and len(self.counters) < 2 else 0, self.call_helper),
+            (1 if not self.counters else 0, lambda: "makeGarbage();"),
             (1, self.array_operation),
             (4 * nested, lambda: f"if ({self.condition(1)}) {{\n{self.block(inner)}\n}} "
                                  f"else {{\n{self.block(inner, 2)}\n}}"),
             (5 * nested if len(self.counters) < 2 else 0, lambda: self.loop(inner)),
+            (2 if len(self.counters) < 2 else 0, self.array_loop),
+            (nested if len(self.counters) < 2 else 0, self.edge_loop),
             (nested, lambda: self.switch(inner)),
             (3 * nested, lambda: self.attempt(inner)),
             (2 * nested, lambda: f"synchronized ({self.box(0)}) {{\n{self.block(inner)}\n}}"))
@@ -67,12 +71,12 @@ class Statements(Expressions):
     def leave(self) -> str:
         exits = ["throw new Failure();", f"return {RESULT};"]
         if self.counters:
-            exits += ["break;", "continue;"] * 2
+            exits += ["break;", "continue;", f"break {self.counters[0]};", f"continue {self.counters[0]};"]
         return f"if ({self.condition(0)} && ({self.value('int', 0)} & 7) == 1) {self.random.choice(exits)}"
 
-    def call_earlier_method(self) -> str:
+    def call_helper(self) -> str:
         arguments = (self.value("int", 1), self.value("long", 0), self.value("double", 0), self.box())
-        return f"l1 ^= m{self.random.randrange(self.method)}({', '.join(arguments)});"
+        return f"l1 ^= helper({', '.join(arguments)});"
 
     def array_operation(self) -> str:
         first, second = self.value("int", 0), self.value("int", 0)
@@ -83,7 +87,7 @@ class Statements(Expressions):
             f"a0 = new int[] {{{first}, a0[0], {second}, a0[3]}};",
             f"a0 = new int[4 + ({first} & 7)];",
             "a0 = a0.clone();",
-            f"java.util.Arrays.fill(bytes, 3, 20, (byte) {first});"))
+            f"Arrays.fill(bytes, 3, 20, (byte) {first});"))
 
     def loop(self, depth: int) -> str:
         counter, step = self.fresh("k"), self.random.choice((1, 1, 1, 2, 3))
@@ -93,10 +97,41 @@ class Statements(Expressions):
             f"int {counter} = 1; {counter} <= {limit}; {counter} += {step}",
             f"int {counter} = {limit}; {counter} >= 0; {counter} -= {step}",
             f"int {counter} = {limit}; {counter} > 1 - phase / 2; {counter} -= {step}"))
+        with self.inside_loop(counter):
+            return f"{counter}: for ({header}) {{\n{self.block(depth)}\n}}"
+
+    def array_loop(self) -> str:
+        """One that may be vectorized, whose arrays may overlap, and whose bounds fail in a late phase."""
+        counter, kind = self.fresh("k"), self.random.choice(TYPES)
+        start = self.random.choice(("0", "1", "i0 & 3", "2 - phase * phase / 5"))
+        limit = self.random.choice(("48", "ints.length - 1", "45 + phase * 4", "50 + (i0 & 7)"))
+
+        def element() -> str:
+            array = self.random.choice([name for name in ARRAYS[kind] if name != "a0"])
+            return f"{array}[{counter}{self.random.choice(('', '', ' + 1'))}]"
+
+        local = self.random.choice(LOCALS[kind])
+        target = self.random.choice((element(), element(), local))
+        operand = self.random.choice((element(), local, counter))
+        return (f"for (int {counter} = {start}; {counter} < {limit}; {counter}++) {{\n"
+                f"{target} += {element()} {self.random.choice('+-*')} {operand};\n}}")
+
+    def edge_loop(self) -> str:
+        """Its counter runs up to the end of its type, and in a late phase may wrap around."""
+        counter, step = self.fresh("k"), self.random.choice((1, 2, 5))
+        kind, box = self.random.choice((("int", "Integer"), ("int", "Integer"), ("long", "Long")))
+        end, inward, outward, test = self.random.choice(((f"{box}.MAX_VALUE", "-", "+", "<"),
+                                                         (f"{box}.MIN_VALUE", "+", "-", ">")))
+        test += self.random.choice(("", "="))
+        return (f"for ({kind} {counter} = {end} {inward} 20, fuel = 30; "
+                f"{counter} {test} {end} {inward} (8 - phase * 2); {counter} {outward}= {step}) {{\n"
+                f"l1 = l1 * 3 + {counter};\nif (--fuel == 0) break;\n}}")
+
+    @contextmanager
+    def inside_loop(self, counter: str) -> Iterator[None]:
         self.counters.append(counter)
-        body = self.block(depth)
+        yield
         self.counters.pop()
-        return f"for ({header}) {{\n{body}\n}}"
 
     def switch(self, depth: int) -> str:
         keys = sorted(self.random.sample(range(self.random.choice((5, 16))), 3))
@@ -114,7 +149,7 @@ class Statements(Expressions):
 
 
 def indented(text: str) -> str:
-    lines, depth = [], 1
+    lines, depth = [], 0
     for line in filter(None, text.split("\n")):
         depth -= line.startswith("}")
         lines.append("    " * depth + line)
@@ -122,20 +157,30 @@ def indented(text: str) -> str:
     return "\n".join(lines)
 
 
-def generate(name: str, seed: int) -> str:
-    """The source of a class `name`. The same seed always gives the same program."""
+def method(name: str, body: str) -> str:
+    return (f"static long {name}(int i0, long l0, double d0, Box b0) {{\n"
+            f"{PROLOGUE}\n{body}\nreturn {RESULT};\n}}")
+
+
+def program(seed: int) -> str:
+    """The same seed always gives the same class."""
     generator = random.Random(seed)
-    methods = []
-    for index in range(METHOD_COUNT):
-        statements = Statements(generator, index)
-        body = "\n".join(statements.statement(3) for _ in range(generator.randint(2, 5)))
-        methods.append(f"static long m{index}(int i0, long l0, double d0, Box b0) {{\n"
-                       f"{PROLOGUE}\n{body}\nreturn {RESULT};\n}}")
-    cases = "\n".join(f"case {index}: return m{index}(i, l, d, box);" for index in range(METHOD_COUNT))
-    methods.append(f"static long call(int method, int i, long l, double d, Box box) {{\n"
-                   f"switch (method) {{\n{cases}\n}}\nthrow new AssertionError();\n}}")
+    helper = Statements(generator, has_helper=False).block(1)
+    statements = Statements(generator, has_helper=True)
+    parts = [statements.statement(3) for _ in range(generator.randint(2, 5))]
+    if generator.random() < 0.6:
+        index = generator.randrange(len(parts))
+        parts[index] = f"for (int turn = turns; turn > 0; turn--) {{\ni0 += turn;\n{parts[index]}\n}}"
+    body = "\n".join(parts)
+    return indented(f"final class Random{seed} extends Scaffold {{\n"
+                    f"{method('helper', helper)}\n{method('body', body)}\n"
+                    "long call(int i, long l, double d, Box box) { return body(i, l, d, box); }\n}")
+
+
+def generate(name: str, seeds: Sequence[int]) -> str:
+    """The source of a class `name`, which runs these programs and prints a line for each."""
     text = TEMPLATE.read_text(encoding="utf-8")
-    for key, value in {"NAME": name, "SEED": seed, "COUNT": METHOD_COUNT,
-                       "METHODS": indented("\n".join(methods))}.items():
-        text = text.replace(f"@{key}@", str(value))
+    for key, value in {"NAME": name, "SEEDS": " ".join(map(str, seeds)),
+                       "PROGRAMS": "\n\n".join(map(program, seeds))}.items():
+        text = text.replace(f"@{key}@", value)
     return text
