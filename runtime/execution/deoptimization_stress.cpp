@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include <algorithm>
 #include <mutex>
 #include <random>
 
@@ -26,16 +27,21 @@ class Stress {
  private:
   // A growing period lets long programs end, and still gives short ones many events.
   static constexpr uint32_t kEventsBeforeGrowth = 500;
-  static constexpr unsigned kTickMicros = 5000;
+  static constexpr uint32_t kLongestPeriod = 1 << 24;
+  static constexpr uint64_t kTickMicrosPerPeriod = 2;
+  static constexpr uint64_t kShortestTickMicros = 200;
+  static constexpr uint64_t kLongestTickMicros = 5000;
   static constexpr size_t kTickerStackBytes = 512 * kKiB;
 
   void rewind() {
-    if (options_.mayGrow && ++events_ % kEventsBeforeGrowth == 0) options_.period += options_.period / 2;
+    if (options_.mayGrow && ++events_ % kEventsBeforeGrowth == 0) {
+      options_.period = std::min(options_.period + options_.period / 2, kLongestPeriod);
+    }
     countdown_ = std::uniform_int_distribution<int64_t>(1, int64_t{2} * options_.period - 1)(random_);
   }
 
   // The newest compiled frame half of the time, the next a quarter, and so on.
-  void divertOneFrame(Thread& thread) {
+  bool divertOneFrame(Thread& thread) {
     CompiledFrame chosen;
     for (PhysicalFrames frames(thread); !frames.done(); frames.next()) {
       if (!frames.isCompiled()) continue;
@@ -43,19 +49,22 @@ class Stress {
       if (random_() % 2 == 0) break;
     }
     if (chosen.code != nullptr) divert(thread, chosen);
+    return chosen.code != nullptr;
   }
 
   // Code that never calls the runtime would escape, so a thread also stops it at its polls.
   void startTicker() {
     JKILN_CHECK(startVmThread("deopt stress", kTickerStackBytes, [this](Thread& ticker) {
+      uint64_t tickMicros = 0;
       while (true) {
-        usleep(kTickMicros);
+        usleep(std::clamp(tickMicros, kShortestTickMicros, kLongestTickMicros));
         const JavaScope scope(ticker);
         const StoppedWorld world(ticker);
         const std::scoped_lock lock(mutex_);
         for (Thread* thread : world.threads()) {
-          divertOneFrame(*thread);
+          if (divertOneFrame(*thread)) rewind();
         }
+        tickMicros = options_.period * kTickMicrosPerPeriod;
       }
     }));
   }

@@ -13,7 +13,7 @@ namespace {
 using Draft = OptionDraft;
 using Text = std::string_view;
 
-constexpr uint32_t kFirstStressPeriod = 1000;
+constexpr uint32_t kFirstStressPeriod = 100;
 constexpr size_t kMinStackBytes = 136 * kKiB;  // As in HotSpot, so that the same command lines work.
 constexpr size_t kMaxStackBytes = 1 * kGiB;
 
