@@ -33,6 +33,7 @@ struct CodeMap {
   }
 };
 CodeMap codeMap;
+std::atomic<size_t> codeBytes = 0;
 
 // Guards the three below, and each method's entry and lists of code.
 std::mutex codeMutex;
@@ -70,6 +71,7 @@ void forget(CompiledMethod* code) {
   }
   codeMap.assign(*code, nullptr);
   installed.erase(code);
+  codeBytes -= code->code.size();
   retired.erase(code);
 }
 
@@ -94,6 +96,10 @@ void registerCodeRange(const void* start, size_t bytes) {
              .owners = static_cast<CompiledMethod**>(table)};
 }
 
+size_t codeRangeBytes() { return codeMap.bytes; }
+
+size_t installedCodeBytes() { return codeBytes; }
+
 CompiledMethod* findCode(const void* address) {
   const uintptr_t offset = reinterpret_cast<uintptr_t>(address) - codeMap.start;
   return offset < codeMap.bytes ? codeMap.owners[offset / CompiledMethod::kGranuleBytes] : nullptr;
@@ -109,6 +115,7 @@ bool installCode(CompiledMethod* code) {
       dependents[assumption].insert(code);
     }
     installed.insert(code);
+    codeBytes += code->code.size();
     codeMap.assign(*code, code);
     if (code->isOsr()) {
       replaced = findOsrCode(method, code->osrBci);

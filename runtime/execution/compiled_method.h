@@ -57,6 +57,8 @@ struct CompiledMethod {
 
 // Tells the runtime where all compiled code will lie. Once, before the first is installed.
 void registerCodeRange(const void* start, size_t bytes);
+size_t codeRangeBytes();
+size_t installedCodeBytes();
 // Null if `address` is not in installed code. Safe in a signal handler.
 CompiledMethod* findCode(const void* address);
 

@@ -12,6 +12,8 @@
 #include "runtime/heap/collection_lock.h"
 #include "runtime/heap/collector.h"
 #include "runtime/heap/memory.h"
+#include "runtime/heap/object_walk.h"
+#include "runtime/heap/pools.h"
 #include "runtime/heap/sizing.h"
 #include "runtime/heap/stress.h"
 #include "runtime/heap/tables.h"
@@ -24,6 +26,7 @@
 #include "runtime/support/os.h"
 #include "runtime/threads/futex.h"
 #include "runtime/threads/monitors.h"
+#include "runtime/threads/thread_control.h"
 #include "runtime/threads/threads.h"
 
 namespace jkiln {
@@ -89,6 +92,13 @@ class VmRoots final : public RootSet {
   std::optional<ClassUnloader> unloader_;
 };
 
+std::atomic<uint64_t> endedThreadsBytes = 0;
+
+void dropBuffer(Thread& thread) {
+  thread.control->takenBytes = allocatedBytes(thread);
+  thread.allocationTop = thread.allocationEnd = 0;
+}
+
 enum class SoftReferences : uint8_t { KeepRecent, ClearAll };
 
 class Heap {
@@ -105,6 +115,7 @@ class Heap {
     uintptr_t start = tryAllocate(thread, bytes);
     if (start == 0) [[unlikely]]
       start = collectAndAllocate(thread, bytes);
+    if (start != 0) thread.control->takenBytes += bytes;
     if (start != 0 && start < spaces_->youngStart()) [[unlikely]] {
       spaces_->recordOldObject(start, bytes);
       if (holdsReferences) markCards(objectAt(start), bytes);
@@ -121,7 +132,9 @@ class Heap {
 
   void retireBuffer(Thread& thread) {
     if (thread.allocationEnd != 0) spaces_->eden.tryGiveBack(thread.allocationTop, thread.allocationEnd);
-    thread.allocationTop = thread.allocationEnd = 0;
+    dropBuffer(thread);
+    endedThreadsBytes += thread.control->takenBytes;
+    thread.control->takenBytes = 0;
   }
 
   // Only the reference handler takes the list, and only a collection adds to it.
@@ -146,6 +159,7 @@ class Heap {
   }
 
   const HeapOptions& options() const { return options_; }
+  Spaces& spaces() { return *spaces_; }
 
  private:
   // Copying it would cost more than the full collection that frees it.
@@ -163,6 +177,8 @@ class Heap {
                                 ? 0
                                 : spaces_->eden.allocateZeroed(bytes + bufferBytes);
     if (start == 0) return spaces_->eden.allocateZeroed(bytes);
+    dropBuffer(thread);
+    thread.control->takenBytes += bufferBytes;
     thread.allocationTop = start + bytes;
     thread.allocationEnd = start + bytes + bufferBytes;
     return start;
@@ -210,6 +226,7 @@ class Heap {
 
   void collect(const StoppedWorld& world, Collection kind, std::string_view cause,
                SoftReferences soft = SoftReferences::KeepRecent) {
+    const CollectionRecorder recorder(kind, cause);
     const int64_t startNanos = os::monotonicNanos();
     const size_t bytesBefore = spaces_->usedBytes();
     const size_t oldBytesBefore = spaces_->old.usedBytes();
@@ -218,7 +235,7 @@ class Heap {
         kind == Collection::Young ? sizing_.youngWorkerCount() : sizing_.fullWorkerCount(oldBytesBefore);
 
     for (Thread* thread : world.threads()) {
-      thread->allocationTop = thread->allocationEnd = 0;
+      dropBuffer(*thread);
     }
     deflateIdleMonitors();
     releaseRetiredCode(world);
@@ -380,6 +397,35 @@ void collectGarbage(Thread& thread, Collection kind, std::string_view cause) {
 }
 
 void retireAllocationBuffer(Thread& thread) { heap->retireBuffer(thread); }
+
+uint64_t allocatedBytes(const Thread& thread) {
+  return thread.control->takenBytes - (thread.allocationEnd - thread.allocationTop);
+}
+
+uint64_t totalAllocatedBytes(const StoppedWorld& world) {
+  uint64_t bytes = endedThreadsBytes;
+  for (const Thread* thread : world.threads()) {
+    bytes += allocatedBytes(*thread);
+  }
+  return bytes;
+}
+
+void forEachHeapObject(const StoppedWorld& /*world*/, const std::function<void(Ref)>& visit) {
+  for (const Space* space : heap->spaces().occupied()) {
+    for (uintptr_t address = space->base(); address < space->top();) {
+      Object* object = objectAt(address);
+      const Header header = headerOf(object);
+      if (header.classWord == 0) {  // The unused part of an allocation buffer.
+        address += kObjectAlignment;
+      } else if (header.isGap()) {
+        address += header.payload;
+      } else {
+        visit(object);
+        address += sizeOf(object, header.klass());
+      }
+    }
+  }
+}
 
 bool hasPendingReferences() { return heap->hasPendingReferences() != 0; }
 

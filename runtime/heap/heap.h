@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -9,6 +10,7 @@
 // The heap as the rest of the VM sees it. docs/heap.md describes the collector.
 namespace jkiln {
 
+class StoppedWorld;
 class Thread;
 struct HeapOptions;
 
@@ -26,6 +28,14 @@ void collectGarbage(Thread& thread, Collection kind, std::string_view cause);
 
 // Gives up the allocation buffer of a thread that is about to exit. It is in the Java state.
 void retireAllocationBuffer(Thread& thread);
+
+// The size of the objects that a thread has made: the calling one, or any while the world is stopped.
+uint64_t allocatedBytes(const Thread& thread);
+// The same for all threads, those that have ended too.
+uint64_t totalAllocatedBytes(const StoppedWorld& world);
+
+// Dead objects too, until they are collected.
+void forEachHeapObject(const StoppedWorld& world, const std::function<void(Ref)>& visit);
 
 // JNI's critical regions, between whose calls no object moves. They nest. Entering needs the Java state and
 // may wait out a collection, so read the handle afterwards. Leaving may be done in any state.

@@ -48,6 +48,14 @@ class NativeTable {
 // newest. Throws UnsatisfiedLinkError.
 Throws<NativeFunction> bindNative(Thread& thread, Method* method);
 
+// For a native whose work this VM does not need, whatever its arguments.
+inline void doNothing(Thread& /*thread*/) {}
+
+template <auto kValue>
+auto constant(Thread& /*thread*/) {
+  return kValue;
+}
+
 namespace detail {
 
 template <typename T>

@@ -38,14 +38,6 @@ constinit KnownField directivePackages(kDirectives, "packages", "[Ljava/lang/Str
 constinit KnownField directivePackageEnabled(kDirectives, "packageEnabled", "[Z");
 constinit KnownField directiveDefault(kDirectives, "deflt", "Z");
 
-// For a native whose work this VM does not need, whatever its arguments.
-void doNothing(Thread& /*thread*/) {}
-
-template <auto kValue>
-auto constant(Thread& /*thread*/) {
-  return kValue;
-}
-
 template <typename To, typename From>
 To castBits(Thread& /*thread*/, From value) {
   return std::bit_cast<To>(value);

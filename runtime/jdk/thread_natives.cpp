@@ -73,7 +73,8 @@ Throws<Ref> getThreads(Thread& thread) {
 }
 
 // The stacks of these threads at one moment. One that is not alive has none.
-std::vector<std::optional<std::vector<StackEntry>>> captureStacks(Thread& thread, Handle threads) {
+std::vector<std::optional<std::vector<StackEntry>>> captureStacks(Thread& thread, Handle threads,
+                                                                  std::vector<Global>& keepers) {
   const unsigned depth = vmOptions().maxStackTraceDepth;
   std::vector<std::optional<std::vector<StackEntry>>> stacks(threads->length());
   const StoppedWorld world(thread);
@@ -81,13 +82,15 @@ std::vector<std::optional<std::vector<StackEntry>>> captureStacks(Thread& thread
     const Ref object = threads->element(index);
     if (const ThreadControl* control = object ? ThreadObject(object).control() : nullptr) {
       stacks[index] = captureStack(control->thread, depth == 0 ? SIZE_MAX : depth);
+      keepClassesOf(*stacks[index], keepers);
     }
   }
   return stacks;
 }
 
 Throws<Ref> dumpThreads(Thread& thread, Handle threads) {
-  const auto stacks = captureStacks(thread, threads);
+  std::vector<Global> keepers;
+  const auto stacks = captureStacks(thread, threads, keepers);
   const Local traces(thread, TRY(newArray(thread, "[[Ljava/lang/StackTraceElement;", stacks.size())));
   for (size_t index = 0; index < stacks.size(); ++index) {
     if (!stacks[index]) continue;
@@ -134,6 +137,7 @@ constexpr std::array kNatives = {
     native<resume>(kThread, "resume0"),
     native<setNativeName>(kThread, "setNativeName"),
     native<getThreads>(kThread, "getThreads"),
+    native<getThreads>("sun/management/ThreadImpl", "getThreads"),
     native<dumpThreads>(kThread, "dumpThreads"),
     native<waitOnMonitor>(kObject, "wait", "(J)V"),
     native<notify<false>>(kObject, "notify"),

@@ -249,6 +249,12 @@ std::vector<StackEntry> captureStack(const Thread& thread, size_t maxDepth) {
   return entries;
 }
 
+void keepClassesOf(std::span<const StackEntry> entries, std::vector<Global>& keepers) {
+  for (const StackEntry entry : entries) {
+    if (entry.method->holder->isCollectable) keepers.emplace_back(entry.method->holder->mirror);
+  }
+}
+
 Throws<Ref> newStackTrace(Thread& thread, std::span<const StackEntry> entries) {
   return newArrayOf(thread, elementClass, entries, [&](StackEntry entry) -> Throws<Ref> {
     const Local element(thread, TRY(newBareInstance(thread, elementClass)));

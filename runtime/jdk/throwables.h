@@ -37,6 +37,8 @@ struct StackEntry {
 bool isHiddenFrame(const Method& method);
 // The frames that are not hidden, newest first. For another thread the world is stopped.
 std::vector<StackEntry> captureStack(const Thread& thread, size_t maxDepth = SIZE_MAX);
+// For entries of another thread, whose frames may be gone at the next safepoint: keeps their classes loaded.
+void keepClassesOf(std::span<const StackEntry> entries, std::vector<Global>& keepers);
 // A StackTraceElement[].
 Throws<Ref> newStackTrace(Thread& thread, std::span<const StackEntry> entries);
 Throws<> fillInStackTraceElement(Thread& thread, Handle element, StackEntry entry);

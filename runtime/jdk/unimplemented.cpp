@@ -1,22 +1,23 @@
 // The JDK's libraries bind every symbol when they are loaded, so each JVM_* function that they import has to
 // exist. Most are never called, because the VM implements the native method that would call them; the rest
 // belong to features that it lacks. A real definition elsewhere wins over these.
+#include "runtime/jdk/unimplemented.h"
+
 #include "runtime/execution/exceptions.h"
+#include "runtime/execution/stack_walk.h"
 #include "runtime/jdk/jni/environment.h"
 
 namespace jkiln {
-namespace {
 
-uintptr_t throwUnimplemented(const char* name) {
+uintptr_t throwUnimplemented(std::string_view function) {
   Thread* current = Thread::current();
-  if (current == nullptr) fatal("jkiln does not implement {}", name);
+  if (current == nullptr) fatal("jkiln does not implement {}", function);
   return enterJni(environmentOf(*current), [&](Thread& thread) -> Throws<uintptr_t> {
-    return throwFormatted(thread, "java/lang/UnsupportedOperationException", "jkiln does not implement {}",
-                          name);
+    const StackWalk caller(thread);
+    return throwFormatted(thread, "java/lang/UnsupportedOperationException", "jkiln does not implement {}{}",
+                          function, caller.done() ? "" : ", which " + caller.method()->fullName() + " needs");
   });
 }
-
-}  // namespace
 
 #define JKILN_UNIMPLEMENTED(name) \
   JKILN_EXPORT __attribute__((weak)) uintptr_t JVM_##name() { return throwUnimplemented("JVM_" #name); }
@@ -86,7 +87,6 @@ JKILN_UNIMPLEMENTED(GetEnclosingMethodInfo)
 JKILN_UNIMPLEMENTED(GetExtendedNPEMessage)
 JKILN_UNIMPLEMENTED(GetFieldTypeAnnotations)
 JKILN_UNIMPLEMENTED(GetInheritedAccessControlContext)
-JKILN_UNIMPLEMENTED(GetManagement)
 JKILN_UNIMPLEMENTED(GetMethodParameters)
 JKILN_UNIMPLEMENTED(GetMethodTypeAnnotations)
 JKILN_UNIMPLEMENTED(GetNanoTimeAdjustment)

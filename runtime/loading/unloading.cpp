@@ -18,7 +18,6 @@ namespace {
 
 constexpr size_t kFirstMetadataThreshold = 64 * kMiB;
 // The rest of the arenas' range is for the profiles and links of the classes that are loaded already.
-constexpr size_t kMetadataLimit = 768 * kMiB;
 
 std::atomic<size_t> metadataThreshold = kFirstMetadataThreshold;
 

@@ -35,6 +35,8 @@ class ClassUnloader {
   std::vector<CompiledMethod*> unreachedCode_;
 };
 
+inline constexpr size_t kMetadataLimit = size_t{768} << 20;
+
 // Collects if metadata has doubled since the last time, for classes may be dying while the heap stays calm.
 // Throws OutOfMemoryError if too much of it lives.
 Throws<> relieveMetadataPressure(Thread& thread);

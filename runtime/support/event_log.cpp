@@ -40,7 +40,7 @@ constexpr KindInfo kKinds[] = {
 static_assert(std::size(kKinds) == static_cast<size_t>(EventKind::Sampled) + 1);
 
 std::atomic<int> logFile = -1;
-uint32_t printedKinds = 0;
+std::atomic<uint32_t> printedKinds = 0;
 int64_t startNanos = 0;
 
 // The length of the sequence at the start of `text` if JSON can hold it as it is, else 0.
@@ -106,7 +106,7 @@ std::string openEventLog(const LogOptions& options) {
   for (size_t kind = 0; kind < std::size(kKinds); ++kind) {
     if (kKinds[kind].printedBy != nullptr && options.*kKinds[kind].printedBy) printedKinds |= 1U << kind;
   }
-  Event::enabledKinds = printedKinds;
+  Event::enabledKinds = printedKinds.load();
   if (options.eventLogPath.empty()) return "";
 
   std::string path = expandProcessId(options.eventLogPath);
@@ -122,6 +122,14 @@ void closeEventLog() {
   Event::enabledKinds = 0;
   printedKinds = 0;
   if (int file = logFile.exchange(-1); file >= 0) close(file);
+}
+
+bool Event::isPrinted(EventKind kind) { return (printedKinds >> static_cast<unsigned>(kind) & 1) != 0; }
+
+void Event::setPrinted(EventKind kind, bool isPrinted) {
+  const uint32_t bit = 1U << static_cast<unsigned>(kind);
+  isPrinted ? printedKinds |= bit : printedKinds &= ~bit;
+  if (logFile < 0) enabledKinds = printedKinds.load();
 }
 
 Event& Event::add(std::string_view key, std::string_view text) {
@@ -153,7 +161,7 @@ void Event::emit() const {
   auto kind = static_cast<size_t>(kind_);
   double milliseconds = static_cast<double>(os::monotonicNanos() - startNanos) / 1e6;
   writeToFile(fmt::format("{{\"event\":\"{}\",\"ms\":{:.3f}{}}}\n", kKinds[kind].name, milliseconds, json_));
-  if ((printedKinds >> kind & 1) != 0) {
+  if (isPrinted(kind_)) {
     os::writeAll(STDOUT_FILENO,
                  fmt::format("[{:.3f}s] {}{}\n", milliseconds / 1e3, kKinds[kind].name, text_));
   }

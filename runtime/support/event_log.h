@@ -47,6 +47,10 @@ class Event {
     return (enabledKinds.load(std::memory_order_relaxed) >> static_cast<unsigned>(kind) & 1) != 0;
   }
 
+  // Whether the kind goes to the standard output. The management beans can change that.
+  static bool isPrinted(EventKind kind);
+  static void setPrinted(EventKind kind, bool isPrinted);
+
   explicit Event(EventKind kind) : kind_(kind) {}
 
   // Text is UTF-8 or modified UTF-8.

@@ -9,6 +9,8 @@
 
 namespace jkiln::os {
 
+inline constexpr int64_t kNanosPerMillisecond = 1'000'000;
+
 int64_t monotonicNanos();
 int64_t wallClockMillis();
 

@@ -3,6 +3,7 @@
 #include <sched.h>
 
 #include "runtime/execution/exceptions.h"
+#include "runtime/support/os.h"
 #include "runtime/threads/threads.h"
 
 namespace jkiln {
@@ -11,13 +12,17 @@ void showStatus(const Thread& thread, ThreadStatus status) {
   if (thread.object != nullptr) ThreadObject(thread.object).setStatus(status);
 }
 
-StatusScope::StatusScope(Thread& thread, ThreadStatus status, Ref monitor) : thread_(thread) {
-  ++(status == ThreadStatus::Blocked ? thread.control->blockedCount : thread.control->waitedCount);
+StatusScope::StatusScope(Thread& thread, ThreadStatus status, Ref monitor)
+    : thread_(thread),
+      stalls_(status == ThreadStatus::Blocked ? thread.control->blocked : thread.control->waited) {
+  ++stalls_.count;
+  stalls_.sinceNanos = os::monotonicNanos();
   thread.control->awaitedMonitor = monitor.get();
   showStatus(thread, status);
 }
 
 StatusScope::~StatusScope() {
+  stalls_.nanos += os::monotonicNanos() - std::exchange(stalls_.sinceNanos, 0);
   thread_.control->awaitedMonitor = nullptr;
   showStatus(thread_, ThreadStatus::Runnable);
 }

@@ -32,6 +32,7 @@ class StatusScope {
 
  private:
   Thread& thread_;
+  Stalls& stalls_;
 };
 
 // Does nothing for a thread that Java code cannot see.

@@ -12,6 +12,13 @@
 
 namespace jkiln {
 
+// How often and how long a thread has been kept from running for one kind of reason.
+struct Stalls {
+  uint64_t count = 0;
+  int64_t nanos = 0;       // Of those that have ended.
+  int64_t sinceNanos = 0;  // When the present one began, or 0.
+};
+
 // A Thread, with the means by which others wake, stop and inspect it.
 //
 // One is never freed, only reused for a later thread. So it is always safe to signal one whose thread may
@@ -32,8 +39,9 @@ class ThreadControl {
   Object* awaitedMonitor = nullptr;  // The object that it is blocked on, or waits on.
 
   uint64_t hashState = uint64_t{id} << 32;  // Of the generator of identity hashes.
-  uint64_t blockedCount = 0;
-  uint64_t waitedCount = 0;
+  uint64_t takenBytes = 0;                  // From the heap, with the whole of its present buffer.
+  Stalls blocked;
+  Stalls waited;
 
   bool isDaemon = false;
   std::atomic<pid_t> osId = 0;  // 0 until it runs.

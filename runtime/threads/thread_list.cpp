@@ -54,7 +54,7 @@ void reset(ThreadControl& control) {
   control.parkPermit.tryTake();
   control.isSuspended = 0;
   control.pendingStop = nullptr;
-  control.blockedCount = control.waitedCount = 0;
+  control.blocked = control.waited = {};
   control.osId = 0;
 }
 
