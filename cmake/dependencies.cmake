@@ -1,8 +1,14 @@
 # Third-party libraries. Each shared library that libjvm.so names costs start-up time, so archives are preferred.
 
-find_path(JKILN_JDK_HOME include/jni.h REQUIRED NO_DEFAULT_PATH
-  PATHS /usr/lib/jvm/java-17-openjdk-amd64 /usr/lib/jvm/java-17-openjdk-arm64 ENV JAVA_HOME
+set(jdk_places PATHS /usr/lib/jvm/java-17-openjdk-amd64 /usr/lib/jvm/java-17-openjdk-arm64 ENV JAVA_HOME)
+find_path(JKILN_JDK_HOME include/jni.h REQUIRED NO_DEFAULT_PATH ${jdk_places}
   DOC "The JDK 17 to build and test against")
+if(CMAKE_CROSSCOMPILING)
+  find_path(JKILN_HOST_JDK_HOME include/jni.h REQUIRED NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH ${jdk_places}
+    DOC "The JDK 17 that compiles the tests, and whose results they are compared with")
+else()
+  set(JKILN_HOST_JDK_HOME ${JKILN_JDK_HOME} CACHE INTERNAL "")
+endif()
 include_directories(SYSTEM ${JKILN_JDK_HOME}/include ${JKILN_JDK_HOME}/include/linux)
 
 find_package(ZLIB REQUIRED) # Shared: Debian's archive is not position-independent, and the launcher has it loaded.

@@ -13,6 +13,7 @@ set(JKILN_CXX_OPTIONS
   -Wall -Wextra -Werror
   -Wno-invalid-offsetof               # Generated code needs the offsets of ordinary classes.
   -Wno-missing-designated-field-initializers)
+include(${CMAKE_CURRENT_LIST_DIR}/${CMAKE_SYSTEM_PROCESSOR}/flags.cmake OPTIONAL)
 if(JKILN_CHECKED)
   list(APPEND JKILN_CXX_OPTIONS -DJKILN_CHECKED -D_GLIBCXX_ASSERTIONS)
 endif()

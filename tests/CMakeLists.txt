@@ -34,17 +34,37 @@ endforeach()
 
 find_program(JKILN_PYTHON python3 REQUIRED)
 
-add_test(NAME launcher COMMAND ${JKILN_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/launcher/launcher_test.py)
-set_tests_properties(launcher PROPERTIES ENVIRONMENT "JKILN_BUILD=${PROJECT_BINARY_DIR};JAVA_HOME=${JKILN_JDK_HOME}")
+# python_test(NAME LABELS FILE [CLASS...]): a file of Python's unittest.
+function(python_test name labels file)
+  add_test(NAME ${name} COMMAND ${JKILN_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${ARGN})
+  set_tests_properties(${name} PROPERTIES LABELS "${labels}" ENVIRONMENT
+    "JKILN_BUILD=${PROJECT_BINARY_DIR};JKILN_CPU=${CMAKE_SYSTEM_PROCESSOR};JAVA_HOME=${JKILN_HOST_JDK_HOME}")
+endfunction()
+
+python_test(barriers.compiled smoke barriers/barriers_test.py Compiled)
+if(CMAKE_CXX_FLAGS_RELEASE MATCHES -O2)
+  python_test(barriers.interpreted "" barriers/barriers_test.py Interpreted)
+endif()
+if(NOT CMAKE_CROSSCOMPILING) # An emulated program cannot start another, which is all that the launcher does.
+  python_test(launcher "" launcher/launcher_test.py)
+endif()
 
 # java_test(NAME LABELS ARGUMENT...): a run of the Java cases' runner.
 function(java_test name labels)
   add_test(NAME java.${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-    COMMAND ${JKILN_PYTHON} runner/main.py --build ${PROJECT_BINARY_DIR} --jdk ${JKILN_JDK_HOME} ${ARGN})
+    COMMAND ${JKILN_PYTHON} runner/main.py --build ${PROJECT_BINARY_DIR} --jdk ${JKILN_HOST_JDK_HOME} ${ARGN})
   set_tests_properties(java.${name} PROPERTIES LABELS "${labels}" RUN_SERIAL ON TIMEOUT 36000)
 endfunction()
 
 set(quick_cases java --exclude stress --exclude contracts)
+if(CMAKE_CROSSCOMPILING)
+  list(APPEND quick_cases --exclude ChildProcesses --exclude ClassPathVariable) # They start JVMs.
+  foreach(page_bytes 16384 65536)
+    java_test(pages-${page_bytes} java java/tiers/InvalidatedFrames.java java/stress/GcManyThreads.java)
+    set_tests_properties(java.pages-${page_bytes} PROPERTIES ENVIRONMENT QEMU_PAGESIZE=${page_bytes})
+  endforeach()
+  java_test(smoke smoke java/tiers/InvalidatedFrames.java java/tiers/ManyArguments.java)
+endif()
 java_test(mixed java ${quick_cases})
 java_test(interpreted java --tier interpreted ${quick_cases})
 java_test(compiled-sample java --tier compiled java/core/ExceptionsAndFinally.java java/core/Monitors.java)
@@ -54,7 +74,7 @@ java_test(stress "java;slow" --tier mixed --tier interpreted --tier compiled jav
 java_test(contracts "java;slow" java/contracts)
 
 add_test(NAME java.random WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
-  COMMAND ${JKILN_PYTHON} runner/random_main.py --build ${PROJECT_BINARY_DIR} --jdk ${JKILN_JDK_HOME} --count 20)
+  COMMAND ${JKILN_PYTHON} runner/random_main.py --build ${PROJECT_BINARY_DIR} --jdk ${JKILN_HOST_JDK_HOME} --count 20)
 set_tests_properties(java.random PROPERTIES LABELS java RUN_SERIAL ON)
 
 if(JKILN_FUZZERS)

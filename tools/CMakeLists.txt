@@ -19,6 +19,10 @@ target_link_libraries(jkiln PRIVATE runtime)
 target_link_options(jkiln PRIVATE -static-libstdc++ -static-libgcc)
 add_dependencies(jkiln jvm jkiln-llvm)
 add_custom_command(TARGET jkiln POST_BUILD COMMAND jkiln --create-home ${JKILN_JDK_HOME} VERBATIM)
+if(CMAKE_CROSSCOMPILING)
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/${CMAKE_SYSTEM_PROCESSOR}/emulated_jkiln.sh.in
+    ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/emulated-jkiln @ONLY)
+endif()
 
 install(TARGETS jkiln DESTINATION bin)
 install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ DESTINATION ${JKILN_LIBRARY_DIR} USE_SOURCE_PERMISSIONS)

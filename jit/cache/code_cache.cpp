@@ -1,9 +1,6 @@
 #include "jit/cache/code_cache.h"
 
-#include <linux/membarrier.h>
 #include <sys/mman.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -18,60 +15,69 @@
 namespace jkiln::jit {
 namespace {
 
-// Code and constants must stay within reach of a 32-bit displacement.
-constexpr size_t kMaxCodeBytes = kGiB;
 constexpr size_t kLargestPageBytes = 64 * kKiB;
+// Room for a far jump to each external.
+constexpr size_t kIslandBytes = 256 * kFarJumpBytes;
 
 // A constant takes 8 bytes, and the instructions that use it at least twice as many.
 size_t constantAreaBytes(size_t codeBytes) { return alignUp(codeBytes / 2, kLargestPageBytes); }
 
-std::unexpected<std::string> mappingError(size_t bytes) {
-  return std::unexpected(
-      fmt::format("Could not reserve {} KiB for the code cache: {}", bytes / kKiB, std::strerror(errno)));
+Reservation reserve(size_t bytes) {
+  constexpr uintptr_t kLowestAddress = 64 * kMiB;
+  if (kCodeLimits.highestEnd == 0) return Reservation::anywhere(bytes);
+  return Reservation::between(kLowestAddress, kCodeLimits.highestEnd, bytes);
 }
 
-// Makes every thread of the process discard the instructions that it has prefetched. Without the system call
-// that still happens before a block is reused, since freeing it stopped the world.
-void synchronizeCores() {
-  static const bool isRegistered =
-      syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0) == 0;
-  if (isRegistered) syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0);
+// Makes the memory executable, and returns the address at which to write it. Null if it cannot be done.
+uint8_t* makeExecutable(uint8_t* start, size_t bytes) {
+  // With an old size of zero, mremap maps the same pages again. Unlike a memfd they need no descriptor, no
+  // limit on file sizes applies to them, and perf looks them up in its map.
+  void* alias =
+      mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  if (alias == MAP_FAILED) return nullptr;
+  if (mremap(alias, 0, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, start) != MAP_FAILED &&
+      mprotect(start, bytes, PROT_READ | PROT_EXEC) == 0) {
+    return static_cast<uint8_t*>(alias);
+  }
+  // An emulator refuses the second mapping. It could not tell that a write there changes code, either.
+  munmap(alias, bytes);
+  return mprotect(start, bytes, PROT_READ | PROT_WRITE | PROT_EXEC) == 0 ? start : nullptr;
+}
+
+// Reaches the instruction caches of all cores. The executable address also finds what was written through the
+// other mapping, since data caches are tagged physically.
+void flushInstructions(uintptr_t start, size_t bytes) {
+  __builtin___clear_cache(reinterpret_cast<char*>(start), reinterpret_cast<char*>(start + bytes));
 }
 
 }  // namespace
 
 std::expected<std::unique_ptr<CodeCache>, std::string> CodeCache::create(size_t bytes) {
-  const size_t codeBytes = alignUp(std::min(bytes, kMaxCodeBytes), kLargestPageBytes);
-  const size_t allBytes = codeBytes + constantAreaBytes(codeBytes);
-  constexpr int kAnonymous = MAP_ANONYMOUS | MAP_NORESERVE;
-  void* executable = mmap(nullptr, allBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | kAnonymous, -1, 0);
-  if (executable == MAP_FAILED) return mappingError(bytes);
-
-  // With an old size of zero, mremap maps the same pages again. Unlike a memfd they need no descriptor, no
-  // limit on file sizes applies to them, and perf looks them up in its map.
-  void* writable = mmap(nullptr, codeBytes, PROT_READ | PROT_WRITE, MAP_SHARED | kAnonymous, -1, 0);
-  if (writable == MAP_FAILED ||
-      mremap(writable, 0, codeBytes, MREMAP_MAYMOVE | MREMAP_FIXED, executable) == MAP_FAILED ||
-      mprotect(executable, codeBytes, PROT_READ | PROT_EXEC) != 0) {
-    auto error = mappingError(bytes);
-    if (writable != MAP_FAILED) munmap(writable, codeBytes);
-    munmap(executable, allBytes);
-    return error;
+  const size_t codeBytes = alignUp(std::min(bytes, kCodeLimits.maxBytes), kLargestPageBytes);
+  Reservation memory = reserve(codeBytes + constantAreaBytes(codeBytes));
+  uint8_t* writable = memory ? makeExecutable(memory.as<uint8_t>(), codeBytes) : nullptr;
+  if (writable == nullptr) {
+    return std::unexpected(
+        fmt::format("Could not reserve {} KiB for the code cache: {}", bytes / kKiB, std::strerror(errno)));
   }
-  return std::unique_ptr<CodeCache>(
-      new CodeCache(static_cast<uint8_t*>(executable), static_cast<uint8_t*>(writable), codeBytes));
+  return std::unique_ptr<CodeCache>(new CodeCache(std::move(memory), writable, codeBytes));
 }
 
-CodeCache::CodeCache(uint8_t* executable, uint8_t* writable, size_t codeBytes)
-    : executable_(executable),
+CodeCache::CodeCache(Reservation memory, uint8_t* writable, size_t codeBytes)
+    : memory_(std::move(memory)),
+      executable_(memory_.as<uint8_t>()),
       writable_(writable),
       codeBytes_(codeBytes),
       codeSpace_(codeBytes, CompiledMethod::kGranuleBytes),
-      constantSpace_(constantAreaBytes(codeBytes), sizeof(Object*)) {}
+      constantSpace_(constantAreaBytes(codeBytes), sizeof(Object*)) {
+  for (size_t offset = 0; offset < codeBytes; offset += kCodeLimits.branchBytes) {
+    codeSpace_.exclude(offset, kIslandBytes);
+    islands_.emplace_back();
+  }
+}
 
 CodeCache::~CodeCache() {
-  munmap(executable_, codeBytes_ + constantAreaBytes(codeBytes_));
-  munmap(writable_, codeBytes_);
+  if (writable_ != executable_) munmap(writable_, codeBytes_);
 }
 
 std::optional<CodeCache::Block> CodeCache::allocate(size_t codeBytes, size_t constantCount) {
@@ -111,14 +117,13 @@ std::expected<void, std::string> CodeCache::write(const Block& block, const Mach
     const uintptr_t target = addressOf(relocation.symbol);
     if (pointAt(target)) continue;
     const std::optional<uintptr_t> jump =
-        isBranchRelocation(relocation.type) ? farJumpTo(target) : std::nullopt;
+        isBranchRelocation(relocation.type) ? farJumpTo(target, block) : std::nullopt;
     if (!jump || !pointAt(*jump)) {
       return std::unexpected(
           fmt::format("a relocation of type {} cannot reach {:#x}", relocation.type, target));
     }
   }
-  __builtin___clear_cache(reinterpret_cast<char*>(start), reinterpret_cast<char*>(start + block.code.size()));
-  synchronizeCores();
+  flushInstructions(start, block.code.size());
   return {};
 }
 
@@ -137,15 +142,17 @@ size_t CodeCache::usedBytes() const {
   return codeSpace_.usedBytes();
 }
 
-std::optional<uintptr_t> CodeCache::farJumpTo(uintptr_t target) {
+std::optional<uintptr_t> CodeCache::farJumpTo(uintptr_t target, const Block& from) {
+  const size_t zone = (from.code.data() - executable_) / kCodeLimits.branchBytes;
   const std::scoped_lock lock(mutex_);
-  if (auto known = farJumps_.find(target); known != farJumps_.end()) return known->second;
-  const std::optional<size_t> offset = codeSpace_.allocate(kFarJumpBytes);
-  if (!offset) return std::nullopt;
-  writeFarJump(writable_ + *offset, target);
-  char* jump = reinterpret_cast<char*>(executable_ + *offset);
-  __builtin___clear_cache(jump, jump + kFarJumpBytes);
-  return farJumps_[target] = reinterpret_cast<uintptr_t>(jump);
+  Island& island = islands_[zone];
+  if (auto known = island.find(target); known != island.end()) return known->second;
+  if (island.size() * kFarJumpBytes == kIslandBytes) return std::nullopt;
+  const size_t offset = zone * kCodeLimits.branchBytes + island.size() * kFarJumpBytes;
+  writeFarJump(writable_ + offset, target);
+  const auto jump = reinterpret_cast<uintptr_t>(executable_ + offset);
+  flushInstructions(jump, kFarJumpBytes);
+  return island[target] = jump;
 }
 
 }  // namespace jkiln::jit

@@ -9,14 +9,17 @@
 #include <span>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "jit/cache/machine_code.h"
 #include "jit/cache/range_allocator.h"
+#include "runtime/heap/reservation.h"
 
 namespace jkiln::jit {
 
-// The memory of compiled code. It is mapped twice, to run and to be written, so no address allows both. The
-// tables of heap constants, which the collector writes, lie just after it. Any thread may call it.
+// The memory of compiled code. It is mapped twice, to run and to be written, so no address allows both,
+// unless the system refuses that. The tables of heap constants, which the collector writes, lie just after
+// it. Any thread may call it.
 class CodeCache {
  public:
   // The place of one method.
@@ -35,7 +38,7 @@ class CodeCache {
 
   // Nothing if there is no room.
   std::optional<Block> allocate(size_t codeBytes, size_t constantCount);
-  // Copies the code into its block and relocates it. Afterwards every thread may run it.
+  // Copies the code into its block and relocates it. Other threads may run it after installCode.
   std::expected<void, std::string> write(const Block& block, const MachineCode& code,
                                          const Resolver& resolve);
   // No thread runs the code, or ever will.
@@ -45,12 +48,16 @@ class CodeCache {
   size_t usedBytes() const;
 
  private:
-  CodeCache(uint8_t* executable, uint8_t* writable, size_t codeBytes);
+  // The far jumps at the start of a zone, by target. A zone is as large as a call reaches.
+  using Island = std::unordered_map<uintptr_t, uintptr_t>;
+
+  CodeCache(Reservation memory, uint8_t* writable, size_t codeBytes);
 
   uint8_t* writableAlias(const uint8_t* address) const { return writable_ + (address - executable_); }
   uint8_t* constantArea() const { return executable_ + codeBytes_; }
-  std::optional<uintptr_t> farJumpTo(uintptr_t target);
+  std::optional<uintptr_t> farJumpTo(uintptr_t target, const Block& from);
 
+  const Reservation memory_;
   uint8_t* const executable_;
   uint8_t* const writable_;
   const size_t codeBytes_;
@@ -58,7 +65,7 @@ class CodeCache {
   mutable std::mutex mutex_;
   RangeAllocator codeSpace_;
   RangeAllocator constantSpace_;
-  std::unordered_map<uintptr_t, uintptr_t> farJumps_;  // By target. All methods share them.
+  std::vector<Island> islands_;
 };
 
 }  // namespace jkiln::jit

@@ -8,6 +8,14 @@ RangeAllocator::RangeAllocator(size_t capacity, size_t granule) : granule_(granu
   if (capacity >= granule) addGap(0, capacity / granule * granule);
 }
 
+void RangeAllocator::exclude(size_t offset, size_t bytes) {
+  const auto [gapOffset, gapBytes] = *std::prev(byOffset_.upper_bound(offset));
+  const size_t end = offset + roundUp(bytes);
+  removeGap(gapOffset, gapBytes);
+  if (gapOffset < offset) addGap(gapOffset, offset - gapOffset);
+  if (end < gapOffset + gapBytes) addGap(end, gapOffset + gapBytes - end);
+}
+
 std::optional<size_t> RangeAllocator::allocate(size_t bytes) {
   bytes = roundUp(bytes);
   auto best = bySize_.lower_bound({bytes, 0});

@@ -15,6 +15,9 @@ class RangeAllocator {
   // Every piece starts at a multiple of `granule` and takes a whole number of them.
   RangeAllocator(size_t capacity, size_t granule);
 
+  // Takes a free piece out of the range for good. It does not count as used.
+  void exclude(size_t offset, size_t bytes);
+
   std::optional<size_t> allocate(size_t bytes);
   // `bytes` is what was asked for.
   void free(size_t offset, size_t bytes);

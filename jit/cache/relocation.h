@@ -6,6 +6,13 @@
 // What placing code needs of the CPU.
 namespace jkiln::jit {
 
+struct CodeLimits {
+  size_t maxBytes;       // Of code in one cache.
+  size_t branchBytes;    // How far back a call reaches.
+  uintptr_t highestEnd;  // The cache must lie below this address; zero if anywhere will do.
+};
+extern const CodeLimits kCodeLimits;
+
 // A jump that reaches any address.
 inline constexpr size_t kFarJumpBytes = 16;
 void writeFarJump(uint8_t* to, uintptr_t target);

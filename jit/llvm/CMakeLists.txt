@@ -10,6 +10,9 @@ endfunction()
 include(${CMAKE_SYSTEM_PROCESSOR}/components.cmake)
 llvm_config(llvm_include --includedir)
 llvm_config(llvm_archives --link-static --libfiles passes ${llvm_target_components})
+# The host's llvm-config serves a cross build too: the package has the same paths for every CPU.
+list(TRANSFORM llvm_include PREPEND "${CMAKE_SYSROOT}")
+list(TRANSFORM llvm_archives PREPEND "${CMAKE_SYSROOT}")
 
 jkiln_precompiled_headers(llvm_headers OPTIONS -isystem ${llvm_include}
   HEADERS ${JKILN_COMMON_HEADERS} llvm/IR/IRBuilder.h llvm/IR/MDBuilder.h llvm/IR/Module.h llvm/IR/PassManager.h)

@@ -43,6 +43,7 @@ std::unique_ptr<llvm::TargetMachine> createHostMachine() {
   for (const auto& [name, isPresent] : llvm::sys::getHostCPUFeatures()) {
     features.AddFeature(name, isPresent);
   }
+  target::adjustFeatures(features);
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
   // A call that does not return still has its return address inside the code.

@@ -9,6 +9,7 @@
 
 #include "jit/cache/externals.h"
 #include "jit/llvm/call_sites.h"
+#include "jit/llvm/target.h"
 #include "runtime/heap/object.h"
 
 namespace jkiln::jit {
@@ -207,7 +208,7 @@ class ReferenceExpander {
     switch (placeholder) {
       case Placeholder::MakeReference:
         // Neither another thread nor this code's own loads may get ahead of the header's stores.
-        builder_.CreateFence(llvm::AtomicOrdering::Release);
+        target::emitStoreFence(builder_);
         return replace(call, builder_.CreateIntToPtr(call.getOperand(0), call.getType()));
       case Placeholder::CompareExchange: {
         Value* expected = narrow(call.getOperand(1));

@@ -6,6 +6,7 @@
 
 namespace llvm {
 class IRBuilderBase;
+class SubtargetFeatures;
 class Value;
 }  // namespace llvm
 
@@ -15,11 +16,15 @@ namespace jkiln::jit::target {
 void registerWithLlvm();
 // For LLVM's command line.
 std::span<const char* const> options();
+// Corrects what LLVM has found the host to offer.
+void adjustFeatures(llvm::SubtargetFeatures& features);
 
 // The offset from the frame pointer of a stack map's location, which is `offset` from a DWARF register.
 std::optional<int32_t> frameOffset(uint16_t dwarfRegister, int32_t offset, uint64_t stackBytes);
 
 llvm::Value* readStackPointer(llvm::IRBuilderBase& builder);
 void emitSpinWait(llvm::IRBuilderBase& builder);
+// Other threads see the stores before it no later than those after it. LLVM moves no access across it.
+void emitStoreFence(llvm::IRBuilderBase& builder);
 
 }  // namespace jkiln::jit::target

@@ -1,6 +1,9 @@
 #include "runtime/execution/compiled_method.h"
 
+#include <linux/membarrier.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cerrno>
@@ -40,6 +43,15 @@ std::mutex codeMutex;
 CodeSet installed;
 CodeSet retired;  // A subset: it is still installed while a frame may be running it.
 std::unordered_map<const Assumption*, CodeSet> dependents;
+
+// Makes every thread of the process discard the instructions that it has prefetched, and see all that this
+// one has written. So a caller needs no barrier between loading an entry and running the code, which reads
+// its constants at addresses that do not depend on that load.
+void synchronizeCores() {
+  static const bool isRegistered =
+      syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0) == 0;
+  if (isRegistered) syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED_SYNC_CORE, 0, 0);
+}
 
 // Sends the method's next call and backward branch down the interpreter's slow path, which looks for code.
 void alertInterpreter(Method& method) {
@@ -117,6 +129,7 @@ bool installCode(CompiledMethod* code) {
     installed.insert(code);
     codeBytes += code->code.size();
     codeMap.assign(*code, code);
+    synchronizeCores();
     if (code->isOsr()) {
       replaced = findOsrCode(method, code->osrBci);
       code->nextOsr = method->firstOsr.load();

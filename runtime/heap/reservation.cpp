@@ -5,30 +5,24 @@
 #include <cerrno>
 
 #include "runtime/support/check.h"
+#include "runtime/support/os.h"
 
 namespace jkiln {
-namespace {
-
-void* map(uintptr_t address, size_t bytes, int extraFlags) {
-  return mmap(reinterpret_cast<void*>(address), bytes, PROT_READ | PROT_WRITE,
-              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | extraFlags, -1, 0);
-}
-
-}  // namespace
 
 Reservation::~Reservation() {
   if (start_ != 0) munmap(as<void>(), bytes_);
 }
 
 Reservation Reservation::anywhere(size_t bytes) {
-  void* start = map(0, bytes, 0);
+  void* start =
+      mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   return start == MAP_FAILED ? Reservation() : Reservation(reinterpret_cast<uintptr_t>(start), bytes);
 }
 
 Reservation Reservation::between(uintptr_t lowest, uintptr_t limit, size_t bytes) {
   constexpr size_t kStepBytes = 16 * kHugePageBytes;
   for (uintptr_t start = lowest; start + bytes <= limit; start += kStepBytes) {
-    if (map(start, bytes, MAP_FIXED_NOREPLACE) != MAP_FAILED) return {start, bytes};
+    if (os::reserveAt(start, bytes)) return {start, bytes};
     if (errno != EEXIST) break;
   }
   return {};

@@ -55,6 +55,7 @@ Throws<Ref> box(Thread& thread, Type type, Slot value) {
   BoxClass& boxClass = boxClassOf(type);
   const Ref result = TRY(newBareInstance(thread, boxClass.klass));
   storeValue(result, boxClass.value.offset(), type, value);
+  std::atomic_thread_fence(std::memory_order_release);  // The field is final, and no constructor has run.
   return result;
 }
 

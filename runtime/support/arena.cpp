@@ -1,7 +1,5 @@
 #include "runtime/support/arena.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -11,6 +9,7 @@
 
 #include "runtime/support/check.h"
 #include "runtime/support/options.h"
+#include "runtime/support/os.h"
 
 namespace jkiln {
 namespace {
@@ -26,8 +25,7 @@ class MetadataRange {
   MetadataRange() {
     constexpr uintptr_t kStep = 64 * kMiB;
     for (uintptr_t base = 2 * kGiB - kRangeBytes - kStep; base >= kStep; base -= kStep) {
-      if (mmap(reinterpret_cast<void*>(base), kRangeBytes, PROT_READ | PROT_WRITE,
-               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0) != MAP_FAILED) {
+      if (os::reserveAt(base, kRangeBytes)) {
         top_ = base;
         end_ = base + kRangeBytes;
         return;

@@ -17,6 +17,9 @@ int64_t wallClockMillis();
 // Returns false, with errno set, if not all of the text could be written. Safe in a signal handler.
 bool writeAll(int file, std::string_view text);
 
+// Maps zeroed memory at just that address. Returns false, with errno set; EEXIST if some of it is taken.
+bool reserveAt(uintptr_t address, size_t bytes);
+
 std::optional<std::string> readFile(const std::string& path);
 
 // The absolute path with no symbolic link in it, if the file exists.

@@ -85,7 +85,7 @@ def find_cases(paths: list[Path], excluded: list[str], jar_folder: Path) -> list
             raise SetupError(f"no such case or folder: {path}")
         sources += sorted(path.resolve().rglob("*.java")) if path.is_dir() else [path.resolve()]
     return [Case(source, jar_folder) for source in sources
-            if source != HARNESS and source.parent.name not in excluded]
+            if source != HARNESS and not {source.parent.name, source.stem} & set(excluded)]
 
 
 def compile_cases(cases: list[Case], jdk: Path) -> None:

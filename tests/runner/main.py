@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from cases import Case, SetupError, compile_cases, find_cases
-from running import TIERS, Outcome, Runner, Tier
+from running import TIERS, Outcome, Runner, Tier, jkiln_in
 
 
 def passed(case: Case, tier: Tier, outcome: Outcome) -> bool:
@@ -66,7 +66,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--jdk", type=Path, required=True, help="the stock JDK (./dev passes it)")
     parser.add_argument("--tier", action="append", choices=TIERS, help="may repeat; the default is mixed")
     parser.add_argument("--option", action="append", default=[], help="for jkiln, as in --option=-Xmx1g")
-    parser.add_argument("--exclude", action="append", default=[], metavar="GROUP", help="a folder's name")
+    parser.add_argument("--exclude", action="append", default=[], metavar="NAME", help="a folder or a case")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="cases run at once")
     mode = parser.add_mutually_exclusive_group()
     mode.add_argument("--time", action="store_true", help="print a table of times")
@@ -78,7 +78,7 @@ def main() -> int:
     arguments = parse_arguments()
     build, jdk = arguments.build.resolve(), arguments.jdk.resolve()
     tiers = [TIERS[name] for name in arguments.tier or ["hotspot" if arguments.record else "mixed"]]
-    runner = Runner(build / "bin/jkiln", jdk, arguments.option)
+    runner = Runner(jkiln_in(build), jdk, arguments.option)
     try:
         cases = find_cases(arguments.paths, arguments.exclude, build / "cases")
         compile_cases(cases, jdk)

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from cases import Case, SetupError, compile_cases
 from random_programs import generate
-from running import Runner, Tier
+from running import Runner, Tier, jkiln_in
 
 # One process runs many programs, since starting a VM and LLVM costs more than a program does.
 BATCH_SIZE = 50
@@ -104,7 +104,7 @@ def main() -> int:
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="programs run at once")
     arguments = parser.parse_args()
     build, jdk = arguments.build.resolve(), arguments.jdk.resolve()
-    runner = Runner(build / "bin/jkiln", jdk, arguments.option)
+    runner = Runner(jkiln_in(build), jdk, arguments.option)
     folder = build / "random"
     folder.mkdir(exist_ok=True)
 

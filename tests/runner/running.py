@@ -15,6 +15,14 @@ from cases import Case
 
 # These would change what a VM does or prints.
 UNWANTED_VARIABLES = ("CLASSPATH", "JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JAVA_OPTIONS")
+# The script that a cross build runs in place of jkiln, and how much longer a case may take under it.
+EMULATED = "emulated-jkiln"
+EMULATOR_SLOWNESS = 15
+
+
+def jkiln_in(build: Path) -> Path:
+    emulated = build / "bin" / EMULATED
+    return emulated if emulated.exists() else build / "bin/jkiln"
 
 
 @dataclass(frozen=True)
@@ -78,7 +86,8 @@ class Runner:
             with stdout.open("wb") as out, stderr.open("wb") as err:
                 process = subprocess.Popen(command, cwd=work, env=environment, stdin=subprocess.DEVNULL,
                                            stdout=out, stderr=err, process_group=0)
-            status = wait_for(process, case.timeout_seconds * tier.slowness)
+            slowness = tier.slowness * (EMULATOR_SLOWNESS if self.jkiln.name == EMULATED else 1)
+            status = wait_for(process, case.timeout_seconds * slowness)
             return Outcome(status, stdout.read_bytes().decode(errors="replace"),
                            stderr.read_bytes().decode(errors="replace"), time.monotonic() - start)
 

@@ -6,6 +6,8 @@
 #include <cstring>
 #include <utility>
 
+#include "runtime/support/options.h"
+
 namespace jkiln::jit {
 namespace {
 
@@ -18,6 +20,9 @@ bool storeIfFits(uint8_t* field, int64_t value) {
 }
 
 }  // namespace
+
+// Code and constants must stay within reach of a 32-bit displacement.
+const CodeLimits kCodeLimits = {.maxBytes = kGiB, .branchBytes = 2 * kGiB, .highestEnd = 0};
 
 void writeFarJump(uint8_t* to, uintptr_t target) {
   constexpr std::array<uint8_t, 8> kJump = {0xff, 0x25, 2, 0, 0, 0, 0x0f, 0x0b};  // jmp *2(%rip); ud2

@@ -25,6 +25,8 @@ std::span<const char* const> options() {
   return kOptions;
 }
 
+void adjustFeatures(llvm::SubtargetFeatures& /*features*/) {}
+
 std::optional<int32_t> frameOffset(uint16_t dwarfRegister, int32_t offset, uint64_t stackBytes) {
   constexpr uint16_t kRbp = 6;
   constexpr uint16_t kRsp = 7;
@@ -44,5 +46,7 @@ llvm::Value* readStackPointer(llvm::IRBuilderBase& builder) {
 void emitSpinWait(llvm::IRBuilderBase& builder) {
   builder.CreateIntrinsic(llvm::Intrinsic::x86_sse2_pause, {});
 }
+
+void emitStoreFence(llvm::IRBuilderBase& builder) { builder.CreateFence(llvm::AtomicOrdering::Release); }
 
 }  // namespace jkiln::jit::target

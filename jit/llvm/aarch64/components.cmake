@@ -1,0 +1,1 @@
+set(llvm_target_components aarch64codegen aarch64desc aarch64info)

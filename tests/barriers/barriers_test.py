@@ -1,0 +1,69 @@
+"""The instructions that order memory, in compiled code and in the interpreter's handlers.
+
+Neither x86-64 nor an emulator on it shows a missing barrier at run time, so this reads the instructions.
+CPU/expected.toml says which of them are significant, and gives a pattern for their sequence in each function.
+
+JKILN_BUILD names the build folder, JKILN_CPU what it was built for, and JAVA_HOME the stock JDK.
+"""
+
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import tomllib
+import unittest
+from pathlib import Path
+
+HERE = Path(__file__).resolve().parent
+sys.path.append(str(HERE.parent / "runner"))
+
+from running import jkiln_in  # noqa: E402
+
+BUILD = Path(os.environ["JKILN_BUILD"]).resolve()
+JDK = Path(os.environ["JAVA_HOME"])
+EXPECTED = tomllib.loads((HERE / os.environ["JKILN_CPU"] / "expected.toml").read_text(encoding="utf-8"))
+EXPORT_UNSAFE = "--add-exports=java.base/jdk.internal.misc=ALL-UNNAMED"
+
+
+def output_of(*command: str | Path, environment: dict[str, str] | None = None) -> str:
+    return subprocess.run(command, env=os.environ | (environment or {}), stdout=subprocess.PIPE,
+                          encoding="utf-8", check=True).stdout
+
+
+class BarrierCase(unittest.TestCase):
+    def assert_sequences(self, patterns: dict[str, str], assembly: dict[str, str]) -> None:
+        for name, pattern in patterns.items():
+            with self.subTest(name):
+                found = re.findall(rf"^\s+({EXPECTED['significant']})", assembly[name], re.MULTILINE)
+                sequence = "; ".join(" ".join(instruction.split()) for instruction in found)
+                self.assertRegex(sequence, rf"^(?:{pattern})$", assembly[name])
+
+
+class Compiled(BarrierCase):
+    def test_accesses_get_their_barriers(self) -> None:
+        classes = self.enterContext(tempfile.TemporaryDirectory())
+        output_of(JDK / "bin/javac", EXPORT_UNSAFE, "-d", classes, HERE / "Barriers.java")
+        for environment in EXPECTED["environments"]:
+            listing = output_of(jkiln_in(BUILD), EXPORT_UNSAFE, "-Xbatch", "-XX:Tiers=llvm",
+                                "-XX:Policy=counters,calls=50", "-XX:CompileOnly=Barriers$Checked::*",
+                                "-XX:PrintIR=*::*", "-cp", classes, "Barriers", environment=environment)
+            assembly = dict(re.findall(r"::(\w+)\(\S+ in the back end\n.*?^code:(.*?)(?=^--- |\Z)", listing,
+                                       re.MULTILINE | re.DOTALL))
+            self.assertEqual(assembly.keys(), EXPECTED["compiled"].keys())
+            self.assert_sequences(EXPECTED["compiled"], assembly)
+
+
+class Interpreted(BarrierCase):
+    """For an optimized build, where the accesses are inlined into the handlers."""
+
+    def test_handlers_have_their_barriers(self) -> None:
+        listing = output_of("llvm-objdump-22", "--disassemble", "--demangle", "--no-show-raw-insn",
+                            "--no-leading-addr", "--section=jkiln_handlers", BUILD / "lib/jkiln/libjvm.so")
+        handlers = re.findall(r"^<[^\n]*?anonymous namespace\)::([^\n]*?)\(unsigned int\*[^\n]*(.*?)\n\n",
+                              listing, re.MULTILINE | re.DOTALL)
+        self.assert_sequences(EXPECTED["interpreted"], dict(handlers))
+
+
+if __name__ == "__main__":
+    unittest.main()
