@@ -4,6 +4,7 @@ set(CPACK_GENERATOR DEB)
 set(CPACK_PACKAGE_CONTACT "The jkiln developers")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION java)
-set(CPACK_DEBIAN_PACKAGE_DEPENDS "openjdk-17-jre-headless, libllvm22, zlib1g, libstdc++6, libc6 (>= 2.36)")
+# LLVM and the C++ library are linked statically.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "openjdk-17-jre-headless, zlib1g, libzstd1, libc6 (>= 2.36)")
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS openjdk-17-jdk-headless)
 include(CPack)

@@ -29,6 +29,7 @@ constinit KnownMethod runShutdownHooks("java/lang/Shutdown", "shutdown", "()V");
 
 const Options* settings = nullptr;
 StartTime startTime;
+EmbedderHooks hooks;
 std::atomic<Phase> phase = Phase::Booting;
 
 // The standard output, as with HotSpot.
@@ -88,6 +89,7 @@ JavaVM* createdVm() { return phase == Phase::Running ? invocationInterface() : n
 bool hasShutDown() { return phase == Phase::ShutDown; }
 const Options& vmOptions() { return *settings; }
 const StartTime& vmStartTime() { return startTime; }
+EmbedderHooks& embedderHooks() { return hooks; }
 
 void destroyVm(Thread& thread) {
   thread.exception = nullptr;
@@ -100,6 +102,7 @@ void destroyVm(Thread& thread) {
 
 void haltVm(Thread& thread, int32_t status) {
   stopRunning(thread);
+  if (hooks.exit != nullptr) hooks.exit(status);
   exitAtOnce(status);
 }
 

@@ -22,6 +22,13 @@ struct StartTime {
 };
 const StartTime& vmStartTime();
 
+// What a program that embeds the VM wants called before the VM ends the process. Set before createVm.
+struct EmbedderHooks {
+  void (*exit)(jint status) = nullptr;
+  void (*abort)() = nullptr;
+};
+EmbedderHooks& embedderHooks();
+
 // DestroyJavaVM: waits for the other threads that are not daemons, and runs the shutdown hooks.
 void destroyVm(Thread& thread);
 // Runtime.halt: ends the process.

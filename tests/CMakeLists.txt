@@ -32,6 +32,14 @@ foreach(folder IN LISTS folders)
   set_tests_properties(${folder} PROPERTIES LABELS unit TIMEOUT 300)
 endforeach()
 
+# The tests of JNI load libjvm.so as any program that embeds the VM does, and have it load a library.
+add_library(jni_library MODULE jni_library/natives.cpp)
+set_target_properties(jni_library PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+add_dependencies(jni_tests jni_library jkiln)
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/jni-classes)
+target_compile_definitions(jni_tests PRIVATE JKILN_LIBJVM="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/home/lib/server/libjvm.so"
+  JKILN_JNI_LIBRARY="$<TARGET_FILE:jni_library>" JKILN_JNI_CLASSES="${CMAKE_CURRENT_BINARY_DIR}/jni-classes")
+
 find_program(JKILN_PYTHON python3 REQUIRED)
 
 # python_test(NAME LABELS FILE [CLASS...]): a file of Python's unittest.

@@ -194,11 +194,12 @@ int32_t stringLength(Ref string) {
   return static_cast<int32_t>(content.coder == Coder::Latin1 ? content.bytes.size() : content.utf16().size());
 }
 
-std::u16string toUtf16(Ref string) {
+std::u16string toUtf16(Ref string, size_t start, size_t count) {
   const Content content = contentOf(string);
-  if (content.coder == Coder::Utf16) return std::u16string(content.utf16());
-  const auto* latin1 = reinterpret_cast<const uint8_t*>(content.bytes.data());
-  return {latin1, latin1 + content.bytes.size()};
+  if (content.coder == Coder::Utf16) return std::u16string(content.utf16().substr(start, count));
+  const std::string_view part = content.bytes.substr(start, count);
+  const auto* latin1 = reinterpret_cast<const uint8_t*>(part.data());
+  return {latin1, latin1 + part.size()};
 }
 
 std::string toModifiedUtf8(Ref string) {

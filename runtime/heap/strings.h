@@ -17,7 +17,7 @@ Throws<Ref> internString(Thread& thread, std::string_view text);
 Ref internString(Ref string);
 
 int32_t stringLength(Ref string);
-std::u16string toUtf16(Ref string);
+std::u16string toUtf16(Ref string, size_t start = 0, size_t count = std::u16string::npos);
 std::string toModifiedUtf8(Ref string);
 
 }  // namespace jkiln

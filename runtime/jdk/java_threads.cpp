@@ -90,8 +90,8 @@ void unbind(Thread& thread, ThreadStatus status) {
   census.remove(thread.control->isDaemon);
 }
 
-// For a thread that is already running. The constructor copies the priority and the daemon flag of the
-// current thread, which is the very one being made.
+// For a thread that is already running. The constructor copies the priority of the current thread,
+// which is the very one being made.
 Throws<> createOwnObject(Thread& thread, std::string_view name, Handle group, bool isDaemon) {
   const Local object(thread, TRY(allocateInstance(thread, TRY(threadClass.initialize(thread)))));
   ThreadObject(object.get()).setPriority(kNormalPriority);
@@ -99,6 +99,7 @@ Throws<> createOwnObject(Thread& thread, std::string_view name, Handle group, bo
   bind(thread, object.get());
   const Local nameString(thread, name.empty() ? Ref() : TRY(newString(thread, name)));
   TRY(call(thread, name.empty() ? initUnnamed : initNamed, object, group, nameString));
+  ThreadObject(object.get()).setDaemon(isDaemon);  // The field's initializer has cleared it.
   return {};
 }
 

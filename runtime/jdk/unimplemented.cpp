@@ -19,6 +19,15 @@ uintptr_t throwUnimplemented(std::string_view function) {
   });
 }
 
+std::string_view whyUnimplemented(std::string_view className) {
+  if (className.starts_with("jdk/jfr/")) return ": jkiln does not implement the Flight Recorder";
+  if (className.starts_with("jdk/vm/ci/")) return ": jkiln does not implement JVMCI";
+  if (className.starts_with("jdk/internal/foreign/") || className.starts_with("jdk/internal/invoke/")) {
+    return ": jkiln does not implement the foreign linker";
+  }
+  return "";
+}
+
 #define JKILN_UNIMPLEMENTED(name) \
   JKILN_EXPORT __attribute__((weak)) uintptr_t JVM_##name() { return throwUnimplemented("JVM_" #name); }
 

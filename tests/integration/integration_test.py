@@ -21,6 +21,7 @@ JDK = Path(os.environ["JAVA_HOME"])
 JARS = Path("/usr/share/java")
 TOMCAT = Path("/usr/share/tomcat10")
 CALCULATOR = HERE / "calculator/src/main/java/Calculator.java"
+WORKLOADS = HERE.parents[1] / "bench/java/workloads"
 TIMEOUT_SECONDS = 600
 NOBODY = 65534
 
@@ -111,6 +112,30 @@ class Libraries(IntegrationCase):
     def test_jna(self) -> None:
         lines = self.run_main(HERE / "jna/NativeSort.java", JARS / "jna.jar")
         self.assertEqual(lines, ["[-1, 3, 5, 9] 4 2.5"])
+
+
+class Verifier(IntegrationCase):
+    def link_everything(self, home: Path, *jars: Path) -> list[str]:
+        if not (self.folder / "LinkEverything.class").exists():
+            self.output_of(JDK / "bin/javac", "-d", ".", HERE / "verifier/LinkEverything.java")
+        output = self.output_of(home / "bin/java", "-Xverify:all", "--add-modules=ALL-SYSTEM",
+                                "LinkEverything", *jars)
+        return output.splitlines()
+
+    def test_accepts_every_class_of_the_jdk(self) -> None:
+        lines = self.link_everything(self.home)
+        self.assertEqual(lines[:-1], [])
+        self.assertGreater(int(lines[-1].removeprefix("linked ")), 20_000)
+
+    def test_treats_the_jars_of_the_workloads_as_hotspot_does(self) -> None:
+        """Some classes fail on both, for want of an optional library."""
+        sources = "".join(case.read_text() for case in WORKLOADS.glob("*.java"))
+        patterns = " ".join(re.findall("^// jars: (.*)", sources, re.MULTILINE)).split()
+        jars = [max((JARS.parent if "/" in pattern else JARS).glob(pattern)) for pattern in patterns]
+        ours, hotspots = ([line.split(":")[0] for line in self.link_everything(home, *jars)]
+                          for home in (self.home, JDK))
+        self.assertEqual(ours, hotspots)
+        self.assertGreater(int(ours[-1].removeprefix("linked ")), 10_000)
 
 
 class Tomcat(IntegrationCase):

@@ -61,6 +61,14 @@ std::optional<std::string> findJavaHome() {
   return std::nullopt;
 }
 
+// False if the option is none of JNI's hooks. The VM writes its messages itself, so "vfprintf" has no effect.
+bool takeHook(const JavaVMOption& option) {
+  const std::string_view name = option.optionString;
+  if (name == "exit") embedderHooks().exit = reinterpret_cast<void (*)(jint)>(option.extraInfo);
+  if (name == "abort") embedderHooks().abort = reinterpret_cast<void (*)()>(option.extraInfo);
+  return name == "exit" || name == "abort" || name == "vfprintf";
+}
+
 OptionSources sourcesOf(const JavaVMInitArgs& arguments, std::string javaHome) {
   const Machine host = Machine::host();
   OptionSources sources{.ignoreUnrecognized = arguments.ignoreUnrecognized != JNI_FALSE,
@@ -69,7 +77,7 @@ OptionSources sourcesOf(const JavaVMInitArgs& arguments, std::string javaHome) {
                         .container = host.withinContainer(),
                         .environment = [](const char* name) -> const char* { return secure_getenv(name); }};
   for (const JavaVMOption& option : std::span(arguments.options, arguments.nOptions)) {
-    sources.arguments.emplace_back(option.optionString);
+    if (!takeHook(option)) sources.arguments.emplace_back(option.optionString);
   }
   return sources;
 }
@@ -110,17 +118,16 @@ JKILN_EXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* untypedArgumen
   const auto& arguments = *static_cast<const JavaVMInitArgs*>(untypedArguments);
   if (!isSupported(arguments.version)) return JNI_EVERSION;
   if (isClaimed.exchange(true)) return JNI_EEXIST;
-  if (const std::string error = configure(arguments); !error.empty()) {
+  const auto refuse = [](const std::string& error) {
     printLine(error);
+    closeEventLog();
     isClaimed = false;  // Nothing has started, so the caller may try other options.
     return JNI_EINVAL;
-  }
-  raiseOpenFileLimit();
+  };
+  if (const std::string error = configure(arguments); !error.empty()) return refuse(error);
   const auto compiler = jit::createCompiler(options.compiler);
-  if (!compiler) {
-    os::writeAll(STDERR_FILENO, compiler.error() + "\n");
-    return JNI_EINVAL;
-  }
+  if (!compiler) return refuse(compiler.error());
+  raiseOpenFileLimit();
   return createVm(options, {.interpreter = createInterpreter(), .compiler = *compiler}, vm,
                   reinterpret_cast<JNIEnv**>(env));
 }

@@ -15,6 +15,7 @@
 #include "runtime/loading/modules.h"
 #include "runtime/support/os.h"
 #include "runtime/threads/monitors.h"
+#include "runtime/vm.h"
 
 namespace jkiln {
 namespace {
@@ -164,6 +165,7 @@ void fatalError(JNIEnv* env, const char* message) {
     report += "\tat " + describeStackEntry(entry) + "\n";
   }
   os::writeAll(STDERR_FILENO, report);
+  if (embedderHooks().abort != nullptr) embedderHooks().abort();
   std::abort();
 }
 

@@ -76,10 +76,9 @@ const jchar* getStringChars(JNIEnv* env, jstring string, jboolean* isCopy) {
 template <typename Use>
 void withStringRegion(JNIEnv* env, jstring string, jsize start, jsize count, Use use) {
   enterJni(env, [&](Thread& thread) -> Throws<> {
-    const std::u16string text = toUtf16(handleOf(string).get());
-    if (!isWithin(start, count, text.size()))
+    if (!isWithin(start, count, stringLength(handleOf(string).get())))
       return throwNew(thread, "java/lang/StringIndexOutOfBoundsException");
-    use(std::u16string_view(text).substr(start, count));
+    use(toUtf16(handleOf(string).get(), start, count));
     return {};
   });
 }

@@ -13,6 +13,7 @@
 #include "runtime/jdk/jni/environment.h"
 #include "runtime/jdk/libraries.h"
 #include "runtime/jdk/natives.h"
+#include "runtime/jdk/unimplemented.h"
 #include "runtime/loading/loading.h"
 
 namespace jkiln {
@@ -231,8 +232,9 @@ Throws<NativeFunction> bindNative(Thread& thread, Method* method) {
   void* function = TRY(findInLibraries(thread, method));
   if (function == nullptr) {
     return throwFormatted(
-        thread, "java/lang/UnsatisfiedLinkError", "'{}'",
-        classfile::readableMethod(method->holder->name, method->name(), method->descriptor()));
+        thread, "java/lang/UnsatisfiedLinkError", "'{}'{}",
+        classfile::readableMethod(method->holder->name, method->name(), method->descriptor()),
+        whyUnimplemented(method->holder->name));
   }
   registerNative(method, function);
   return NativeFunction(callForeign);
