@@ -6,6 +6,7 @@
 
 #include "jit/facts/facts.h"
 #include "jit/ir/ir.h"
+#include "runtime/execution/level.h"
 
 namespace jkiln::jit {
 
@@ -14,6 +15,7 @@ struct BuildRequest {
   uint32_t osrBci = kNotOsr;
   // False for -Xcomp: nothing is pruned or guessed from a profile, and only small methods are inlined.
   bool usesProfile = true;
+  Level level = Level::Llvm;
 };
 
 enum class Refusal : uint8_t {

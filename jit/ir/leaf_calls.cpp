@@ -25,6 +25,10 @@ uint32_t selectFor(uint32_t klass, uint32_t resolved) {
   return LowPointer(selectMethod(LowPointer<Class>::fromAddress(klass), method)).address();
 }
 
+void recordType(uint32_t types, uint32_t klass) {
+  LowPointer<TypeProfile>::fromAddress(types)->record(LowPointer<Class>::fromAddress(klass));
+}
+
 int32_t tryEnter(Thread& thread, Object* object) { return tryEnterMonitor(thread, object); }
 int32_t tryExit(Thread& thread, Object* object) { return exitMonitor(thread, object); }
 
@@ -72,6 +76,7 @@ std::span<const LeafInfo> allLeaves() {
       threadRow(Leaf::TryEnterMonitor, "tryEnterMonitor", tryEnter, WritesAll),
       threadRow(Leaf::ExitMonitor, "exitMonitor", tryExit, WritesAll),
       threadRow(Leaf::IdentityHash, "identityHash", identityHash, Header),
+      row(Leaf::RecordType, "recordType", recordType, Profile),
       row(Leaf::MoveBytes, "moveBytes", leaf::moveBytes, WritesArrays),
       row(Leaf::MoveShorts, "moveShorts", leaf::moveShorts, WritesArrays),
       row(Leaf::MoveInts, "moveInts", leaf::moveInts, WritesArrays),

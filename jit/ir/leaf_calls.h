@@ -21,6 +21,7 @@ enum class Leaf : uint8_t {
   TryEnterMonitor,  // (object) -> boolean: false if the thread would have to wait.
   ExitMonitor,      // (object) -> boolean: false if the thread is not the owner.
   IdentityHash,     // (object) -> int
+  RecordType,       // (the 32-bit address of a TypeProfile, class)
 
   // (source, index, target, index, length). The ranges may overlap, and no element is torn.
   MoveBytes,
@@ -61,6 +62,7 @@ enum class Leaf : uint8_t {
 // What a call may do to memory that compiled code can see.
 enum class LeafEffects : uint8_t {
   None,          // The result depends on the arguments alone, so calls may be merged or dropped.
+  Profile,       // Changes a profile, and nothing else.
   Header,        // Changes no field and no element.
   Reads,         // Reads fields or elements.
   WritesArrays,  // Reads and writes elements, but no field.

@@ -62,6 +62,7 @@ constexpr OpInfo kOps[] = {
     {Op::CompareExchange, "CompareExchange", 4, kUpdates},
     {Op::Exchange, "Exchange", 3, kUpdates},
     {Op::FetchAdd, "FetchAdd", 3, kUpdates},
+    {Op::Increment, "Increment", 2, kRequired},
     {Op::Fence, "Fence", 0, kUpdates},
     {Op::Publish, "Publish", 1, kRequired},
     {Op::KeepAlive, "KeepAlive", 1, kRequired},

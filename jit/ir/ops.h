@@ -70,6 +70,7 @@ enum class Op : uint8_t {
   CompareExchange,  // (base, index, expected, value) -> what was there. Strong. Int, Long or Reference.
   Exchange,         // (base, index, value) -> what was there. Both mark cards as Store does.
   FetchAdd,         // (base, index, value) -> what was there. Int or Long.
+  Increment,        // (base, index): adds 1 to an Int of a profile. Not atomic, and only in quick code.
   Fence,            // `access.order`: Acquire, Release, or Volatile for a full one.
   Publish,    // (object): a store-store fence after a constructor. Needless if the object does not escape.
   KeepAlive,  // (object): no code, but the object is reachable until here.

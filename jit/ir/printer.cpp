@@ -21,6 +21,8 @@ std::string_view nameOf(RuntimeCall call) {
     case RuntimeCall::Deoptimize: return "Deoptimize";
     case RuntimeCall::Poll: return "Poll";
     case RuntimeCall::CheckStack: return "CheckStack";
+    case RuntimeCall::ReportCalls: return "ReportCalls";
+    case RuntimeCall::ReportLoops: return "ReportLoops";
     case RuntimeCall::NewInstance: return "NewInstance";
     case RuntimeCall::NewArray: return "NewArray";
     case RuntimeCall::NewMultiArray: return "NewMultiArray";

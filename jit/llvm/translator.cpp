@@ -336,6 +336,7 @@ class Translator {
     switch (leaf.effects) {
       case LeafEffects::None: callee->setDoesNotAccessMemory(); break;
       case LeafEffects::Reads: callee->setOnlyReadsMemory(); break;
+      case LeafEffects::Profile:
       case LeafEffects::Header: limitWrites(*call, CallWrites::Runtime); break;
       case LeafEffects::WritesArrays: limitWrites(*call, CallWrites::RuntimeAndElements); break;
       case LeafEffects::WritesAll: break;

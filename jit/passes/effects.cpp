@@ -19,7 +19,8 @@ bool canRestartFrom(const Node& node) {
 }
 
 bool isRemovable(const Node& node) {
-  if (node.is(Op::CallLeaf)) return !hasSideEffect(node);
+  if (node.is(Op::CallLeaf))
+    return !hasSideEffect(node) && infoOf(node.leaf()).effects != LeafEffects::Profile;
   if (node.is(Op::Load)) return node.access.order == Order::Plain;
   return !node.has(trait::kRequired);
 }

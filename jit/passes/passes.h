@@ -35,5 +35,7 @@ Pass shareExits;
 Pass skipCardMarks;
 // Replaces Java's own operations.
 Pass lower;
+// After that, and for the quick back end: divides integers by constants with multiplications and shifts.
+Pass reduceDivisions;
 
 }  // namespace jkiln::jit

@@ -65,16 +65,16 @@ class PassRunner {
   const PipelineOptions& options_;
 };
 
-}  // namespace
-
-std::vector<PassTime> runPipeline(Graph& graph, Facts& facts, const PipelineOptions& options) {
-  PassRunner passes(graph, facts, options);
-  if (options.verifies) passes.verify("parsing");
-  // The passes take a loop's state from its poll, which they keep up like any other node.
-  for (Block* block : graph.blocks) {
-    block->loopState = nullptr;
+// Else a Refine would keep the type of one that is found to be needless.
+void forgetTypesOfPhis(const Graph& graph) {
+  for (const Block* block : graph.blocks) {
+    for (Node* node = block->first; node->is(Op::Phi); node = node->next) {
+      node->refType = {};
+    }
   }
+}
 
+void optimizeForLlvm(PassRunner& passes) {
   passes.cleanUp();
   if (passes.optimize("threadBranches", threadBranches)) passes.cleanUp();
   passes.simplify();
@@ -98,8 +98,36 @@ std::vector<PassTime> runPipeline(Graph& graph, Facts& facts, const PipelineOpti
   passes.optimize("placePolls", placePolls);
   passes.optimize("shareExits", shareExits);
   passes.optimize("skipCardMarks", skipCardMarks);
+}
 
+// The builder has folded most of what can be, except around loops.
+void optimizeQuickly(PassRunner& passes, bool hasLoops) {
+  passes.cleanUp();
+  if (passes.optimize("threadBranches", threadBranches)) passes.cleanUp();
+  if (hasLoops) {
+    passes.simplify();
+    if (passes.optimize("hoistFromLoops", hoistFromLoops)) passes.simplify();
+  }
+  passes.optimize("placePolls", placePolls);
+  passes.optimize("skipCardMarks", skipCardMarks);
+}
+
+}  // namespace
+
+std::vector<PassTime> runPipeline(Graph& graph, Facts& facts, const PipelineOptions& options) {
+  PassRunner passes(graph, facts, options);
+  if (options.verifies) passes.verify("parsing");
+  // The passes take a loop's state from its poll, which they keep up like any other node.
+  bool hasLoops = false;
+  for (Block* block : graph.blocks) {
+    hasLoops |= std::exchange(block->loopState, nullptr) != nullptr;
+  }
+
+  if (options.level == Level::Llvm) optimizeForLlvm(passes);
+  if (options.level == Level::Quick) optimizeQuickly(passes, hasLoops);
   passes.require("lower", lower);
+  forgetTypesOfPhis(graph);
+  if (options.level != Level::Llvm) passes.optimize("reduceDivisions", reduceDivisions);
   passes.cleanUp();
   return std::move(passes.times);
 }

@@ -7,10 +7,12 @@
 
 #include "jit/facts/facts.h"
 #include "jit/ir/ir.h"
+#include "runtime/execution/level.h"
 
 namespace jkiln::jit {
 
 struct PipelineOptions {
+  Level level = Level::Llvm;               // Those below it get fewer passes.
   bool printsIr = false;                   // After each optimization that changes it.
   bool verifies = kChecked;                // A pass that breaks a rule of the IR is fatal.
   std::vector<std::string> skippedPasses;  // To find one that is wrong. Only optimizations can be skipped.

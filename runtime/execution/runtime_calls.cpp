@@ -6,6 +6,7 @@
 #include "runtime/execution/exceptions.h"
 #include "runtime/execution/exits.h"
 #include "runtime/execution/instructions.h"
+#include "runtime/execution/tiers.h"
 #include "runtime/heap/allocation.h"
 #include "runtime/loading/loading.h"
 #include "runtime/threads/monitors.h"
@@ -57,6 +58,17 @@ Throws<Slot> newMultiArray(Thread& thread, Class* arrayClass, Ref lengths) {
   return TRY(allocateMultiArray(thread, arrayClass, unmoving));
 }
 
+void reportCalls(Thread& thread, const CompiledFrame& frame) {
+  Method* method = frame.code->method;
+  method->profile.nextCallReport = tiers().compiler->reportCalls(thread, method);
+}
+
+void reportLoops(Thread& thread, const CompiledFrame& frame) {
+  Method* method = frame.code->method;
+  const uint32_t headerBci = frame.code->safepoints.scope(frame.safepoint->scope).bci;
+  method->profile.nextLoopReport = tiers().compiler->reportLoops(thread, method, headerBci);
+}
+
 Throws<Slot> perform(Thread& thread, const Exit& exit, const Transfer& transfer) {
   const auto call = static_cast<RuntimeCall>(transfer.registers.integers[1]);
   const Slot first = transfer.registers.integers[2];
@@ -69,6 +81,8 @@ Throws<Slot> perform(Thread& thread, const Exit& exit, const Transfer& transfer)
       }
       [[fallthrough]];
     case RuntimeCall::Poll: TRY(thread.attend()); break;
+    case RuntimeCall::ReportCalls: reportCalls(thread, exit.caller()); break;
+    case RuntimeCall::ReportLoops: reportLoops(thread, exit.caller()); break;
     case RuntimeCall::NewInstance: return TRY(allocateInstance(thread, pointerIn<Class>(first)));
     case RuntimeCall::NewArray: return TRY(allocateArray(thread, pointerIn<Class>(first), second.asInt()));
     case RuntimeCall::NewMultiArray: return newMultiArray(thread, pointerIn<Class>(first), second.asRef());

@@ -15,6 +15,10 @@ enum class RuntimeCall : uint8_t {
   // is a Resume::MethodEntry.
   Poll,
   CheckStack,
+  // () A count of profiling code has reached MethodProfile::nextCallReport or nextLoopReport. The states are
+  // those of CheckStack and of the loop's Poll. The frame deoptimizes if the loop has better code to go to.
+  ReportCalls,
+  ReportLoops,
 
   NewInstance,    // (Class*) -> object
   NewArray,       // (array Class*, int length) -> object

@@ -98,6 +98,7 @@ InlineVerdict Parser::judge(MethodId target, Arguments arguments, double share) 
                   .isForced = callee.annotations.has(VmAnnotation::ForceInline),
                   .isForbidden = callee.annotations.has(VmAnnotation::DontInline),
                   .isHandlePlumbing = isHandlePlumbing(callee),
+                  .level = build_.level,
                   .hasProfile = build_.usesProfile,
                   .passesNewObject = std::ranges::any_of(arguments, isNew),
                   .frequency = emit_.frequency() * share,

@@ -102,12 +102,27 @@ void Parser::ensureInitialized(ClassId klass) {
 
 // Where the object is not null. An exact class settles this test, and may settle later ones and calls.
 void Parser::guessType(Node* object, const SeenTypes& seen, const Node* target) {
-  if (seen.rows.size() != 1 || seen.otherCount != 0 || seen.total < kMatureCastCount) return;
+  if (counts_ || seen.rows.size() != 1 || seen.otherCount != 0 || seen.total < kMatureCastCount) return;
   const RefType type = emit_.known(object)->refType;
   const RefType guess{.klass = seen.rows[0].klass, .isExact = true, .isNonNull = true};
   if (type.isExact || !implies(facts_, guess, type) || !target->is(Op::ClassConstant)) return;
   if (implies(facts_, type, {.klass = target->classId()}) || facts_.about(target->classId()).isLeaf) return;
   if (mayGuess(DeoptReason::ClassGuess)) guard(emit_.hasClass(object, guess.klass), DeoptReason::ClassGuess);
+}
+
+// For a test of the object's type. Goes on where it is not null, and returns the other path.
+Emitter::Path Parser::forkOnNull(Node* object, const SeenTypes& seen) {
+  if (!counts_ && seen.total != 0 && seen.nullCount == 0 && mayGuess(DeoptReason::NullCheck))
+    nullChecked(object);
+  Emitter::Path isNull = emit_.fork(emit_.isNonNull(object), shareOfNonNull(seen));
+  if (!counts_) return isNull;
+  Emitter::Path isObject = emit_.suspend();
+  emit_.resume(std::move(isNull));
+  countNull(seen);
+  isNull = emit_.suspend();
+  emit_.resume(std::move(isObject));
+  countType(object, seen);
+  return isNull;
 }
 
 void Parser::parseCheckCast() {
@@ -117,8 +132,7 @@ void Parser::parseCheckCast() {
   if (object->isNull() || (isResolved && implies(facts_, object->refType, {.klass = klass}))) return;
 
   const SeenTypes seen = plan_.hasProfile() ? facts_.seenTypes(method_, instruction_.bci) : SeenTypes();
-  if (seen.total != 0 && seen.nullCount == 0 && mayGuess(DeoptReason::NullCheck)) nullChecked(object);
-  Emitter::Path isNull = emit_.fork(emit_.isNonNull(object), shareOfNonNull(seen));
+  Emitter::Path isNull = forkOnNull(object, seen);
   Node* target = isResolved ? graph_.classConstant(klass) : resolveClassOperand();
   guessType(object, seen, target);
   check(emit_.isSubtype(emit_.classOf(object), target), DeoptReason::CastCheck,
@@ -136,8 +150,7 @@ void Parser::parseInstanceOf() {
   Node* object = pop(Type::Ref);
   const ClassId klass = facts_.classAt(method_, instruction_.index);
   const SeenTypes seen = plan_.hasProfile() ? facts_.seenTypes(method_, instruction_.bci) : SeenTypes();
-  if (seen.total != 0 && seen.nullCount == 0 && mayGuess(DeoptReason::NullCheck)) nullChecked(object);
-  Emitter::Path isNull = emit_.fork(emit_.isNonNull(object), shareOfNonNull(seen));
+  Emitter::Path isNull = forkOnNull(object, seen);
   Node* target = klass != ClassId::None ? graph_.classConstant(klass) : resolveClassOperand();
   if (klass != ClassId::None && !facts_.about(klass).isPrimary) guessType(object, seen, target);
   Node* result = emit_.toInt(emit_.isSubtype(emit_.classOf(object), target));

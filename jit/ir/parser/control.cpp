@@ -37,8 +37,11 @@ void Parser::branch(Node* isTaken) {
   const BranchCounts counts =
       plan_.hasProfile() ? facts_.branchCounts(method_, instruction_.bci) : BranchCounts();
   const bool wentOneWay = (counts.taken == 0) != (counts.notTaken == 0);
-  if (wentOneWay && !emit_.truthOf(isTaken) && mayGuess(DeoptReason::Unreached)) {
-    const bool takes = counts.taken != 0;
+  const bool takes = counts.taken != 0;
+  // A young profile is trusted only where the other way leads to code that has never run.
+  const bool isTrusted =
+      !counts_ || !facts_.wasReached(method_, takes ? instruction_.nextBci() : instruction_.target);
+  if (wentOneWay && isTrusted && !emit_.truthOf(isTaken) && mayGuess(DeoptReason::Unreached)) {
     if (instruction_.op <= Bytecode::IfLe) {
       // Any operand that leads the other way will do for the interpreter, and the real one need not be kept.
       int32_t operand = -1;
@@ -49,12 +52,15 @@ void Parser::branch(Node* isTaken) {
       stateBefore_ = nullptr;
     }
     guard(takes ? isTaken : emit_.negate(isTaken), DeoptReason::Unreached);
+    countInCell(takes ? cell::kTaken : cell::kNotTaken);
     return goTo(takes ? instruction_.target : instruction_.nextBci());
   }
   const double total = static_cast<double>(counts.taken) + counts.notTaken;
   Emitter::Path notTaken = emit_.fork(isTaken, share(counts.taken, total, 2));
+  countInCell(cell::kTaken);
   goTo(instruction_.target);
   emit_.resume(std::move(notTaken));
+  countInCell(cell::kNotTaken);
   goTo(instruction_.nextBci());
 }
 
@@ -108,6 +114,7 @@ void Parser::parseSwitch() {
     if (targets[successor] == kPruned) {
       deoptimize(DeoptReason::Unreached, stateBefore());
     } else {
+      countCase(table, targets[successor]);
       goTo(targets[successor]);
     }
   }

@@ -78,6 +78,11 @@ Node* Parser::callVirtual(const CallFacts& link, Arguments arguments, const Seen
     return callDirect(target, arguments);
   }
 
+  if (counts_) {
+    countType(receiver, profile);
+    return call(loadTarget(link, receiver), arguments);
+  }
+
   // The profile is that of all the method's callers, so some of its classes may be impossible here.
   SeenTypes seen = profile;
   const RefType type = emit_.known(receiver)->refType;

@@ -28,12 +28,21 @@ constexpr uint32_t kHotBudget = 2000;
 constexpr uint32_t kLoopBudget = 3500;
 constexpr uint32_t kHardBudget = 8000;
 
+// The quick tiers compile many times more methods, most of which never get hot.
+constexpr uint32_t kQuickBudget = 600;
+
 uint32_t budgetFor(const InlineSite& site) {
+  if (site.level != Level::Llvm) return kQuickBudget;
   if (site.frequency >= kLoopFrequency) return kLoopBudget;
   return site.frequency >= kHotFrequency ? kHotBudget : kWarmBudget;
 }
 
 uint32_t mostBytesFor(const InlineSite& site) {
+  if (site.level == Level::Profiling) return kTrivialBytes;
+  if (site.level == Level::Quick) {
+    if (site.frequency >= kLoopFrequency) return kWarmBytes;
+    return site.frequency >= kWarmFrequency ? kSmallBytes : kTrivialBytes;
+  }
   if (site.frequency >= kHotFrequency) return kHotBytes;
   if (site.frequency < kWarmFrequency) return kSmallBytes;
   return site.passesNewObject ? kHotBytes : kWarmBytes;

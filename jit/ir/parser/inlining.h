@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "runtime/execution/level.h"
+
 namespace jkiln::jit {
 
 // All that decides whether a call is inlined.
@@ -15,6 +17,7 @@ struct InlineSite {
   uint32_t warmBytes = 0;         // The bytecode that would be parsed.
   uint32_t compiledBytes = 0;     // Its own machine code, if it has any.
   // Of the call.
+  Level level = Level::Llvm;
   bool hasProfile = false;
   bool passesNewObject = false;  // So inlining may remove an allocation.
   double frequency = 0;          // For each entry into the compiled method.

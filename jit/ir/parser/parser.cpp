@@ -13,7 +13,9 @@ namespace {
 // Each costs a compilation. Beyond so many, a method is compiled whole.
 constexpr uint32_t kMostDeoptimizations = 24;
 // Nodes. LLVM takes seconds for so many, and its time grows faster than they do.
-constexpr uint32_t kLargestGraph = 30'000;
+constexpr uint32_t kLargestGraphForLlvm = 30'000;
+// Far more than 64 KiB of bytecode makes, unless loops with many entries multiply it.
+constexpr uint32_t kLargestGraph = 1'000'000;
 
 bool takesTwoSlots(Type type) { return type == Type::Long || type == Type::Double; }
 
@@ -57,6 +59,7 @@ Build::Build(Facts& source, Graph& target, const BuildRequest& request)
     : facts(source),
       graph(target),
       emit(target, source),
+      level(request.level),
       usesProfile(request.usesProfile && source.historyOf(request.method).hasProfile),
       mayGuess(usesProfile && source.historyOf(request.method).deoptimizations < kMostDeoptimizations) {}
 
@@ -64,7 +67,9 @@ const MethodPlan& Build::planOf(MethodId method) {
   return plans.try_emplace(method, facts, method, usesProfile).first->second;
 }
 
-bool Build::isTooLarge() const { return emit.size() > kLargestGraph; }
+bool Build::isTooLarge() const {
+  return emit.size() > (level == Level::Llvm ? kLargestGraphForLlvm : kLargestGraph);
+}
 
 Parser::Parser(Build& build, MethodId method, Parser* caller)
     : build_(build),
@@ -77,6 +82,7 @@ Parser::Parser(Build& build, MethodId method, Parser* caller)
       caller_(caller),
       callerState_(caller != nullptr ? caller->stateAfterCall() : nullptr),
       guesses_(build.mayGuess && plan_.hasProfile()),
+      counts_(build.level == Level::Profiling && plan_.hasProfile()),
       targets_(plan_.flow().blocks().size()) {}
 
 void Parser::parseRoot() {
@@ -110,6 +116,9 @@ void Parser::enter(Arguments arguments) {
     check->state = newState(0, Resume::MethodEntry, {});
     check->state->locals = graph_.newArray<Use>(argumentSlots);
     std::copy_n(frame_.locals.begin(), argumentSlots, check->state->locals.begin());
+    countCall(check->state);
+  } else {
+    countCall(nullptr);
   }
   if (about_.isSynchronized()) {
     enterMonitor(about_.isStatic() ? emit_.mirrorOf(graph_.classConstant(about_.holder)) : receiver_, 0);
@@ -234,6 +243,7 @@ void Parser::openLoop(BlockId id, std::vector<Node*>& values) {
   begin(instruction_.bci);
   target.header->loopState = stateBefore();
   addSafepoint(Op::Poll, Type::Void, {}, stateBefore());
+  countLoop();
 }
 
 void Parser::goTo(uint32_t bci) {

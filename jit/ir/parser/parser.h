@@ -29,6 +29,7 @@ struct Build {
   Facts& facts;
   Graph& graph;
   Emitter emit;
+  Level level;
   bool usesProfile;
   // Whether paths that the profile has not seen may be left out.
   bool mayGuess;
@@ -142,6 +143,7 @@ class Parser {
   Node* resolveClassOperand();
   void ensureInitialized(ClassId klass);
   void guessType(Node* object, const SeenTypes& seen, const Node* target);
+  Emitter::Path forkOnNull(Node* object, const SeenTypes& seen);
   void parseCheckCast();
   void parseInstanceOf();
   void checkArrayStore(Node* array, Node* value);
@@ -183,6 +185,18 @@ class Parser {
   MethodId findCommonTarget(const CallFacts& link, const SeenTypes& seen);
   bool isWorthTesting(MethodId target, Arguments arguments, double share);
 
+  // profiling.cpp. These emit nothing unless `counts_`.
+  void countCall(FrameState* entryState);
+  void countLoop();
+  void countInCell(uint32_t cell);
+  void countCase(const classfile::SwitchTable& table, uint32_t target);
+  void countType(Node* object, const SeenTypes& seen);
+  void countNull(const SeenTypes& seen);
+  void countAndReport(size_t count, size_t limit, RuntimeCall report, FrameState* state);
+  void increment(Node* base, size_t offset);
+  Node* loadCells();
+  Node* loadTypeProfile(const SeenTypes& seen);
+
   Build& build_;
   Facts& facts_;
   Graph& graph_;
@@ -193,6 +207,7 @@ class Parser {
   Parser* caller_;
   FrameState* callerState_;
   bool guesses_;
+  bool counts_;  // The code adds to the method's profile, and so guesses only that code stays unreached.
 
   Node* receiver_ = nullptr;
   Block* firstBlock_ = nullptr;

@@ -1,0 +1,103 @@
+#include "jit/ir/parser/parser.h"
+
+// The counts that code of Level::Profiling adds to the interpreter's profile.
+namespace jkiln::jit {
+namespace {
+
+// So the test for the first class falls through, and the call that records any other lies out of line.
+constexpr double kFirstRowShare = 0.95;
+
+constexpr Access ofProfile(size_t offset, JavaType storage = JavaType::Int) {
+  return {.storage = storage,
+          .order = Order::Opaque,
+          .alias = Alias::Runtime,
+          .offset = static_cast<int32_t>(offset)};
+}
+
+constexpr size_t inMethod(size_t offsetInProfile) { return offsetof(Method, profile) + offsetInProfile; }
+
+}  // namespace
+
+void Parser::increment(Node* base, size_t offset) {
+  emit_.add(Op::Increment, Type::Void, {base, graph_.intConstant(0)})->access = ofProfile(offset);
+}
+
+Node* Parser::loadCells() {
+  return emit_.loadMetadata(graph_.methodConstant(method_), inMethod(offsetof(MethodProfile, cells)),
+                            JavaType::Long);
+}
+
+void Parser::countInCell(uint32_t cell) {
+  if (counts_ && !emit_.isDead()) increment(loadCells(), (instruction_.bci + cell) * sizeof(Cell));
+}
+
+void Parser::countAndReport(size_t count, size_t limit, RuntimeCall report, FrameState* state) {
+  Node* method = graph_.methodConstant(method_);
+  increment(method, inMethod(count));
+  if (caller_ != nullptr) return;
+  Node* reached = emit_.load(ofProfile(inMethod(count)), method);
+  Node* isDue =
+      emit_.compare(Condition::AboveOrEqual, reached, emit_.load(ofProfile(inMethod(limit)), method));
+  Emitter::Join done;
+  Emitter::Path notYet = emit_.fork(isDue, kRare);
+  addSafepoint(Op::CallRuntime, Type::Void, {}, state)->immediate = static_cast<int64_t>(report);
+  emit_.leaveTo(done);
+  emit_.resume(std::move(notYet));
+  emit_.leaveTo(done);
+  emit_.enter(done);
+}
+
+void Parser::countCall(FrameState* entryState) {
+  if (!counts_) return;
+  countAndReport(offsetof(MethodProfile, calls), offsetof(MethodProfile, nextCallReport),
+                 RuntimeCall::ReportCalls, entryState);
+}
+
+void Parser::countLoop() {
+  if (!counts_) return;
+  countAndReport(offsetof(MethodProfile, loops), offsetof(MethodProfile, nextLoopReport),
+                 RuntimeCall::ReportLoops, stateBefore());
+}
+
+// The interpreter makes an instruction's TypeProfile when it first runs it.
+Node* Parser::loadTypeProfile(const SeenTypes& seen) {
+  if (!counts_ || seen.total == 0 || emit_.isDead()) return nullptr;
+  return emit_.load(ofProfile((instruction_.bci + cell::kTypes) * sizeof(Cell)), loadCells());
+}
+
+void Parser::countNull(const SeenTypes& seen) {
+  if (Node* types = loadTypeProfile(seen)) increment(types, offsetof(TypeProfile, nullCount));
+}
+
+void Parser::countType(Node* object, const SeenTypes& seen) {
+  Node* types = loadTypeProfile(seen);
+  if (types == nullptr) return;
+  Node* klass = emit_.classOf(object);
+  if (seen.rows.size() > 1) {
+    emit_.callLeaf(Leaf::RecordType, {types, klass});
+    return;
+  }
+  Node* first = emit_.load(ofProfile(offsetof(TypeProfile::Row, klass)), types);
+  Emitter::Join done;
+  Emitter::Path other = emit_.fork(emit_.compare(Condition::Equal, klass, first), kFirstRowShare);
+  increment(types, offsetof(TypeProfile::Row, count));
+  emit_.leaveTo(done);
+  emit_.resume(std::move(other));
+  emit_.callLeaf(Leaf::RecordType, {types, klass});
+  emit_.leaveTo(done);
+  emit_.enter(done);
+}
+
+// The cases that share a target are told apart by nothing that reads the profile, so the first stands for
+// all.
+void Parser::countCase(const classfile::SwitchTable& table, uint32_t target) {
+  if (!counts_) return;
+  if (target == table.defaultTarget()) return countInCell(cell::kDefaultCount);
+  uint32_t row = 0;
+  while (table.target(row) != target) {
+    ++row;
+  }
+  countInCell(cell::kDefaultCount + 1 + row);
+}
+
+}  // namespace jkiln::jit

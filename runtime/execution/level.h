@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace jkiln {
+
+// The forms in which a method can run, slowest first.
+enum class Level : uint8_t {
+  Interpreter,
+  Profiling,  // The quick compiler's code that counts, as the interpreter does.
+  Quick,      // The quick compiler's code that speculates on those counts.
+  Llvm,
+};
+inline constexpr size_t kLevelCount = 4;
+
+constexpr bool keepsCounts(Level level) { return level <= Level::Profiling; }
+
+// The name of the interpreter or compiler, as in -XX:Tiers.
+constexpr std::string_view tierOf(Level level) {
+  if (level == Level::Interpreter) return "interpreter";
+  return level == Level::Llvm ? "llvm" : "quick";
+}
+
+}  // namespace jkiln
