@@ -11,6 +11,7 @@
 #include <fmt/core.h>
 
 #include "classfile/inflate.h"
+#include "classfile/limits.h"
 
 namespace jkiln::classfile {
 namespace {
@@ -165,6 +166,9 @@ std::expected<Bytes, std::string> JarFile::read(const Entry& entry, Allocator al
   if ((entry.flags & kEncryptedFlag) != 0) return failure("is encrypted");
   if (entry.method != kStored && entry.method != kDeflated) {
     return failure(fmt::format("uses the unsupported compression method {}", entry.method));
+  }
+  if (entry.size > kMaxClassBytes) {
+    return failure(fmt::format("is larger than the limit of {} bytes", kMaxClassBytes));
   }
   const uint8_t* header = recordAt(archive_, entry.headerOffset, kLocalHeader);
   if (header == nullptr) return failure("has a damaged header");

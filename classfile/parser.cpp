@@ -6,6 +6,7 @@
 
 #include "classfile/class_file.h"
 #include "classfile/format_check.h"
+#include "classfile/limits.h"
 #include "classfile/vm_annotations.h"
 
 namespace jkiln::classfile {
@@ -189,6 +190,14 @@ class Parser {
     return parseCode(*code, method.code);
   }
 
+  static size_t coverageOf(std::span<const Handler> handlers) {
+    size_t bytes = 0;
+    for (const Handler& handler : handlers) {
+      bytes += handler.endBci - std::min(handler.startBci, handler.endBci);
+    }
+    return bytes;
+  }
+
   bool parseCode(Bytes attribute, Code& code) {
     ByteReader reader(attribute);
     code.maxStack = reader.u2();
@@ -203,6 +212,10 @@ class Parser {
                  .endBci = reader.u2(),
                  .handlerBci = reader.u2(),
                  .catchType = reader.u2()};
+    }
+    if (coverageOf(handlers) > kMaxHandlerCoverage) {
+      return fail("The ranges of a method's exception handlers add up to more than the limit of {} bytes",
+                  kMaxHandlerCoverage);
     }
     code.handlers = handlers;
     code.attributes = readAttributes(reader, [](const Attribute&) {});

@@ -4,6 +4,8 @@
 #include <ranges>
 #include <utility>
 
+#include "classfile/limits.h"
+
 namespace jkiln::classfile {
 namespace {
 
@@ -20,6 +22,7 @@ bool storesInto(const Instruction& instruction, uint32_t slot) {
 std::expected<std::vector<SubroutineGraph::Node>, std::string> SubroutineGraph::unfold(const Code& code) {
   SubroutineGraph graph(code);
   if (!graph.findInstructions()) return std::unexpected("Bad instruction");
+  graph.findHandlerRows();
   graph.findRetLiveness();
   graph.nodeFor(0, {});
   for (NodeId id = 0; id < graph.nodes_.size() && graph.error_.empty(); ++id) {
@@ -38,6 +41,16 @@ bool SubroutineGraph::findInstructions() {
   return true;
 }
 
+void SubroutineGraph::findHandlerRows() {
+  handlerRowsAt_.resize(code_.size());
+  for (size_t row = 0; row < code_.handlers.size(); ++row) {
+    const Handler& handler = code_.handlers[row];
+    for (uint32_t bci = handler.startBci; bci < std::min(handler.endBci, code_.size()); ++bci) {
+      handlerRowsAt_[bci].push_back(row);
+    }
+  }
+}
+
 // A jsr is taken to lead both into its subroutine and to the next instruction; a ret leads nowhere.
 void SubroutineGraph::findRetLiveness() {
   std::vector<std::vector<uint32_t>> predecessors(code_.size());
@@ -49,12 +62,17 @@ void SubroutineGraph::findRetLiveness() {
     };
     forEachTarget(code_.bytes, instruction, addEdge);
     if (fallsThrough(instruction.flow()) || instruction.op == Op::Jsr) addEdge(instruction.nextBci());
-    for (const Handler& handler : code_.handlers) {
-      if (handler.covers(instruction.bci)) addEdge(handler.handlerBci);
+    for (const uint16_t row : handlerRowsAt_[instruction.bci]) {
+      addEdge(code_.handlers[row].handlerBci);
     }
     if (instruction.op == Op::Ret) retsOfSlot[instruction.index].push_back(instruction.bci);
   }
 
+  if (retsOfSlot.size() > kMaxReturnAddressLocals) {
+    fail("More than the limit of " + std::to_string(kMaxReturnAddressLocals) +
+         " locals hold return addresses");
+    return;
+  }
   for (auto& [slot, worklist] : retsOfSlot) {
     std::vector<bool>& live = retLiveness_[slot];
     live.resize(code_.size());
@@ -81,9 +99,8 @@ void SubroutineGraph::connect(NodeId id) {
 
   Addresses inLocals = before;
   std::erase_if(inLocals, [](const ReturnAddress& address) { return address.onStack; });
-  for (uint32_t row = 0; row < code_.handlers.size(); ++row) {
-    const Handler& handler = code_.handlers[row];
-    if (handler.covers(node.bci)) node.handlers.emplace_back(row, nodeFor(handler.handlerBci, inLocals));
+  for (const uint16_t row : handlerRowsAt_[node.bci]) {
+    node.handlers.emplace_back(row, nodeFor(code_.handlers[row].handlerBci, inLocals));
   }
 
   const Addresses after = afterInstruction(instruction, before);

@@ -50,6 +50,7 @@ class SubroutineGraph {
   explicit SubroutineGraph(const Code& code) : code_(code) {}
 
   bool findInstructions();
+  void findHandlerRows();
   void findRetLiveness();
   bool isRetLive(uint32_t slot, uint32_t bci) const;
   void connect(NodeId id);
@@ -61,7 +62,8 @@ class SubroutineGraph {
   NodeId fail(std::string_view problem);
 
   const Code& code_;
-  std::vector<Instruction> instructions_;  // By bci; the length is 0 where none starts.
+  std::vector<Instruction> instructions_;             // By bci; the length is 0 where none starts.
+  std::vector<std::vector<uint16_t>> handlerRowsAt_;  // By bci, the rows that cover it.
   // For each local that a ret names: the bcis from which that ret can be reached before the local is stored.
   std::map<uint32_t, std::vector<bool>> retLiveness_;
   std::vector<Node> nodes_;

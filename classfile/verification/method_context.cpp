@@ -36,6 +36,10 @@ void MethodContext::fail(std::string_view problem, std::string_view reason) {
   error_ = {.kind = VerifyError::Kind::Verify, .message = std::move(message)};
 }
 
+void MethodContext::failLimit(std::string_view what, size_t limit) {
+  fail("Method is too complex to verify", fmt::format("It passes the limit of {} {}.", limit, what));
+}
+
 void MethodContext::failFormat(std::string_view problem) {
   if (failed()) return;
   error_ = {.kind = VerifyError::Kind::ClassFormat,

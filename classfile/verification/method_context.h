@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "classfile/class_file.h"
+#include "classfile/limits.h"
 #include "classfile/verification/type_relations.h"
 #include "classfile/verification/verification_type.h"
 #include "classfile/verifier.h"
@@ -57,14 +58,35 @@ class MethodContext {
   void failAssignment(std::string_view problem, VerificationType actual, std::string_view place,
                       std::string_view expected);
 
+  // These fail once the method or its class has passed one of classfile/limits.h.
+  void spend(size_t steps) {
+    if (!relations_.budget().spend(steps)) failLimit("steps for this class", relations_.budget().total());
+  }
+  void keepSlots(size_t count) {
+    keptSlots_ += count;
+    if (keptSlots_ > kMaxKeptSlots) failLimit("slots in the frames at branch targets", kMaxKeptSlots);
+  }
+  void passInstruction(const TypeFrame& frame) {
+    frameArea_ += frame.locals.size() + frame.stack.size();
+    if (frameArea_ > kMaxFrameArea) failLimit("slots in the frames of all instructions", kMaxFrameArea);
+    spend(1 + (frame.locals.size() + frame.stack.size()) / kSlotsPerStep);
+  }
+
   bool failed() const { return error_.has_value() || relations_.hasFailed(); }
   std::expected<void, VerifyError> result() const;
 
  private:
+  // Few instructions search their whole frame.
+  static constexpr size_t kSlotsPerStep = 16;
+
+  [[gnu::cold]] void failLimit(std::string_view what, size_t limit);
+
   const ClassFile& file_;
   const MethodInfo& method_;
   TypeRelations& relations_;
   uint32_t bci_ = 0;
+  size_t keptSlots_ = 0;
+  size_t frameArea_ = 0;
   std::optional<VerifyError> error_;
 };
 

@@ -41,6 +41,7 @@ StackMapTable::StackMapTable(MethodContext& context, const InstructionStarts& st
     const uint32_t offsetDelta = readFrame(frame);
     frame.bci = frames_.empty() ? offsetDelta : frames_.back().bci + offsetDelta + 1;
     const std::span<const VerificationType> locals = slots(frame.locals);
+    context.spend(locals.size());
     frame.thisIsUninitialized =
         std::find(locals.begin(), locals.end(), Kind::UninitializedThis) != locals.end();
     checkFrame(frame);
@@ -101,10 +102,12 @@ void StackMapTable::chop(Run& locals, uint32_t count) {
 StackMapTable::Run StackMapTable::readTypes(Run prefix, uint32_t count) {
   size_t start = prefix.start;
   if (prefix.start + prefix.size != slots_.size()) {
+    context_.keepSlots(prefix.size);
     start = slots_.size();
     slots_.resize(start + prefix.size);
     std::copy_n(slots_.begin() + prefix.start, prefix.size, slots_.begin() + start);
   }
+  context_.keepSlots(count);
   for (; count > 0 && !reader_.truncated(); --count) {
     appendSlots(slots_, readType());
   }

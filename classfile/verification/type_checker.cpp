@@ -1,6 +1,9 @@
 #include "classfile/verification/type_checker.h"
 
+#include <algorithm>
+#include <functional>
 #include <utility>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -20,7 +23,13 @@ class TypeChecker {
         code_(context.method().code),
         frame_(context.entryFrame()),
         table_(context, starts, frame_),
-        rules_(context, code_, frame_) {}
+        rules_(context, code_, frame_) {
+    for (const Handler& handler : code_.handlers) {
+      waiting_.push_back(&handler);
+    }
+    std::ranges::sort(waiting_, std::greater(),
+                      [](const Handler* row) { return std::pair(row->startBci, row); });
+  }
 
   void run() {
     std::span<const StackMapTable::Frame> upcoming = table_.frames();
@@ -45,6 +54,8 @@ class TypeChecker {
 
  private:
   void checkInstruction(const Instruction& instruction) {
+    context_.passInstruction(frame_);
+    findCoveringHandlers(instruction.bci);
     checkHandlers(instruction.bci);
     const bool thisWasUninitialized = frame_.thisIsUninitialized;
     rules_.apply(instruction);
@@ -61,22 +72,31 @@ class TypeChecker {
     });
   }
 
+  void findCoveringHandlers(uint32_t bci) {
+    std::erase_if(covering_, [&](const Handler* handler) { return handler->endBci <= bci; });
+    for (; !waiting_.empty() && waiting_.back()->startBci <= bci; waiting_.pop_back()) {
+      covering_.insert(std::ranges::upper_bound(covering_, waiting_.back()), waiting_.back());
+    }
+  }
+
   // A handler sees only the locals, so it needs no new check while they stay the same.
   void checkHandlers(uint32_t bci) {
-    for (const Handler& handler : code_.handlers) {
-      if (!handler.covers(bci) || (!localsChanged_ && bci != handler.startBci)) continue;
-      const VerificationType exception[] = {context_.caughtType(handler.catchType)};
-      checkFlow(handler.handlerBci, exception, "Stack map does not match the one at exception handler");
+    for (const Handler* handler : covering_) {
+      if (!localsChanged_ && bci != handler->startBci) continue;
+      const VerificationType exception[] = {context_.caughtType(handler->catchType)};
+      checkFlow(handler->handlerBci, exception, "Stack map does not match the one at exception handler");
     }
   }
 
   // Checks that the current locals, with `stack`, may flow to `bci`. The bci completes `problem`.
   void checkFlow(uint32_t bci, Slots stack, std::string_view problem) {
+    if (context_.failed()) return;
     const StackMapTable::Frame* target = table_.frameAt(bci);
     if (target == nullptr) {
       return context_.fail(fmt::format("Expecting a stackmap frame at branch target {}", bci),
                            "Expected stackmap frame at this location.");
     }
+    context_.spend(1 + target->locals.size + target->stack.size);
     if (const std::optional<std::string> reason = findMismatch(*target, stack)) {
       context_.fail(fmt::format("{} {}", problem, bci), *reason);
     }
@@ -105,6 +125,7 @@ class TypeChecker {
   void adopt(const StackMapTable::Frame& declared) {
     const Slots locals = table_.slots(declared.locals);
     const Slots stack = table_.slots(declared.stack);
+    context_.spend(locals.size() + stack.size());
     frame_.locals.assign(locals.begin(), locals.end());
     frame_.stack.assign(stack.begin(), stack.end());
     frame_.thisIsUninitialized = declared.thisIsUninitialized;
@@ -116,6 +137,8 @@ class TypeChecker {
   TypeFrame frame_;
   StackMapTable table_;
   InstructionRules rules_;
+  std::vector<const Handler*> waiting_;   // Those whose ranges have not begun; the next is last.
+  std::vector<const Handler*> covering_;  // In the order of the table.
   bool localsChanged_ = true;
 };
 

@@ -32,6 +32,7 @@ class TypeInference {
       const BlockId id = flow_.reversePostOrder()[*pending_.begin()];
       pending_.erase(pending_.begin());
       frame_ = *entryFrames_[id];
+      context_.spend(frame_.locals.size() + frame_.stack.size());
       visit(flow_.block(id));
     }
   }
@@ -42,6 +43,7 @@ class TypeInference {
     for (uint32_t bci = block.startBci; bci < block.endBci && !context_.failed();) {
       context_.moveTo(code_.originalBci(bci));
       const Instruction instruction = decode(code_.bytes, bci);
+      context_.passInstruction(frame_);
       if (localsChanged) flowIntoHandlers(block);
       rules_.apply(instruction);
       localsChanged = isLocalStore(instruction.op) || instruction.op == Op::New;
@@ -69,10 +71,12 @@ class TypeInference {
     if (context_.failed()) return;
     std::optional<TypeFrame>& entry = entryFrames_[id];
     bool changed = true;
+    context_.spend(1 + (entry ? entry->locals : frame_.locals).size() + stack.size());
     if (entry) {
       changed = mergeStack(*entry, stack);
       changed |= mergeLocals(*entry);
     } else {
+      context_.keepSlots(frame_.locals.size() + stack.size());
       entry = {.locals = frame_.locals,
                .stack = {stack.begin(), stack.end()},
                .thisIsUninitialized = frame_.thisIsUninitialized};

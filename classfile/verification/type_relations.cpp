@@ -57,20 +57,30 @@ std::string_view TypeRelations::commonSuperclass(std::string_view a, std::string
   if (first.file == nullptr || first.file->isInterface()) return a;
   const LoadedClass second = load(b);
   if (second.file == nullptr || second.file->isInterface()) return b;
-  for (LoadedClass ancestor = first; ancestor.file != nullptr; ancestor = hierarchy_.superclassOf(ancestor)) {
-    if (!isSubclass(second, ancestor)) continue;
-    loaded_.try_emplace(ancestor.file->name, ancestor);  // The current loader might not find it by name.
-    return ancestor.file->name;
+
+  // Each walk goes on from the other's start when it ends, so both come to the common class together.
+  LoadedClass left = first;
+  LoadedClass right = second;
+  while (left.handle != right.handle) {
+    left = left.file != nullptr ? superclassOf(left) : second;
+    right = right.file != nullptr ? superclassOf(right) : first;
   }
-  return kObjectName;
+  if (left.file == nullptr) return kObjectName;
+  loaded_.try_emplace(left.file->name, left);  // The current loader might not find it by name.
+  return left.file->name;
+}
+
+TypeRelations::LoadedClass TypeRelations::superclassOf(LoadedClass subclass) {
+  budget_.spend(1);
+  return hierarchy_.superclassOf(subclass);
 }
 
 bool TypeRelations::needsProtectedCheck(const MemberRef& reference, Member member) {
-  LoadedClass ancestor = hierarchy_.superclassOf(hierarchy_.current());
+  LoadedClass ancestor = superclassOf(hierarchy_.current());
   while (ancestor.file != nullptr && ancestor.file->name != reference.className) {
-    ancestor = hierarchy_.superclassOf(ancestor);
+    ancestor = superclassOf(ancestor);
   }
-  for (; ancestor.file != nullptr; ancestor = hierarchy_.superclassOf(ancestor)) {
+  for (; ancestor.file != nullptr; ancestor = superclassOf(ancestor)) {
     if (const std::optional<uint16_t> flags = declaredFlags(*ancestor.file, reference, member)) {
       return (*flags & kAccProtected) != 0 && !hierarchy_.isInCurrentPackage(ancestor);
     }
@@ -84,7 +94,7 @@ bool TypeRelations::passesProtectedCheck(VerificationType receiver) {
 }
 
 bool TypeRelations::isSubclass(LoadedClass subclass, LoadedClass superclass) {
-  for (; subclass.file != nullptr; subclass = hierarchy_.superclassOf(subclass)) {
+  for (; subclass.file != nullptr; subclass = superclassOf(subclass)) {
     if (subclass.handle == superclass.handle) return true;
   }
   return false;

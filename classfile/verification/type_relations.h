@@ -3,6 +3,7 @@
 #include <string_view>
 #include <unordered_map>
 
+#include "classfile/verification/step_budget.h"
 #include "classfile/verification/verification_type.h"
 #include "classfile/verifier.h"
 
@@ -15,7 +16,8 @@ class TypeRelations {
  public:
   enum class Member : uint8_t { Field, Method };
 
-  TypeRelations(const ClassFile& file, ClassHierarchy& hierarchy) : file_(file), hierarchy_(hierarchy) {}
+  TypeRelations(const ClassFile& file, ClassHierarchy& hierarchy)
+      : file_(file), hierarchy_(hierarchy), budget_(file) {}
 
   // JVMS 4.10.1.2: any class is assignable to any interface.
   bool isAssignable(VerificationType from, VerificationType to);
@@ -27,6 +29,9 @@ class TypeRelations {
   // Whether `receiver` may be used to reach such a member.
   bool passesProtectedCheck(VerificationType receiver);
 
+  // Walks of the hierarchy are charged to it here. The caller finds out when it next spends.
+  StepBudget& budget() { return budget_; }
+
   bool hasFailed() const { return !unloadableClass_.empty(); }
   std::string_view unloadableClass() const { return unloadableClass_; }
 
@@ -36,10 +41,12 @@ class TypeRelations {
   bool isAssignableToClass(VerificationType from, std::string_view name);
   std::string_view commonSuperclass(std::string_view a, std::string_view b);
   bool isSubclass(LoadedClass subclass, LoadedClass superclass);
+  LoadedClass superclassOf(LoadedClass subclass);
   LoadedClass load(std::string_view name);
 
   const ClassFile& file_;
   ClassHierarchy& hierarchy_;
+  StepBudget budget_;
   std::unordered_map<std::string_view, LoadedClass> loaded_;
   std::string_view unloadableClass_;
 };

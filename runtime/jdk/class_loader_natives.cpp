@@ -11,6 +11,7 @@
 #include "runtime/linking/lookup.h"
 #include "runtime/loading/defining.h"
 #include "runtime/loading/known.h"
+#include "runtime/loading/limits.h"
 #include "runtime/loading/loading.h"
 
 namespace jkiln {
@@ -41,6 +42,7 @@ Throws<classfile::Bytes> sliceOf(Thread& thread, Handle array, int32_t offset, i
                           "Array region {}..{} out of bounds for length {}", offset, int64_t{offset} + length,
                           array->length());
   }
+  TRY(checkRoomForClass(thread, length));
   return array->elements<const uint8_t>().subspan(offset, length);
 }
 
@@ -56,6 +58,7 @@ Throws<Class*> defineFromArray(Thread& thread, Handle classLoader, Handle name, 
 // The library passes only direct buffers, with their own position and length.
 Throws<Class*> defineFromBuffer(Thread& thread, Handle classLoader, Handle name, Handle buffer,
                                 int32_t offset, int32_t length, Handle protectionDomain, Handle source) {
+  TRY(checkRoomForClass(thread, length));
   const classfile::Bytes bytes(buffer->load<const uint8_t*>(bufferAddressField.offset()) + offset, length);
   return defineClass(thread, loaderOf(thread, classLoader), internalName(name), bytes, protectionDomain,
                      sourceOf(source));

@@ -8,6 +8,7 @@
 #include "runtime/linking/hierarchy.h"
 #include "runtime/loading/assembly.h"
 #include "runtime/loading/dictionary.h"
+#include "runtime/loading/limits.h"
 #include "runtime/loading/loading.h"
 #include "runtime/loading/mirrors.h"
 #include "runtime/loading/unloading.h"
@@ -126,6 +127,7 @@ Throws<> checkSupertype(Thread& thread, const Class* klass, const Class* super) 
 Throws<Class*> derive(Thread& thread, const Definition& definition, ClassSpace& space) {
   const ClassFile& file = *TRY(parse(thread, definition, space.arena()));
   const Supertypes supertypes = TRY(loadSupertypes(thread, file, definition, space.arena()));
+  TRY(checkSupertypeCount(thread, file, supertypes));
   const auto [klass, overriddenFinal] = assembleClass(space, file, supertypes, definition.isHidden);
   klass->nestHost = definition.nestHost;
 

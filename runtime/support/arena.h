@@ -7,6 +7,7 @@
 #include <span>
 #include <string_view>
 #include <utility>
+#include <vector>
 
 namespace jkiln {
 
@@ -53,17 +54,14 @@ class Arena {
 
   // Over all arenas.
   static size_t totalBytes();
+  // Whether there is now a free piece of this size. An allocation that finds none ends the process.
+  static bool canAllocate(size_t bytes);
 
  private:
-  struct Chunk {
-    Chunk* previous;
-    size_t bytes;
-  };
-
   uintptr_t addChunk(size_t bytes);
 
   std::mutex mutex_;
-  Chunk* chunks_ = nullptr;
+  std::vector<std::span<std::byte>> chunks_;
   uintptr_t top_ = 0;
   uintptr_t end_ = 0;
   size_t reservedBytes_ = 0;

@@ -31,5 +31,16 @@ TEST(Arena, GivesItsChunksBack) {
   EXPECT_EQ(Arena::totalBytes(), before);
 }
 
+TEST(Arena, SmallChunksThatAreGivenBackServeALargeOne) {
+  constexpr size_t kLargeBytes = size_t{100} << 20;
+  {
+    Arena arena;
+    while (Arena::canAllocate(kLargeBytes)) {
+      arena.allocate(kLargeBytes / 100, 8);
+    }
+  }
+  EXPECT_TRUE(Arena::canAllocate(kLargeBytes));
+}
+
 }  // namespace
 }  // namespace jkiln

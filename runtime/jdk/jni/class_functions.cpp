@@ -11,6 +11,7 @@
 #include "runtime/jdk/throwables.h"
 #include "runtime/linking/linking.h"
 #include "runtime/linking/lookup.h"
+#include "runtime/loading/limits.h"
 #include "runtime/loading/loading.h"
 #include "runtime/loading/modules.h"
 #include "runtime/support/os.h"
@@ -63,6 +64,7 @@ jclass defineFromBytes(JNIEnv* env, const char* name, jobject loader, const jbyt
   return enterJniForObject<jclass>(env, [&](Thread& thread) -> Throws<Ref> {
     const std::span content(reinterpret_cast<const uint8_t*>(bytes), std::max(length, 0));
     const std::string_view expected = name != nullptr ? name : "";
+    TRY(checkRoomForClass(thread, content.size()));
     return TRY(defineClass(thread, loaderOf(thread, handleOf(loader)), expected, content, {}, "JNI"))->mirror;
   });
 }

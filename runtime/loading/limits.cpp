@@ -1,0 +1,62 @@
+#include "runtime/loading/limits.h"
+
+#include <algorithm>
+#include <unordered_set>
+
+#include "classfile/limits.h"
+#include "runtime/execution/exceptions.h"
+#include "runtime/heap/heap.h"
+#include "runtime/support/arena.h"
+
+namespace jkiln {
+namespace {
+
+constexpr size_t kMaxSupertypes = 1024;
+// For what loaded classes take as they link and run, where nothing can be thrown.
+constexpr size_t kReserveBytes = size_t{64} << 20;
+
+// Stops once the limit is passed.
+size_t countInterfaces(Supertypes supertypes) {
+  std::unordered_set<const Class*> all(supertypes.super->allInterfaces.begin(),
+                                       supertypes.super->allInterfaces.end());
+  for (const Class* direct : supertypes.interfaces) {
+    all.insert(direct);
+    all.insert(direct->allInterfaces.begin(), direct->allInterfaces.end());
+    if (all.size() > kMaxSupertypes) break;
+  }
+  return all.size();
+}
+
+}  // namespace
+
+Throws<> checkRoomForClass(Thread& thread, size_t fileBytes) {
+  if (fileBytes > classfile::kMaxClassBytes) {
+    return throwFormatted(thread, "java/lang/ClassFormatError",
+                          "A class file of {} bytes is larger than the limit of {}", fileBytes,
+                          classfile::kMaxClassBytes);
+  }
+  // The file is copied, and its tables take about as much again.
+  const auto hasRoom = [&] { return Arena::canAllocate(std::max(2 * fileBytes, kReserveBytes)); };
+  if (hasRoom()) return {};
+  collectGarbage(thread, Collection::Full, "metadata");
+  return hasRoom() ? Throws<>() : throwNew(thread, "java/lang/OutOfMemoryError", "Metaspace");
+}
+
+Throws<> checkSupertypeCount(Thread& thread, const classfile::ClassFile& file, Supertypes supertypes) {
+  if (supertypes.super == nullptr) return {};
+  size_t classCount = 0;
+  for (const Class* super = supertypes.super; super != nullptr; super = super->super) {
+    ++classCount;
+  }
+  size_t withRepeats = supertypes.super->allInterfaces.size();
+  for (const Class* direct : supertypes.interfaces) {
+    withRepeats += 1 + direct->allInterfaces.size();
+  }
+  if (classCount + withRepeats <= kMaxSupertypes) return {};
+  if (classCount + countInterfaces(supertypes) <= kMaxSupertypes) return {};
+  return throwFormatted(thread, "java/lang/LinkageError",
+                        "class {} has more superclasses and interfaces than the limit of {}",
+                        classfile::dottedName(file.name), kMaxSupertypes);
+}
+
+}  // namespace jkiln
