@@ -44,8 +44,9 @@ JKILN_HANDLER(unwind);
 JKILN_HANDLER(failNullCheck);
 JKILN_HANDLER(failZeroDivisor);
 
-// All handlers lie in one section, and are located in these units from `decode`.
-inline constexpr intptr_t kHandlerUnit = 8;
+// All handlers lie in one section, and are located in these units from `decode`. Sanitizers make them too
+// long for the unit that an addressing mode can scale by.
+inline constexpr intptr_t kHandlerUnit = kChecked ? 16 : 8;
 
 inline Handler handlerAt(const Cell* pc) {
   using Half [[gnu::may_alias]] = int16_t;

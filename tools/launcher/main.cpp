@@ -3,7 +3,9 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstdlib>
 #include <cstring>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -32,6 +34,18 @@ std::string help() {
       optionHelp());
 }
 
+// Empty unless the VM is built with AddressSanitizer.
+constexpr std::string_view kSanitizerRuntime = JKILN_SANITIZER_RUNTIME;
+
+// The JDK's launcher is not sanitized, so it must be given the runtime. The shadow memory leaves the heap
+// only a few hundred MiB of addresses. The VM handles its own faults, and frees nothing at exit.
+void prepareForSanitizers(std::vector<const char*>& words) {
+  setenv("LD_PRELOAD", JKILN_SANITIZER_RUNTIME, 1);
+  setenv("ASAN_OPTIONS", "detect_leaks=0:handle_segv=0:detect_stack_use_after_return=0", 0);
+  setenv("UBSAN_OPTIONS", "print_stacktrace=1", 0);
+  words.insert(words.begin() + 1, "-XX:MaxRAM=1g");
+}
+
 int run(int argumentCount, char** arguments) {
   std::string_view command = argumentCount > 1 ? arguments[1] : "";
   if (command == "--help-vm") return print(help());
@@ -53,7 +67,9 @@ int run(int argumentCount, char** arguments) {
 
   std::string java = *home + "/bin/java";
   arguments[0] = java.data();
-  execv(java.c_str(), arguments);
+  std::vector<const char*> words(arguments, arguments + argumentCount + 1);
+  if (!kSanitizerRuntime.empty()) prepareForSanitizers(words);
+  execv(java.c_str(), const_cast<char* const*>(words.data()));
   return fail(fmt::format("cannot run {}: {}", java, std::strerror(errno)));
 }
 
