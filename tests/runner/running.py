@@ -47,6 +47,8 @@ class Outcome:
     stdout: str
     stderr: str
     seconds: float
+    peak_bytes: int  # Resident.
+    resident_bytes: list[int]  # At the end of each second.
 
     def complaints(self, case: Case) -> list[str]:
         """How this differs from what the case expects; empty if it passed."""
@@ -87,19 +89,24 @@ class Runner:
                 process = subprocess.Popen(command, cwd=work, env=environment, stdin=subprocess.DEVNULL,
                                            stdout=out, stderr=err, process_group=0)
             slowness = tier.slowness * (EMULATOR_SLOWNESS if self.jkiln.name == EMULATED else 1)
-            status = wait_for(process, case.timeout_seconds * slowness)
+            status, peak_bytes, resident_bytes = wait_for(process, case.timeout_seconds * slowness)
             return Outcome(status, stdout.read_bytes().decode(errors="replace"),
-                           stderr.read_bytes().decode(errors="replace"), time.monotonic() - start)
+                           stderr.read_bytes().decode(errors="replace"), time.monotonic() - start, peak_bytes,
+                           resident_bytes)
 
 
-def wait_for(process: "subprocess.Popen[bytes]", seconds: float) -> int | None:
-    """The exit status, or None on a time-out. Ends the process and whatever it left running."""
+def wait_for(process: "subprocess.Popen[bytes]", seconds: float) -> tuple[int | None, int, list[int]]:
+    """The exit status, or None on a time-out, and the memory. Ends the process and all that it started."""
     descriptor = os.pidfd_open(process.pid)  # Popen.wait would poll, which blurs the timings.
+    resident_bytes: list[int] = []
     try:
-        finished, _, _ = select.select([descriptor], [], [], seconds)
+        while not (finished := select.select([descriptor], [], [], 1)[0]) and len(resident_bytes) < seconds:
+            pages = Path(f"/proc/{process.pid}/statm").read_text().split()[1]
+            resident_bytes.append(int(pages) * os.sysconf("SC_PAGE_SIZE"))
     finally:
         os.close(descriptor)
         with contextlib.suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
-        status = process.wait()
-    return status if finished else None
+        _, wait_status, usage = os.wait4(process.pid, 0)
+        process.returncode = os.waitstatus_to_exitcode(wait_status)
+    return process.returncode if finished else None, usage.ru_maxrss * 1024, resident_bytes
