@@ -194,7 +194,7 @@ class Jit final : public Compiler {
   }
 
   void serve(Thread& thread) {
-    const auto backEnd = loadLlvmBackEnd(vmLibraryFolder());
+    const auto backEnd = loadLlvmBackEnd(vmLibraryFolder(), options_);
     if (!backEnd) return giveUp(backEnd.error());
     while (true) {
       const CompileRequest request = takeRequest();

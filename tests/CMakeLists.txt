@@ -57,6 +57,9 @@ if(NOT CMAKE_CROSSCOMPILING) # An emulated program cannot start another, which i
   python_test(launcher "" launcher/launcher_test.py)
 endif()
 
+add_test(NAME trouble COMMAND ${JKILN_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/trouble/trouble_test.py)
+set_tests_properties(trouble PROPERTIES ENVIRONMENT "JKILN_BUILD=${PROJECT_BINARY_DIR};JAVA_HOME=${JKILN_JDK_HOME}")
+
 # java_test(NAME LABELS ARGUMENT...): a run of the Java cases' runner.
 function(java_test name labels)
   add_test(NAME java.${name} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}

@@ -2,15 +2,19 @@
 
 #include <dlfcn.h>
 
+#include "jit/driver/contained_back_end.h"
 #include "runtime/support/os.h"
 
 namespace jkiln::jit {
 
-std::expected<std::unique_ptr<BackEnd>, std::string> loadLlvmBackEnd(const std::string& folder) {
+std::expected<std::unique_ptr<BackEnd>, std::string> loadLlvmBackEnd(const std::string& folder,
+                                                                     const CompilerOptions& options) {
   void* library = dlopen((folder + "/libjkiln-llvm.so").c_str(), RTLD_LAZY | RTLD_LOCAL);
   void* create = library != nullptr ? dlsym(library, "jkilnCreateLlvmBackEnd") : nullptr;
   if (create == nullptr) return std::unexpected(dlerror());
-  return std::unique_ptr<BackEnd>(reinterpret_cast<BackEnd* (*)()>(create)());
+  return std::make_unique<ContainedBackEnd>(reinterpret_cast<BackEnd* (*)(Containment&)>(create),
+                                            WorkLimits{.cpuMillis = options.compileTimeLimitMillis,
+                                                       .memoryBytes = options.compileMemoryLimitBytes});
 }
 
 std::string vmLibraryFolder() {

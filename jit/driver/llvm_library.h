@@ -5,11 +5,14 @@
 #include <string>
 
 #include "jit/back_end.h"
+#include "runtime/support/options.h"
 
 namespace jkiln::jit {
 
-// Loads libjkiln-llvm.so from `folder`, for good.
-std::expected<std::unique_ptr<BackEnd>, std::string> loadLlvmBackEnd(const std::string& folder);
+// Loads libjkiln-llvm.so from `folder`, for good. Its compilations are contained, under the limits of
+// `options`.
+std::expected<std::unique_ptr<BackEnd>, std::string> loadLlvmBackEnd(const std::string& folder,
+                                                                     const CompilerOptions& options);
 // The folder that holds the VM's own library.
 std::string vmLibraryFolder();
 

@@ -26,6 +26,7 @@ set_target_properties(jkiln-llvm PROPERTIES DEFINE_SYMBOL "" LINK_DEPENDS ${CMAK
 target_link_libraries(jkiln-llvm PRIVATE jit ${llvm_archives} zstd)
 target_link_options(jkiln-llvm PRIVATE -static-libstdc++ -static-libgcc
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-Bsymbolic,-z,pack-relative-relocs,--wrap=__cxa_atexit)
+target_link_options(jkiln-llvm PRIVATE LINKER:--wrap=malloc)  # For limit_checks.cpp.
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize" AND NOT JKILN_FUZZERS)
   target_link_options(jkiln-llvm PRIVATE LINKER:--no-undefined)
 endif()

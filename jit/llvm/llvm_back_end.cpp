@@ -21,6 +21,7 @@
 #include "jit/llvm/references.h"
 #include "jit/llvm/target.h"
 #include "jit/llvm/translator.h"
+#include "runtime/support/containment.h"
 
 namespace jkiln::jit {
 namespace {
@@ -32,6 +33,9 @@ void startLlvm() {
   llvm::cl::ParseCommandLineOptions(static_cast<int>(arguments.size()), arguments.data());
   llvm::install_fatal_error_handler(
       [](void* /*data*/, const char* reason, bool /*diagnose*/) { fatal("LLVM: {}", reason); });
+  llvm::install_bad_alloc_error_handler(
+      [](void* /*data*/, const char* reason, bool /*diagnose*/) { fatal("LLVM: {}", reason); });
+  llvm::install_out_of_memory_new_handler();
 }
 
 std::unique_ptr<llvm::TargetMachine> createHostMachine() {
@@ -68,7 +72,10 @@ void list(std::string* listing, std::string_view stage, const llvm::Function& fu
 
 class LlvmBackEnd final : public BackEnd {
  public:
+  explicit LlvmBackEnd(Containment& containment) : containment_(containment) {}
+
   std::expected<MachineCode, std::string> compile(const Graph& graph, std::string* listing) override {
+    containment_.adopt();
     std::string errors;
     llvm::LLVMContext context;
     context.setDiscardValueNames(listing == nullptr);
@@ -110,6 +117,7 @@ class LlvmBackEnd final : public BackEnd {
     return output;
   }
 
+  Containment& containment_;
   const std::unique_ptr<llvm::TargetMachine> machine_ = createHostMachine();
   // In it references are non-integral.
   const llvm::DataLayout optimizerLayout_{machine_->createDataLayout().getStringRepresentation() +
@@ -121,10 +129,10 @@ class LlvmBackEnd final : public BackEnd {
 
 extern "C" {
 
-[[gnu::visibility("default")]] BackEnd* jkilnCreateLlvmBackEnd() {
+[[gnu::visibility("default")]] BackEnd* jkilnCreateLlvmBackEnd(Containment& containment) {
   static std::once_flag started;
   std::call_once(started, startLlvm);
-  return new LlvmBackEnd;
+  return new LlvmBackEnd(containment);
 }
 
 // The linker sends LLVM's static destructors here, to be forgotten: a compilation may be running at exit.

@@ -19,7 +19,10 @@
 
 #include "runtime/execution/compiled_method.h"
 #include "runtime/execution/stack_walk.h"
+#include "runtime/heap/heap.h"
 #include "runtime/jdk/throwables.h"
+#include "runtime/loading/loading.h"
+#include "runtime/support/options.h"
 #include "runtime/support/os.h"
 #include "runtime/threads/thread.h"
 
@@ -99,6 +102,16 @@ void printJavaFrames(const Thread& thread) {
   }
 }
 
+// Last, because the heap's figures take a lock that the crashed thread may hold.
+void printVmState() {
+  const ClassCounts classes = classCounts();
+  print("Classes: {} loaded, {} unloaded\n", classes.loaded, classes.unloaded);
+  if (classes.loaded == 0) return;  // There may be no heap yet.
+  const HeapFigures heap = heapFigures();
+  print("Heap: {} KiB used of {} KiB, after {} young and {} full collections\n", heap.whole.usedBytes / kKiB,
+        heap.whole.maxBytes / kKiB, heap.youngCollections.count, heap.fullCollections.count);
+}
+
 }  // namespace
 
 void reportCrash(const siginfo_t& signal) {
@@ -122,6 +135,7 @@ void reportCrash(const siginfo_t& signal) {
     print("Java frames, as of the last call into the VM:\n");
     printJavaFrames(*thread);
   }
+  printVmState();
 }
 
 }  // namespace jkiln

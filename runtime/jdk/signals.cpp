@@ -18,6 +18,7 @@
 #include "runtime/jdk/jni_support.h"
 #include "runtime/jdk/thread_dump.h"
 #include "runtime/jdk/throwables.h"
+#include "runtime/support/containment.h"
 #include "runtime/support/options.h"
 #include "runtime/support/os.h"
 
@@ -46,6 +47,10 @@ bool isOfShutdown(int signal) { return isAmong(signal, kShutdownSignals); }
 
 void onFault(int signal, siginfo_t* info, void* context) {
   if (signal == SIGSEGV && info->si_code > 0 && handleNullFault(context)) return;
+  // Not an abort: malloc's own comes with its lock held, and with memory that all threads share damaged.
+  if (Containment* containment = Containment::current(); containment != nullptr && info->si_code > 0) {
+    containment->abandon(sigdescr_np(signal));
+  }
 
   // Outside Java threads, a program that embeds the VM keeps its own handling.
   const struct sigaction& earlier = earlierActions[signal];

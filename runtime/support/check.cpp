@@ -3,10 +3,14 @@
 #include <cstdio>
 #include <cstdlib>
 
+#include "runtime/support/containment.h"
+
 namespace jkiln::detail {
 
 void fatal(fmt::string_view format, fmt::format_args arguments) {
-  std::fprintf(stderr, "jkiln: internal error: %s\n", fmt::vformat(format, arguments).c_str());
+  const std::string message = fmt::vformat(format, arguments);
+  std::fprintf(stderr, "jkiln: internal error: %s\n", message.c_str());
+  if (Containment* containment = Containment::current()) containment->abandon(message);
   std::abort();  // The handler of SIGABRT adds the stack.
 }
 

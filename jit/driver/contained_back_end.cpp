@@ -1,0 +1,26 @@
+#include "jit/driver/contained_back_end.h"
+
+#include <tuple>
+
+#include <fmt/core.h>
+
+namespace jkiln::jit {
+
+std::expected<MachineCode, std::string> ContainedBackEnd::compile(const Graph& graph, std::string* listing) {
+  if (abandonedCount_ == kMostAbandoned) return std::unexpected("too many compilations were abandoned");
+  if (inner_ == nullptr) inner_.reset(create_(containment_));
+
+  std::expected<MachineCode, std::string> code;
+  const auto outcome = containment_.run([&] { code = inner_->compile(graph, listing); });
+  if (outcome) return code;
+
+  std::ignore = inner_.release();  // It was stopped halfway, so even its destructor cannot be trusted.
+  if (++abandonedCount_ == kMostAbandoned) {
+    fmt::print(stderr,
+               "jkiln: warning: {} compilations were abandoned (the last: {}); no more will be tried\n",
+               kMostAbandoned, outcome.error());
+  }
+  return std::unexpected("abandoned: " + outcome.error());
+}
+
+}  // namespace jkiln::jit

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <functional>
+#include <memory>
+
+#include "jit/back_end.h"
+#include "runtime/support/containment.h"
+
+namespace jkiln::jit {
+
+// Turns a back end's crash, or its passing of a limit, into one failed compilation.
+class ContainedBackEnd final : public BackEnd {
+ public:
+  // Each abandoned compilation leaks its memory, so the back end is given only so many.
+  static constexpr unsigned kMostAbandoned = 8;
+
+  using Factory = std::function<BackEnd*(Containment&)>;
+
+  ContainedBackEnd(Factory create, WorkLimits limits) : create_(std::move(create)), containment_(limits) {}
+
+  std::expected<MachineCode, std::string> compile(const Graph& graph, std::string* listing) override;
+
+ private:
+  Factory create_;
+  Containment containment_;
+  std::unique_ptr<BackEnd> inner_;
+  unsigned abandonedCount_ = 0;
+};
+
+}  // namespace jkiln::jit

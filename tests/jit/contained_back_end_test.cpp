@@ -1,0 +1,79 @@
+#include "jit/driver/contained_back_end.h"
+
+#include <sys/mman.h>
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "jit/ir/ir.h"
+#include "runtime/jdk/signals.h"
+#include "runtime/support/check.h"
+#include "runtime/support/options.h"
+
+namespace jkiln::jit {
+namespace {
+
+using testing::HasSubstr;
+
+class ContainedBackEndTest : public testing::Test {
+ protected:
+  class Fake final : public BackEnd {
+   public:
+    explicit Fake(const std::function<void()>& work) : work_(work) {}
+
+    std::expected<MachineCode, std::string> compile(const Graph& /*graph*/,
+                                                    std::string* /*listing*/) override {
+      work_();
+      return MachineCode();
+    }
+
+   private:
+    const std::function<void()>& work_;
+  };
+
+  // The reason for the failure, or "compiled".
+  std::string compile(std::function<void()> work) {
+    work_ = std::move(work);
+    const auto code = backEnd_.compile(Graph(MethodId{1}, kNotOsr), nullptr);
+    return code ? "compiled" : code.error();
+  }
+
+  std::function<void()> work_;
+  unsigned createdCount_ = 0;
+  ContainedBackEnd backEnd_{[this](Containment&) {
+                              ++createdCount_;
+                              return new Fake(work_);
+                            },
+                            {}};
+};
+
+TEST_F(ContainedBackEndTest, FailedCheckFailsOneCompilationAndReplacesTheBackEnd) {
+  EXPECT_EQ(compile([] {}), "compiled");
+  EXPECT_EQ(compile([] { fatal("no such {}", "register"); }), "abandoned: no such register");
+  EXPECT_EQ(createdCount_, 1U);
+  EXPECT_EQ(compile([] {}), "compiled");
+  EXPECT_EQ(createdCount_, 2U);
+}
+
+TEST_F(ContainedBackEndTest, FaultsFailOneCompilationEach) {
+  const auto faultTwiceAndGoOn = [&] {
+    installSignalHandlers({});
+    auto* page = static_cast<volatile char*>(mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    const std::string first = compile([&] { *page = 1; });
+    const std::string second = compile([&] { *page = 1; });
+    fmt::print(stderr, "{}; {}; {}", first, second, compile([] {}));
+    _exit(0);
+  };
+  EXPECT_EXIT(faultTwiceAndGoOn(), testing::ExitedWithCode(0),
+              "abandoned: Segmentation fault; abandoned: Segmentation fault; compiled");
+}
+
+TEST_F(ContainedBackEndTest, BackEndThatKeepsFailingIsGivenUp) {
+  for (unsigned count = 0; count < ContainedBackEnd::kMostAbandoned; ++count) {
+    EXPECT_EQ(compile([] { fatal("broken"); }), "abandoned: broken");
+  }
+  EXPECT_THAT(compile([] {}), HasSubstr("too many"));
+}
+
+}  // namespace
+}  // namespace jkiln::jit
