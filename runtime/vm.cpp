@@ -13,6 +13,9 @@
 #include "runtime/jdk/java_threads.h"
 #include "runtime/jdk/jni/environment.h"
 #include "runtime/jdk/libraries.h"
+#include "runtime/jdk/management/attach_listener.h"
+#include "runtime/jdk/management/diagnostic_commands.h"
+#include "runtime/jdk/management/flags.h"
 #include "runtime/jdk/signals.h"
 #include "runtime/jdk/throwables.h"
 #include "runtime/loading/loading.h"
@@ -38,12 +41,17 @@ void reportBootFailure(std::string_view cause) {
 }
 
 Throws<bool> boot(Thread& thread) {
+  if (settings->printsFlags) os::writeAll(STDOUT_FILENO, describeFlags());
   TRY(startLoading(thread, *settings));
-  return bootLibrary(thread);
+  if (!TRY(bootLibrary(thread))) return false;
+  TRY(prepareForAttaching(thread));
+  TRY(startManagementAgentIfWanted(thread));
+  return true;
 }
 
 // Stops the compiler, and every other thread for good.
 void stopRunning(Thread& thread) {
+  removeAttachSocket();
   if (tiers().compiler != nullptr) tiers().compiler->stop();
   [[clang::no_destroy]] static std::optional<StoppedWorld> world;
   world.emplace(thread);

@@ -1,7 +1,5 @@
 #include "runtime/heap/heap.h"
 
-#include <unistd.h>
-
 #include <algorithm>
 #include <cstring>
 #include <memory>
@@ -24,6 +22,7 @@
 #include "runtime/loading/unloading.h"
 #include "runtime/support/event_log.h"
 #include "runtime/support/os.h"
+#include "runtime/support/out_of_memory_actions.h"
 #include "runtime/threads/futex.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/threads/thread_control.h"
@@ -385,11 +384,7 @@ uintptr_t allocateMemory(Thread& thread, size_t bytes, bool holdsReferences) {
   return heap->allocate(thread, bytes, holdsReferences);
 }
 
-void reportOutOfMemory(const char* message) {
-  if (!heap->options().exitOnOutOfMemory) return;
-  os::writeAll(STDOUT_FILENO, fmt::format("Terminating due to java.lang.OutOfMemoryError: {}\n", message));
-  _exit(3);
-}
+void reportOutOfMemory(const char* message) { runOutOfMemoryActions(heap->options(), message); }
 
 void collectGarbage(Thread& thread, Collection kind, std::string_view cause) {
   Ref::expireAll();

@@ -11,7 +11,7 @@ class Thread;
 // before it may next be stopped. Only an array may be given old memory, whose cards `holdsReferences` marks.
 uintptr_t allocateMemory(Thread& thread, size_t bytes, bool holdsReferences);
 
-// Ends the process if -XX:+ExitOnOutOfMemoryError asks for it.
+// Runs the actions that options such as -XX:+ExitOnOutOfMemoryError ask for.
 void reportOutOfMemory(const char* message);
 
 }  // namespace jkiln

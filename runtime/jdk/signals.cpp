@@ -16,6 +16,7 @@
 #include "runtime/jdk/crash_report.h"
 #include "runtime/jdk/java_threads.h"
 #include "runtime/jdk/jni_support.h"
+#include "runtime/jdk/management/attach_listener.h"
 #include "runtime/jdk/thread_dump.h"
 #include "runtime/jdk/throwables.h"
 #include "runtime/support/containment.h"
@@ -104,14 +105,18 @@ int takeSignal(Thread& thread) {
   return static_cast<int>(pending - pendingCounts.begin());
 }
 
+Throws<> answerQuit(Thread& thread) {
+  if (TRY(listenIfToolIsWaiting(thread))) return {};
+  const std::string dump = describeAllThreads(thread);
+  const NativeScope scope(thread);
+  os::writeAll(STDOUT_FILENO, dump);
+  return {};
+}
+
 Throws<> dispatchSignals(Thread& thread) {
   while (true) {
     const int signal = takeSignal(thread);
-    if (signal == SIGQUIT) {
-      const std::string dump = describeAllThreads(thread);
-      const NativeScope scope(thread);
-      os::writeAll(STDOUT_FILENO, dump);
-    } else if (call(thread, dispatchMethod, signal).threw()) {
+    if (signal == SIGQUIT ? answerQuit(thread).threw() : call(thread, dispatchMethod, signal).threw()) {
       os::writeAll(STDERR_FILENO, fmt::format("jkiln: warning: the handler of signal {} did not run: {}\n",
                                               signal, describeThrowable(takeException(thread))));
     }

@@ -3,11 +3,37 @@
 // belong to features that it lacks. A real definition elsewhere wins over these.
 #include "runtime/jdk/unimplemented.h"
 
+#include <unistd.h>
+
 #include "runtime/execution/exceptions.h"
 #include "runtime/execution/stack_walk.h"
+#include "runtime/heap/strings.h"
 #include "runtime/jdk/jni/environment.h"
+#include "runtime/jdk/natives.h"
+#include "runtime/support/os.h"
 
 namespace jkiln {
+namespace {
+
+// A jar's Launcher-Agent-Class. The JDK's launcher hides the exception, so the cause is printed too.
+Throws<> refuseAgent(Thread& thread, Handle jar) {
+  const std::string message =
+      fmt::format("Cannot load the agent '{}': jkiln does not support agents or debuggers (JVMTI)", toModifiedUtf8(jar.get()));
+  os::writeAll(STDERR_FILENO, message + "\n");
+  return throwNew(thread, "java/lang/UnsupportedOperationException", message);
+}
+
+Throws<> refuseHeapDump(Thread& thread) {
+  return throwNew(thread, "java/lang/UnsupportedOperationException", "jkiln does not implement heap dumps");
+}
+
+constexpr std::array kNatives = {
+    native<refuseAgent>("sun/instrument/InstrumentationImpl", "loadAgent0"),
+    native<refuseHeapDump>("com/sun/management/internal/HotSpotDiagnostic", "dumpHeap0"),
+};
+const NativeTable table(kNatives);
+
+}  // namespace
 
 uintptr_t throwUnimplemented(std::string_view function) {
   Thread* current = Thread::current();

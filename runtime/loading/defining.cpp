@@ -34,6 +34,13 @@ std::string_view errorClassOf(classfile::ParseError::Kind kind) {
   return kind == NotAClass ? "java/lang/NoClassDefFoundError" : "java/lang/ClassFormatError";
 }
 
+// A few of HotSpot's messages, such as "Truncated class file", do not say which file is meant.
+std::string withFileName(const std::string& message, const Definition& definition) {
+  if (definition.name.empty() || message.contains(fmt::format(" {}", definition.name))) return message;
+  return fmt::format("{} ({}.class{}{})", message, definition.name, definition.source.empty() ? "" : " from ",
+                     definition.source);
+}
+
 Throws<const ClassFile*> parse(Thread& thread, const Definition& definition, Arena& arena) {
   const auto allocator = classfile::Allocator::of(arena);
   const classfile::ParseOptions options{
@@ -43,7 +50,10 @@ Throws<const ClassFile*> parse(Thread& thread, const Definition& definition, Are
       .privileged = definition.hasVmAnnotations || isPrivileged(definition.loader)};
   const auto parsed = classfile::parseClassFile(
       definition.copyBytes ? allocator.copyArray(definition.bytes) : definition.bytes, options, allocator);
-  if (!parsed) return throwNew(thread, errorClassOf(parsed.error().kind), parsed.error().message);
+  if (!parsed) {
+    return throwNew(thread, errorClassOf(parsed.error().kind),
+                    withFileName(parsed.error().message, definition));
+  }
 
   const ClassFile* file = *parsed;
   if (!definition.isHidden && !definition.name.empty() && definition.name != file->name) {

@@ -92,13 +92,6 @@ void writeToFile(std::string_view line) {
   if (logFile.exchange(-1) >= 0) os::writeAll(STDERR_FILENO, warning);
 }
 
-std::string expandProcessId(std::string path) {
-  for (size_t at = path.find("%p"); at != std::string::npos; at = path.find("%p", at)) {
-    path.replace(at, 2, std::to_string(getpid()));
-  }
-  return path;
-}
-
 }  // namespace
 
 std::string openEventLog(const LogOptions& options) {
@@ -109,7 +102,7 @@ std::string openEventLog(const LogOptions& options) {
   Event::enabledKinds = printedKinds.load();
   if (options.eventLogPath.empty()) return "";
 
-  std::string path = expandProcessId(options.eventLogPath);
+  std::string path = os::expandProcessId(options.eventLogPath);
   logFile = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
   if (logFile < 0) return fmt::format("Cannot create the event log {}: {}", path, std::strerror(errno));
   Event::enabledKinds = ~0U;

@@ -118,6 +118,9 @@ class Parser {
         applyVariable("_JAVA_OPTIONS") && reportUnknown() && sizeForMachine()) {
       setFixedProperties();
     }
+    for (const std::string& warning : draft_.warnings) {
+      result_.notes.push_back("jkiln: warning: " + warning);
+    }
     result_.options = std::move(static_cast<Options&>(draft_));
     return std::move(result_);
   }
@@ -176,9 +179,8 @@ class Parser {
       // JNI lets an embedder ask to ignore only options that begin with -X or _.
       if (sources_.ignoreUnrecognized && (argument.starts_with("-X") || argument.starts_with('_'))) continue;
       if (!argument.starts_with("-XX:")) return fail(fmt::format("Unrecognized option: {}", argument));
-      result_.notes.push_back(
-          fmt::format("jkiln: warning: ignoring the unknown option {}; the nearest known is {}", argument,
-                      nearestOption(nameOf(argument))));
+      draft_.warnings.push_back(fmt::format("ignoring the unknown option {}; the nearest known is {}",
+                                            argument, nearestOption(nameOf(argument))));
     }
     return true;
   }
@@ -235,6 +237,7 @@ class Parser {
     draft_.setProperty("java.vm.specification.name", "Java Virtual Machine Specification");
     draft_.setProperty("java.vm.specification.vendor", "Oracle Corporation");
     draft_.setProperty("java.vm.specification.version", "17");
+    draft_.setProperty("java.vm.compressedOopsMode", "Zero based");
     draft_.setProperty("jdk.debug", "release");
     ExecutionMode mode = draft_.compiler.mode;
     draft_.setProperty("java.vm.info", mode == ExecutionMode::Mixed           ? "mixed mode"

@@ -56,6 +56,16 @@ bool setInitialHeap(Draft& draft, Text value) {
          refuse(draft, fmt::format("Invalid initial heap size: -Xms{}", value));
 }
 
+bool setHeapFraction(Draft& draft, Text value) {
+  unsigned divisor = 0;
+  return parseNumber(divisor, value) && divisor != 0 && set(draft.maxHeapPercent, 100.0 / divisor);
+}
+
+bool addOutOfMemoryCommand(Draft& draft, Text command) {
+  draft.heap.outOfMemoryCommands.emplace_back(command);
+  return true;
+}
+
 bool setStack(Draft& draft, Text value, size_t unitBytes) {
   size_t units = 0;
   if (!parseSize(units, value) || units > kMaxStackBytes / unitBytes) {
@@ -81,8 +91,23 @@ bool setProperty(Draft& draft, Text name, Text value) {
   return true;
 }
 
+bool standsForModuleOption(Text property) {
+  constexpr Text kPrefix = "jdk.module.";
+  constexpr Text kNames[] = {"addexports", "addreads",     "addopens",
+                             "addmods",    "patch",        "limitmods",
+                             "path",       "upgrade.path", "enable.native.access"};
+  if (!property.starts_with(kPrefix)) return false;
+  property.remove_prefix(kPrefix.size());
+  return std::ranges::any_of(
+      kNames, [&](Text name) { return property == name || property.starts_with(std::string(name) + "."); });
+}
+
 bool defineProperty(Draft& draft, Text definition) {
   auto [name, value] = splitOnce(definition, '=');
+  if (standsForModuleOption(name)) {
+    draft.warnings.push_back(fmt::format("ignoring the property {}, which is reserved for the VM", name));
+    return true;
+  }
   if (name == "sun.boot.library.path")
     return setProperty(draft, name, fmt::format("{}/lib:{}", draft.javaHome, value));
   return setProperty(draft, name, value);
@@ -203,6 +228,12 @@ bool refuseAgent(Draft& draft, Text agent) {
                             splitOnce(agent, '=').first));
 }
 
+bool ignoreRecording(Draft& draft, Text /*settings*/) {
+  draft.warnings.emplace_back(
+      "ignoring -XX:StartFlightRecording: jkiln does not implement the Flight Recorder");
+  return true;
+}
+
 bool refuseBootPath(Draft& draft, Text /*value*/) {
   return refuse(draft,
                 "-Xbootclasspath and -Xbootclasspath/p are no longer supported options; use --patch-module");
@@ -235,6 +266,13 @@ constexpr OptionInfo kOptions[] = {
      [](Draft& d, Text v) { return set(d.heap.explicitCollections, v == "-"); }},
     {"-XX:+ExitOnOutOfMemoryError", "Exit with status 3 when the heap is exhausted",
      [](Draft& d, Text v) { return set(d.heap.exitOnOutOfMemory, v == "+"); }},
+    {"-XX:+CrashOnOutOfMemoryError", "Abort with a crash report when the heap is exhausted",
+     [](Draft& d, Text v) { return set(d.heap.crashOnOutOfMemory, v == "+"); }},
+    {"-XX:OnOutOfMemoryError=<command>", "Run a shell command then; %p is the process id",
+     addOutOfMemoryCommand},
+    {"-XX:MaxRAMFraction=<n>", "", setHeapFraction},
+    {"-XX:AutoBoxCacheMax=<n>", "The largest Integer that boxing takes from a cache",
+     [](Draft& d, Text v) { return setProperty(d, "java.lang.Integer.IntegerCache.high", v); }},
 
     {"-Xint", "Interpret only",
      [](Draft& d, Text) { return set(d.compiler.mode, ExecutionMode::InterpretOnly); }},
@@ -298,12 +336,18 @@ constexpr OptionInfo kOptions[] = {
     {"-disablesystemassertions", "", setSystemAssertions<false>},
     {"-Xverify[:<none|remote|all>]", "Verify no classes, all but boot classes (the default), or all",
      setVerification},
+    {"-XX:-BytecodeVerificationRemote", "",
+     [](Draft& d, Text v) { return setVerification(d, v == "+" ? "remote" : "none"); }},
     {"--enable-preview", "Allow class files that use preview features",
      [](Draft& d, Text) { return set(d.loading.enablePreview, true); }},
     {"-Xbootclasspath/a:<path>", "Append to the boot class path", appendBootPath},
     {"-Xrs", "Leave SIGINT, SIGTERM, SIGHUP and SIGQUIT alone",
      [](Draft& d, Text) { return set(d.threads.handleSignals, false); }},
     {"-XX:+ReduceSignalUsage", "", [](Draft& d, Text v) { return set(d.threads.handleSignals, v == "-"); }},
+    {"-XX:+DisableAttachMechanism", "Do not answer jcmd, jstack and jmap",
+     [](Draft& d, Text v) { return set(d.allowsAttaching, v == "-"); }},
+    {"-XX:+PrintFlagsFinal", "Print the main settings, under HotSpot's names",
+     [](Draft& d, Text v) { return set(d.printsFlags, v == "+"); }},
     {"-XX:+IgnoreUnrecognizedVMOptions", "Say nothing of unknown options",
      [](Draft& d, Text v) { return set(d.warnOfUnknown, v == "-"); }},
 
@@ -329,6 +373,7 @@ constexpr OptionInfo kOptions[] = {
     {"-agentlib:<name>", "", refuseAgent},
     {"-agentpath:<path>", "", refuseAgent},
     {"-Xrun<name>", "", refuseAgent},
+    {"-XX:StartFlightRecording<settings>", "", ignoreRecording},
     {"-Xbootclasspath:<path>", "", refuseBootPath},
     {"-Xbootclasspath/p:<path>", "", refuseBootPath},
 };
@@ -341,22 +386,26 @@ constexpr const char* kIgnored[] = {
     "Use*GC", "G1*", "Z[A-Z]*", "Shenandoah*", "CMS*", "GC*", "*GCThreads", "MaxGCPauseMillis", "NewRatio", "NewSize",
     "MaxNewSize", "OldSize", "MinHeapSize", "SoftMaxHeapSize", "*SurvivorRatio", "*TenuringThreshold", "*HeapFreeRatio",
     "InitiatingHeapOccupancyPercent", "AdaptiveSizePolicyWeight", "UseAdaptiveSizePolicy", "ParallelRefProcEnabled",
-    "ExplicitGCInvokesConcurrent", "ScavengeBeforeFullGC", "UseGCOverheadLimit", "SoftRefLRUPolicyMSPerMB", "*TLAB*",
+    "ExplicitGCInvokes*", "ScavengeBeforeFullGC", "UseGCOverheadLimit", "SoftRefLRUPolicyMSPerMB", "*TLAB*",
     "UseStringDeduplication", "MinRAMPercentage", "*RAMFraction", "ClassUnloading", "UseCondCardMark",
+    "PretenureSizeThreshold", "ParGC*", "MaxGCMinorPauseMillis",
     // Memory
     "AlwaysPreTouch", "UseCompressed*", "CompressedClassSpaceSize", "*MetaspaceSize", "*PermSize", "*LargePage*",
-    "UseTransparentHugePages", "UseNUMA", "StringTableSize", "NativeMemoryTracking", "AutoBoxCacheMax",
+    "UseTransparentHugePages", "UseNUMA", "StringTableSize", "NativeMemoryTracking", "TrimNativeHeapInterval",
+    "CompactStrings", "*Contended", "*ActAsServerClassMachine", "UseContainerCpuShares",
     // Compilers
     "Tier[0-9]*", "TieredCompilation", "TieredStopAtLevel", "CompileThreshold*", "*InlineSize", "MaxInlineLevel",
     "InlineSmallCode", "InitialCodeCacheSize", "UseCodeCacheFlushing", "SegmentedCodeCache", "DoEscapeAnalysis",
     "OptimizeStringConcat", "DontCompileHugeMethods", "UseAVX", "UseSSE", "UseCountedLoopSafepoints",
     "OmitStackTraceInFastThrow", "PreserveFramePointer", "DebugNonSafepoints", "*BiasedLocking*",
+    "Eliminate*", "UseSuperWord", "MaxTrivialSize", "MaxNodeLimit", "TypeProfile*", "CompilationMode", "*CodeHeapSize",
+    "LoopStripMining*", "GuaranteedSafepointInterval", "BytecodeVerificationLocal",
     // Class data sharing
     "SharedArchiveFile", "ArchiveClassesAtExit", "AutoCreateSharedArchive", "UseSharedSpaces", "AOT*",
     // Diagnostics
-    "Unlock*VMOptions", "HeapDump*", "ErrorFile", "OnError", "OnOutOfMemoryError", "CrashOnOutOfMemoryError",
+    "Unlock*VMOptions", "HeapDump*", "ErrorFile", "OnError", "FlightRecorder*", "SuppressFatalErrorMessage",
     "CreateCoredumpOnCrash", "PrintGC?*", "PrintTenuringDistribution", "PrintCommandLineFlags", "PrintWarnings",
-    "*GCLogFile*", "UsePerfData", "PerfDisableSharedMem", "DisableAttachMechanism", "EnableDynamicAgentLoading",
+    "*GCLogFile*", "UsePerfData", "PerfDisableSharedMem", "EnableDynamicAgentLoading",
     "DisplayVMOutput*", "*ThreadPriorit*", "MaxFDLimit",
 };
 // clang-format on

@@ -4,6 +4,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "runtime/support/options.h"
 
@@ -23,6 +24,7 @@ struct OptionDraft : Options {
   bool obeyContainer = true;
   bool warnOfUnknown = true;
   std::map<std::string_view, int> propertyCounts;
+  std::vector<std::string> warnings;
   std::string problem;  // Why a value was refused, if there is more to say than that it is invalid.
 };
 

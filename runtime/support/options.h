@@ -34,6 +34,8 @@ struct HeapOptions {
   unsigned workerCount = 1;      // The most threads that a collection may use.
   bool explicitCollections = true;  // Whether System.gc() collects.
   bool exitOnOutOfMemory = false;
+  bool crashOnOutOfMemory = false;
+  std::vector<std::string> outOfMemoryCommands;  // For the shell. `%p` stands for the process id.
   StressOptions stress;
 };
 
@@ -124,6 +126,8 @@ struct Options {
   LoadingOptions loading;
   AssertionOptions assertions;
   LogOptions log;
+  bool allowsAttaching = true;
+  bool printsFlags = false;
   bool helpfulNullPointerMessages = true;
   unsigned maxStackTraceDepth = 1024;  // 0 is no limit.
 

@@ -72,4 +72,11 @@ std::string parentPath(std::string_view path, int levels) {
   return std::string(path);
 }
 
+std::string expandProcessId(std::string text) {
+  for (size_t at = text.find("%p"); at != std::string::npos; at = text.find("%p", at)) {
+    text.replace(at, 2, std::to_string(getpid()));
+  }
+  return text;
+}
+
 }  // namespace jkiln::os

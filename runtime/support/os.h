@@ -28,4 +28,7 @@ std::optional<std::string> realPath(const std::string& path);
 // The path without its last `levels` components.
 std::string parentPath(std::string_view path, int levels = 1);
 
+// The text with the process id in place of each `%p`.
+std::string expandProcessId(std::string text);
+
 }  // namespace jkiln::os

@@ -93,9 +93,43 @@ class BuildTools(IntegrationCase):
         self.assertIn("Tests run: 2, Failures: 0, Errors: 0", output)
         self.assertIn("BUILD SUCCESS", output)
 
+    def test_gradle(self) -> None:
+        output = self.output_of("gradle", "--offline", "--no-daemon", "-g", self.folder / "gradle", "test")
+        self.assertRegex(output, "Gradle is on .*jkiln")
+        results = self.folder / "build/test-results/test/TEST-CalculatorTest.xml"
+        self.assertIn('tests="2" skipped="0" failures="0"', results.read_text())
+
+
+class Languages(IntegrationCase):
+    def setUp(self) -> None:
+        super().setUp()
+        shutil.copytree(HERE / "languages", self.folder, dirs_exist_ok=True)
+        self.environment["PATH"] = f"{self.home}/bin:{os.defpath}"
+
+    def assert_sums_squares(self, *command: Word) -> None:
+        self.assertRegex(self.output_of(*command), "^338350 on .*jkiln")
+
+    def test_scala(self) -> None:
+        self.output_of("scalac", "Squares.scala")
+        self.assert_sums_squares("scala", "Squares")
+
+    def test_kotlin(self) -> None:
+        self.output_of("kotlinc", "squares.kt")
+        self.assert_sums_squares("kotlin", "SquaresKt")
+
+    def test_jython(self) -> None:
+        self.assert_sums_squares("jython", "squares.jy")
+
+    def test_jruby(self) -> None:
+        self.assert_sums_squares("jruby", "squares.rb")
+
+
+def debian_jars(*names: str) -> str:
+    return ":".join(str(JARS / f"{name}.jar") for name in names)
+
 
 class Libraries(IntegrationCase):
-    def run_main(self, source: Path, class_path: Path, *arguments: Word) -> list[str]:
+    def run_main(self, source: Path, class_path: Word, *arguments: Word) -> list[str]:
         self.output_of(JDK / "bin/javac", "-cp", class_path, "-d", ".", source)
         output = self.output_of(self.home / "bin/java", "-cp", f".:{class_path}", source.stem, *arguments)
         return output.splitlines()
@@ -112,6 +146,22 @@ class Libraries(IntegrationCase):
     def test_jna(self) -> None:
         lines = self.run_main(HERE / "jna/NativeSort.java", JARS / "jna.jar")
         self.assertEqual(lines, ["[-1, 3, 5, 9] 4 2.5"])
+
+    def test_sqlite(self) -> None:
+        lines = self.run_main(HERE / "libraries/NativeDatabase.java", debian_jars("sqlite-jdbc"))
+        self.assertEqual(lines, ["338350"])
+
+    def test_netty(self) -> None:
+        jars = debian_jars("netty-common", "netty-buffer", "netty-resolver", "netty-transport", "jctools-core")
+        self.assertEqual(self.run_main(HERE / "libraries/Echo.java", jars), ["hello", "Unsafe: true"])
+
+    def test_mockito(self) -> None:
+        jars = debian_jars("mockito-core", "byte-buddy", "byte-buddy-agent", "objenesis")
+        self.assertEqual(self.run_main(HERE / "libraries/Mocking.java", jars), ["42", "WantedButNotInvoked"])
+
+    def test_log4j(self) -> None:
+        [line] = self.run_main(HERE / "libraries/Logging.java", debian_jars("log4j-api", "log4j-core"))
+        self.assertRegex(line, r"\[main\] INFO +Logging - 12 squared is 144$")
 
 
 class Verifier(IntegrationCase):

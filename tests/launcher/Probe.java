@@ -17,6 +17,7 @@ public class Probe {
             case "resource" -> System.out.println(new String(Probe.class.getResourceAsStream(args[1]).readAllBytes()));
             case "child" -> runChild();
             case "nested" -> runNested(args[1]);
+            case "exhaust" -> exhaustHeap();
             case "halt" -> Runtime.getRuntime().halt(7);
             case "deadlock" -> deadlock();
             case "hook" -> awaitSignal();
@@ -35,6 +36,11 @@ public class Probe {
         try (URLClassLoader loader = new URLClassLoader(new URL[] {jar.toUri().toURL()}, null)) {
             loader.loadClass("Probe").getMethod("main", String[].class).invoke(null, (Object) new String[0]);
         }
+    }
+
+    static void exhaustHeap() {
+        System.out.println("pid " + ProcessHandle.current().pid());
+        System.out.println(new long[1 << 28].length);
     }
 
     static void awaitSignal() throws InterruptedException {

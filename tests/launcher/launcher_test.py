@@ -166,6 +166,40 @@ class CommandLine(LauncherCase):
         self.assert_fails(["-javaagent:spy.jar", *probe()], "agent 'spy.jar'")
         self.assert_fails(["-XX:EventLog=missing/log", *probe()], "missing/log")
 
+    def test_modules(self) -> None:
+        self.write("source/module-info.java", b"module app {}")
+        self.write("source/Main.java", b"""package app;
+            public class Main {
+                public static void main(String[] args) throws Exception {
+                    var field = String.class.getDeclaredField("value");
+                    System.out.println(Main.class.getModule() + " " + field.trySetAccessible());
+                }
+            }""")
+        self.output_of(JDK / "bin/javac", "-d", "modules/app", *self.folder.glob("source/*"))
+        launch = ["-p", "modules", "-m", "app/app.Main"]
+        self.assertEqual(self.output_of(JKILN, *launch), "module app false\n")
+        self.assertEqual(self.output_of(JKILN, "--add-opens", "java.base/java.lang=app", *launch),
+                         "module app true\n")
+        self.assert_fails(["--add-modules", "absent", *launch], "Module absent not found")
+
+    def test_flags_are_printed(self) -> None:
+        output = self.output_of(JKILN, "-Xmx64m", "-XX:+PrintFlagsFinal", "-version")
+        self.assertRegex(output, r"size_t MaxHeapSize += 67108864 .*command line")
+
+    def test_actions_when_the_heap_is_exhausted(self) -> None:
+        result = self.run_command(JKILN, "-Xmx16m", "-XX:OnOutOfMemoryError=echo %p > told",
+                                  "-XX:+ExitOnOutOfMemoryError", *probe("exhaust"))
+        self.assertEqual(result.returncode, 3)
+        self.assertIn(f"\npid {(self.folder / 'told').read_text()}", result.stdout)
+
+    def test_an_agent_in_a_manifest_is_refused(self) -> None:
+        jar = self.make_jar(manifest="Launcher-Agent-Class: Probe\n")
+        self.assert_fails(["-jar", jar], "jkiln does not support agents", "probe.jar")
+
+    def test_a_property_starts_the_management_agent(self) -> None:
+        """It is given a file that is missing, so that it opens no port."""
+        self.assert_fails(["-Dcom.sun.management.config.file=absent", *probe()], "Config file not found")
+
     def test_event_log_survives_a_halt(self) -> None:
         self.assertEqual(self.run_command(JKILN, "-XX:EventLog=log-%p", *probe("halt")).returncode, 7)
         [log] = self.folder.glob("log-*")
@@ -197,6 +231,18 @@ class BadInput(LauncherCase):
     def test_class_in_a_file_of_another_name(self) -> None:
         self.write("Other.class", probe_bytes())
         self.assert_fails(["Other"], "NoClassDefFoundError", "wrong name")
+
+    def test_truncated_class_in_a_jar(self) -> None:
+        jar = self.make_jar(entries={"Probe.class": probe_bytes()[:-9]})
+        self.assert_fails(["-jar", jar], "ClassFormatError: Truncated class file", "Probe.class", "probe.jar")
+
+    def test_damaged_entry_of_a_jar(self) -> None:
+        contents = bytearray(self.make_jar().read_bytes())
+        start = contents.index(b"Probe.class") + len("Probe.class")
+        contents[start:start + 30] = b"\xff" * 30
+        self.write("bad.jar", bytes(contents))
+        self.assert_fails(["-jar", "bad.jar"], "ClassNotFoundException: Probe")
+        self.assert_fails(["-Xbootclasspath/a:bad.jar", "Probe"], "bad.jar: entry Probe.class is damaged")
 
     def test_truncated_jar(self) -> None:
         self.write("cut.jar", self.make_jar().read_bytes()[:-30])
@@ -244,7 +290,7 @@ class Jars(LauncherCase):
         self.assert_answers(["-cp", ":absent.jar::absent/*:lib/*", "Probe"])
 
 
-class Signals(LauncherCase):
+class ProcessCase(LauncherCase):
     @contextmanager
     def ready_probe(self, command: str) -> Iterator[tuple["subprocess.Popen[str]", IO[str]]]:
         with subprocess.Popen([JKILN, *probe(command)], env=self.environment, stdout=subprocess.PIPE,
@@ -259,6 +305,8 @@ class Signals(LauncherCase):
                 watchdog.cancel()
                 process.kill()
 
+
+class Signals(ProcessCase):
     def test_termination_runs_the_hooks(self) -> None:
         for number in (signal.SIGTERM, signal.SIGINT):
             with self.subTest(signal=number), self.ready_probe("hook") as (process, output):
@@ -276,6 +324,23 @@ class Signals(LauncherCase):
         self.assertRegex(dump, r'"main".*\n.*BLOCKED.*\n\tat Probe.deadlock\(Probe.java:\d+\)\n\t- waiting')
         self.assertIn("\t- locked <", dump)
         self.assertIn('which is held by "other"', dump)
+
+
+class Attaching(ProcessCase):
+    def test_tools_reach_a_running_program(self) -> None:
+        with self.ready_probe("deadlock") as (process, _):
+            pid = str(process.pid)
+            socket = Path(f"/tmp/.java_pid{pid}")
+            self.assertFalse(socket.exists())
+            self.assertIn("Found 1 deadlock", self.output_of(JDK / "bin/jstack", pid))
+            self.assertEqual(socket.stat().st_mode & 0o777, 0o600)
+            self.assertRegex(self.output_of(JDK / "bin/jcmd", pid, "GC.class_histogram"),
+                             r"\d+ +\d+ +java.lang.String\n")
+            refusal = self.run_command(JDK / "bin/jcmd", pid, "JFR.start")
+            self.assertIn("jkiln does not implement the diagnostic command JFR.start", refusal.stderr)
+            process.terminate()
+            process.wait()
+            self.assertFalse(socket.exists())
 
 
 def restore_signals() -> None:

@@ -68,6 +68,22 @@ TEST(Options, TuningIsSilentAndAMisspellingGetsTheNearestName) {
   EXPECT_THAT(parse({"-XX:+Odd", "-XX:+IgnoreUnrecognizedVMOptions"}).notes, IsEmpty());
 }
 
+TEST(Options, SomeOfHotSpotsFlagsChangeWhatAProgramSees) {
+  EXPECT_EQ(parse({"-XX:MaxRAMFraction=2"}).options.heap.maxBytes, 2 * kGiB);
+  EXPECT_EQ(parse({"-XX:AutoBoxCacheMax=999"}).options.property("java.lang.Integer.IntegerCache.high"),
+            "999");
+  EXPECT_EQ(parse({"-XX:-BytecodeVerificationRemote"}).options.loading.verify, VerifyMode::None);
+  EXPECT_THAT(parse({"-XX:StartFlightRecording=duration=1s"}).notes,
+              ElementsAre(HasSubstr("Flight Recorder")));
+}
+
+TEST(Options, PropertiesCannotStandInForModuleOptions) {
+  const ParsedOptions parsed = parse({"-Djdk.module.addopens.0=a/p=b", "-Djdk.module.main=m"});
+  EXPECT_EQ(parsed.options.property("jdk.module.addopens.0"), std::nullopt);
+  EXPECT_EQ(parsed.options.property("jdk.module.main"), "m");
+  EXPECT_THAT(parsed.notes, ElementsAre(HasSubstr("jdk.module.addopens.0")));
+}
+
 TEST(Options, ModuleOptionsBecomeProperties) {
   Options options = parse({"--add-opens=a/p=b", "--add-opens=c/q=d", "--patch-module=m=x:y",
                            "-Xbootclasspath/a:j", "-Xbootclasspath/a:k"})

@@ -1,5 +1,5 @@
-// HotSpotDiagnosticMXBean.getVMOption, by which libraries learn the layout of objects and the VM's limits.
-// No flag is writable.
+#include "runtime/jdk/management/flags.h"
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -15,6 +15,8 @@
 #include "runtime/support/event_log.h"
 #include "runtime/vm.h"
 
+// HotSpotDiagnosticMXBean.getVMOption gives these too: libraries learn from it the layout of objects and the
+// VM's limits. No flag is writable.
 namespace jkiln {
 namespace {
 
@@ -105,4 +107,16 @@ constexpr std::array kNatives = {
 const NativeTable table(kNatives);
 
 }  // namespace
+
+std::string describeFlags() {
+  std::string text = "[Global flags]\n";
+  for (const Flag& flag : allFlags()) {
+    const bool isBoolean = flag.type == classfile::Type::Boolean;
+    const std::string value = isBoolean ? fmt::format("{}", flag.value != 0) : std::to_string(flag.value);
+    text += fmt::format("{:>9} {:<40} = {:<20} {{product}} {{{}}}\n", isBoolean ? "bool" : "size_t",
+                        flag.name, value, isGivenAsOption(flag) ? "command line" : "default");
+  }
+  return text;
+}
+
 }  // namespace jkiln

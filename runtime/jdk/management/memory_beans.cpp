@@ -27,8 +27,8 @@ constexpr std::string_view kUsage = "java/lang/management/MemoryUsage";
 constinit KnownClass usageClass(kUsage);
 constinit KnownClass poolInterface("java/lang/management/MemoryPoolMXBean");
 constinit KnownClass managerInterface("java/lang/management/MemoryManagerMXBean");
-constinit KnownField poolName(kPool, "name", "Ljava/lang/String;");
-constinit KnownField managerName(kManager, "name", "Ljava/lang/String;");
+constinit KnownField poolNameField(kPool, "name", "Ljava/lang/String;");
+constinit KnownField managerNameField(kManager, "name", "Ljava/lang/String;");
 constinit KnownMethod initUsage(kUsage, "<init>", "(JJJJ)V");
 constinit KnownMethod initPool(kPool, "<init>", "(Ljava/lang/String;ZJJ)V");
 constinit KnownMethod initManager(kManager, "<init>", "(Ljava/lang/String;)V");
@@ -113,7 +113,7 @@ Throws<Ref> selectBeans(Thread& thread, KnownMethod& allBeans, KnownClass& type,
 }
 
 Throws<Ref> poolsOfManager(Thread& thread, Handle bean) {
-  const unsigned pools = kManagers[rowOfBean(kManagers, bean.get(), managerName)].pools;
+  const unsigned pools = kManagers[rowOfBean(kManagers, bean.get(), managerNameField)].pools;
   return selectBeans(thread, allPoolBeans, poolInterface,
                      [&](size_t row) { return (pools & bitOf(static_cast<Pool>(row))) != 0; });
 }
@@ -201,10 +201,12 @@ const NativeTable table(kNatives);
 
 }  // namespace
 
-Pool poolOfBean(Ref bean) { return static_cast<Pool>(rowOfBean(kPools, bean, poolName)); }
+std::string_view poolName(Pool pool) { return kPools[std::to_underlying(pool)].name; }
+
+Pool poolOfBean(Ref bean) { return static_cast<Pool>(rowOfBean(kPools, bean, poolNameField)); }
 
 Collection collectionOfBean(Ref bean) {
-  return static_cast<Collection>(rowOfBean(kManagers, bean, managerName));
+  return static_cast<Collection>(rowOfBean(kManagers, bean, managerNameField));
 }
 
 Throws<Ref> collectorBean(Thread& thread, Collection kind) {

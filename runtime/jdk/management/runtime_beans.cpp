@@ -17,13 +17,12 @@ namespace {
 
 constexpr std::string_view kVm = "sun/management/VMManagementImpl";
 
-// All but remoteDiagnosticCommandsSupport.
 Throws<> declareOptionalSupport(Thread& thread) {
   const Handle statics = TRY(KnownClass(kVm).load(thread))->mirrorHandle();
   for (const std::string_view feature :
        {"compTimeMonitoringSupport", "threadContentionMonitoringSupport", "currentThreadCpuTimeSupport",
         "otherThreadCpuTimeSupport", "objectMonitorUsageSupport", "synchronizerUsageSupport",
-        "threadAllocatedMemorySupport", "gcNotificationSupport"}) {
+        "threadAllocatedMemorySupport", "gcNotificationSupport", "remoteDiagnosticCommandsSupport"}) {
     statics->store<bool>(KnownField(kVm, feature, "Z").offset(), true);
   }
   return {};

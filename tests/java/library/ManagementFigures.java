@@ -185,6 +185,9 @@ public class ManagementFigures {
             }
         }
         show("every attribute can be read", count > 100);
+        Object dump = server.invoke(new ObjectName("com.sun.management:type=DiagnosticCommand"), "threadPrint",
+                new Object[] {new String[] {"-l"}}, new String[] {String[].class.getName()});
+        show("a diagnostic command", dump.toString().contains("Found one Java-level deadlock"));
     }
 
     static BlockingQueue<Notification> listen(Object... emitters) {
