@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from random_expressions import ARRAYS, LOCALS, TYPES, Expressions
+from random_expressions import ARRAYS, FIELDS, LOCALS, TYPES, Expressions
 
 TEMPLATE = Path(__file__).with_name("RandomProgram.java.in")
 PROLOGUE = """int i1 = i0 * 31 + 7, i2 = phase;
@@ -14,8 +14,10 @@ double d1 = 1.5;
 float f0 = i0;
 Box b1 = new Box(i0, l1), b2 = new Box(i1, 9);
 int[] a0 = {i0, 2, i1, 4};"""
-RESULT = ("mix(mix(mix(i0 + 31L * i1 + 961L * i2 + a0[1] + a0[2], l0 + 3 * l1) + b1.i + b2.l, "
-          "Double.doubleToLongBits(d0 + d1)), Float.floatToIntBits(f0))")
+# It passes no object to a call, so that they need not escape.
+RESULT = ("mix(mix(i0 + 31L * i1 + 961L * i2 + a0[0] + 3 * a0[1] + 5 * a0[2] + 7 * a0[3], l0 + 3 * l1), "
+          "b1.i + 3 * b1.l + 5 * b2.i + 7 * b2.l + b1.b + b1.c + b2.s + Double.doubleToLongBits(b1.d)) "
+          "+ Double.doubleToLongBits(d0) + 3 * Double.doubleToLongBits(d1) + Float.floatToIntBits(f0)")
 CAUGHT = ("Failure", "ArithmeticException", "IndexOutOfBoundsException", "NullPointerException",
           "RuntimeException", "RuntimeException")
 
@@ -39,6 +41,7 @@ class Statements(Expressions):
         return self.pick(
             (12, self.assignment),
             (4, self.reference_assignment),
+            (3, self.aliased_accesses),
             (2, self.leave),
             (2 if self.has_helper and len(self.counters) < 2 else 0, self.call_helper),
             (1 if not self.counters else 0, lambda: "makeGarbage();"),
@@ -58,6 +61,17 @@ class Statements(Expressions):
             return f"{self.random.choice(LOCALS[kind])} = {self.value(kind, 2)};"
         return f"{self.place(kind, 1)} {self.random.choice(('+=', '+=', '-=', '*='))} {self.value(kind, 2)};"
 
+    def aliased_accesses(self) -> str:
+        """Two places that are the same in some phases, or for some values."""
+        kind = self.random.choice(TYPES)
+        field, array = self.random.choice(FIELDS[kind]), self.random.choice(ARRAYS[kind])
+        first, second = self.random.sample(self.random.choice((
+            [f"{box}.{field}" for box in ("b0", "SHARED", "escaped", "(phase > 1 ? b0 : b1)")],
+            [f"{array}[{index}]" for index in ("1", "i0 & 3", "phase & 3")],
+            ["ints[i0 & 31]", "otherInts[i0 & 31]"])), 2)
+        return (f"{first} += {self.value(kind, 0)};\n{second} -= i1;\n"
+                f"{self.random.choice(LOCALS[kind])} += {first};")
+
     def reference_assignment(self) -> str:
         local = self.random.choice(("b1", "b2"))
         return self.pick(
@@ -65,7 +79,7 @@ class Statements(Expressions):
             (2, lambda: f"{self.box(0)}.next = {self.box()};"),
             (2, lambda: f"if ({local}.next != null) {local} = {local}.next;"),
             (2, lambda: f"if ({self.condition(0)}) escaped = {local};"),
-            (1, lambda: f"objects[{self.index('objects', 0)}] = {self.random.choice((local, 'shape(i1)'))};"),
+            (3, lambda: f"objects[{self.index('objects', 0)}] = {self.random.choice((local, 'shape(i1)'))};"),
             (1, lambda: f"if (objects[i1 & 31] instanceof Box) {local} = (Box) objects[i1 & 31];"))
 
     def leave(self) -> str:
