@@ -12,6 +12,7 @@ endif()
 include_directories(SYSTEM ${JKILN_JDK_HOME}/include ${JKILN_JDK_HOME}/include/linux)
 
 find_package(ZLIB REQUIRED) # Shared: Debian's archive is not position-independent, and the launcher has it loaded.
+find_package(nlohmann_json REQUIRED) # Only headers.
 find_library(JKILN_FFI NAMES libffi_pic.a ffi REQUIRED)
 find_library(JKILN_XXHASH NAMES libxxhash.a xxhash REQUIRED)
 

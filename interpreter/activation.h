@@ -37,6 +37,7 @@ inline Frame* pushFrame(Thread& thread, Method* method, Slot* locals, uint32_t l
             .lockCount = 0,
             .returnsToCpp = caller == Caller::Cpp,
             .hasEmptyStack = false};
+  std::atomic_signal_fence(std::memory_order_release);  // A sample may read it at any moment.
   thread.topFrame = frame;
   return frame;
 }

@@ -2,6 +2,10 @@
 
 #include "interpreter/activation.h"
 
+// The linker defines these for a section.
+extern "C" const uint8_t kHandlersStart[] __asm__("__start_jkiln_handlers");
+extern "C" const uint8_t kHandlersEnd[] __asm__("__stop_jkiln_handlers");
+
 namespace jkiln {
 namespace {
 
@@ -18,6 +22,8 @@ class ThreadedInterpreter final : public Interpreter {
   Throws<Slot> resume(Thread& thread, const DeoptimizedFrames& frames) override {
     return finish(thread, interpreter::unpack(thread, frames, freeSlots(thread), Caller::Cpp));
   }
+
+  std::span<const uint8_t> handlerCode() const override { return {+kHandlersStart, +kHandlersEnd}; }
 
  private:
   static Throws<Slot> finish(Thread& thread, const interpreter::Next& next) {

@@ -18,7 +18,8 @@ template <int kResultSlots>
   const Slot result = kResultSlots == 0 ? Slot(0) : sp[-kResultSlots];
   thread.topFrame = caller;
   if (returnsToCpp) return result;
-  // In a method with no locals this overwrites the frame.
+  // In a method with no locals this overwrites the frame, which a sample must no longer find.
+  std::atomic_signal_fence(std::memory_order_seq_cst);
   if constexpr (kResultSlots != 0) *locals = result;
   sp = locals + kResultSlots;
   locals = caller->locals;

@@ -8,6 +8,8 @@
 
 #include "runtime/execution/calls.h"
 #include "runtime/execution/exceptions.h"
+#include "runtime/execution/final_counts.h"
+#include "runtime/execution/sampling.h"
 #include "runtime/heap/heap.h"
 #include "runtime/jdk/boot.h"
 #include "runtime/jdk/java_threads.h"
@@ -54,7 +56,7 @@ void stopRunning(Thread& thread) {
   removeAttachSocket();
   if (tiers().compiler != nullptr) tiers().compiler->stop();
   [[clang::no_destroy]] static std::optional<StoppedWorld> world;
-  world.emplace(thread);
+  logFinalCounts(world.emplace(thread));
   phase = Phase::ShutDown;
 }
 
@@ -79,6 +81,7 @@ jint createVm(const Options& options, Tiers tiers, JavaVM** vm, JNIEnv** env) {
 
   installSignalHandlers(options.threads);
   startExecution(tiers, options.compiler.stressDeopt);
+  if (tiers.compiler != nullptr || Event::enabled(EventKind::Sampled)) enableSampling();
   Thread& thread = startThreads(options.threads);
   const Throws<bool> booted = boot(thread);
   if (booted.threw()) reportBootFailure(describeWithBacktrace(takeException(thread)));

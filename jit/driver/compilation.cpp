@@ -31,7 +31,35 @@ size_t countNodes(const Graph& graph) {
   return count;
 }
 
+Event eventAbout(EventKind kind, const CompileRequest& request) {
+  Event event(kind);
+  event.add("method", request.method->fullName()).add(request.level);
+  if (request.isOsr()) event.add("osrBci", request.osrBci);
+  return event;
+}
+
+void logInlining(const CompileRequest& request, uint32_t id, const Graph& graph, const VmFacts& facts) {
+  if (!Event::enabled(EventKind::Inlined) || graph.inlining.empty()) return;
+  std::vector<Event> rows;
+  rows.reserve(graph.inlining.size());
+  for (const InlineRecord& call : graph.inlining) {
+    rows.emplace_back(EventKind::Inlined)
+        .add("depth", call.depth)
+        .add("bci", call.bci)
+        .add("callee", facts.vmMethod(call.callee)->fullName())
+        .add("inlined", inlines(call.verdict))
+        .add("reason", nameOf(call.verdict))
+        .add("frequency", call.frequency)
+        .add("bytes", call.warmBytes)
+        .add("nodes", call.graphSize);
+  }
+  eventAbout(EventKind::Inlined, request).add("id", id).add("calls", rows).emit();
+}
+
 void print(const CompileRequest& request, std::string_view stage, std::string_view text) {
+  if (Event::enabled(EventKind::Listed)) {
+    return eventAbout(EventKind::Listed, request).add("stage", stage).add("text", text).emit();
+  }
   const std::string loop = request.isOsr() ? fmt::format(" at loop {}", request.osrBci) : "";
   os::writeAll(STDOUT_FILENO,
                fmt::format("--- {}{}, {}\n{}\n", request.method->fullName(), loop, stage, text));
@@ -65,6 +93,7 @@ std::expected<Figures, Failure> run(Thread& thread, const CompileRequest& reques
   const auto id = installer.install(thread, request, std::move(*code), facts);
   if (!id) return std::unexpected(id.error());
   figures.id = *id;
+  logInlining(request, *id, graph, facts);
   return figures;
 }
 
@@ -73,20 +102,22 @@ std::expected<Figures, Failure> run(Thread& thread, const CompileRequest& reques
 std::expected<void, Failure> compile(Thread& thread, const CompileRequest& request,
                                      const CompilerOptions& options, BackEnd& backEnd, Installer& installer) {
   const int64_t startNanos = os::monotonicNanos();
+  const int64_t startProcessorNanos = os::threadProcessorNanos();
   const auto result = run(thread, request, options, backEnd, installer);
 
   if (const EventKind kind = result ? EventKind::Compiled : EventKind::Refused; Event::enabled(kind)) {
     constexpr int64_t kNanosPerMicro = 1000;
-    Event event(kind);
-    event.add("method", request.method->fullName()).add("tier", "llvm");
-    if (request.isOsr()) event.add("osrBci", request.osrBci);
+    Event event = eventAbout(kind, request);
     if (result) {
-      event.add("id", result->id).add("reason", nameOf(request.reason));
-      event.add("nodes", result->nodes).add("codeBytes", result->codeBytes);
+      event.add("id", result->id).add("reason", request.reason);
+      event.add("bytecodeBytes", request.method->code->size()).add("nodes", result->nodes);
+      event.add("codeBytes", result->codeBytes).add("cacheUsedBytes", installer.usedBytes());
       event.add("backEndMicros", result->backEndNanos / kNanosPerMicro);
     } else {
       event.add("reason", result.error().reason);
     }
+    event.add("waitedMs", request.waitedMillis);
+    event.add("cpuMicros", (os::threadProcessorNanos() - startProcessorNanos) / kNanosPerMicro);
     event.add("micros", (os::monotonicNanos() - startNanos) / kNanosPerMicro).emit();
   }
   if (!result) return std::unexpected(result.error());

@@ -1,5 +1,7 @@
 #include "jit/driver/installer.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
 #include "jit/cache/externals.h"
@@ -11,7 +13,9 @@
 namespace jkiln::jit {
 namespace {
 
-constexpr std::string_view kTier = "llvm";
+// In shares of the cache: how much is installed between two sweeps, and how much a full cache gives up.
+constexpr size_t kSweepsPerFill = 8;
+constexpr size_t kEvictionsPerFill = 4;
 
 std::string perfName(const CompiledMethod& code) {
   const std::string name = fmt::format("{} #{}", code.method->fullName(), code.id);
@@ -38,7 +42,7 @@ std::expected<uint32_t, Failure> Installer::install(Thread& thread, const Compil
   auto compiled = std::make_unique<CompiledMethod>();
   compiled->method = request.method;
   compiled->osrBci = request.osrBci;
-  compiled->tier = kTier;
+  compiled->level = request.level;
   compiled->code = block->code;
   compiled->entry = block->code.data();
   compiled->constants = block->constants;
@@ -77,20 +81,30 @@ std::expected<uint32_t, Failure> Installer::install(Thread& thread, const Compil
   // It may be retired already, but only a stopped world frees it, and that waits for this thread.
   CompiledMethod* installed = compiled.release();
   const std::scoped_lock lock(mutex_);
-  if (!installed->isRetired) inUse_.emplace(id, installed);
+  bytesSinceSweep_ += installed->code.size();
+  if (bytesSinceSweep_ >= cache_->range().size() / kSweepsPerFill) sweep();
+  if (!installed->isRetired) inUse_.emplace(id, Resident{installed});
   return id;
 }
 
-// Code that is still hot comes back after eviction, so age alone is a fair guide.
+// The clock algorithm. Its time is the code installed, so a cache with room to spare is seldom swept.
+void Installer::sweep() {
+  bytesSinceSweep_ = 0;
+  for (auto& [id, resident] : inUse_) {
+    resident.idleSweeps = resident.code->isDormant ? resident.idleSweeps + 1 : 0;
+    makeDormant(*resident.code);
+  }
+}
+
 std::optional<CodeCache::Block> Installer::findRoom(Thread& thread, const MachineCode& code) {
   auto allocate = [&] { return cache_->allocate(code.bytes.size(), code.constants.size()); };
-  const size_t evictedBytes = cache_->range().size() / 4;
+  const size_t evictedBytes = cache_->range().size() / kEvictionsPerFill;
   if (auto block = allocate(); block || code.bytes.size() > evictedBytes) return block;
 
   for (const size_t bytes : {size_t{0}, evictedBytes}) {
     {
       const JavaScope scope(thread);
-      evict(bytes);
+      evict(bytes, "cache-full");
       releaseRetiredCode(StoppedWorld(thread));
     }
     if (auto block = allocate()) return block;
@@ -98,18 +112,30 @@ std::optional<CodeCache::Block> Installer::findRoom(Thread& thread, const Machin
   return std::nullopt;
 }
 
-void Installer::evict(size_t bytes) {
-  for (size_t evicted = 0; evicted < bytes;) {
-    CompiledMethod* oldest = nullptr;
-    {
-      const std::scoped_lock lock(mutex_);
-      if (inUse_.empty()) return;
-      oldest = inUse_.extract(inUse_.begin()).mapped();
+void Installer::evict(size_t bytes, std::string_view reason) {
+  std::vector<Resident> residents;
+  {
+    const std::scoped_lock lock(mutex_);
+    for (const auto& [id, resident] : inUse_) {
+      residents.push_back({resident.code, resident.code->isDormant ? resident.idleSweeps + 1 : 0});
     }
-    evicted += oldest->code.size();
-    if (retireCode(oldest, "evicted") && Event::enabled(EventKind::Evicted)) {
-      Event(EventKind::Evicted).add("method", oldest->method->fullName()).add("id", oldest->id).emit();
-    }
+  }
+  // Among equals, what is cheapest to make again, and then the oldest.
+  std::ranges::sort(residents, {}, [](const Resident& resident) {
+    return std::tuple(-int64_t{resident.idleSweeps}, resident.code->level, resident.code->id);
+  });
+  size_t evicted = 0;
+  for (const auto [code, idleSweeps] : residents) {
+    if (evicted >= bytes) return;
+    evicted += code->code.size();
+    if (!retireCode(code, reason, Retirement::Evicted) || !Event::enabled(EventKind::Evicted)) continue;
+    Event(EventKind::Evicted)
+        .add("method", code->method->fullName())
+        .add("id", code->id)
+        .add("reason", reason)
+        .add("idleSweeps", idleSweeps)
+        .add("codeBytes", code->code.size())
+        .emit();
   }
 }
 

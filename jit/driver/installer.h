@@ -8,7 +8,7 @@
 #include <string>
 
 #include "jit/cache/code_cache.h"
-#include "jit/policy/compile_queue.h"
+#include "jit/driver/compile_request.h"
 
 namespace jkiln::jit {
 
@@ -28,13 +28,21 @@ class Installer {
   // Returns the id of the installed code. The thread is in the Native state.
   std::expected<uint32_t, Failure> install(Thread& thread, const CompileRequest& request, MachineCode code,
                                            const VmFacts& facts);
-  // Retires the oldest code, until that makes up `bytes` or there is none. The thread is in the Java state.
-  void evict(size_t bytes);
+  // Retires the code that has been idle longest, until that makes up `bytes` or there is none. The thread is
+  // in the Java state.
+  void evict(size_t bytes, std::string_view reason);
+  size_t usedBytes() const { return cache_->usedBytes(); }
 
   void noteRetired(const CompiledMethod& code);
   void release(CompiledMethod* code);
 
  private:
+  struct Resident {
+    CompiledMethod* code;
+    uint32_t idleSweeps = 0;
+  };
+
+  void sweep();
   std::optional<CodeCache::Block> findRoom(Thread& thread, const MachineCode& code);
 
   const std::unique_ptr<CodeCache> cache_;
@@ -42,7 +50,8 @@ class Installer {
   std::atomic<uint32_t> lastId_ = 0;
 
   std::mutex mutex_;
-  std::map<uint32_t, CompiledMethod*> inUse_;  // By id: installed, and not retired.
+  std::map<uint32_t, Resident> inUse_;  // By id: installed, and not retired.
+  size_t bytesSinceSweep_ = 0;
 };
 
 }  // namespace jkiln::jit

@@ -13,6 +13,7 @@
 #include "jit/facts/ids.h"
 #include "jit/ir/leaf_calls.h"
 #include "jit/ir/ops.h"
+#include "jit/ir/parser/inlining.h"
 #include "runtime/execution/runtime_calls.h"
 #include "runtime/execution/safepoint_table.h"
 #include "runtime/support/arena.h"
@@ -273,6 +274,7 @@ class Graph {
   Type returnType = Type::Void;
   // The entry is the first, and has no predecessor.
   std::vector<Block*> blocks;
+  std::vector<InlineRecord> inlining;
 
   Block* entry() const { return blocks.front(); }
   uint32_t nodeCount() const { return nodeCount_; }

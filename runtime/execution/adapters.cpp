@@ -42,6 +42,7 @@ class ArgumentPlaces {
 CompiledOutcome enter(Thread& thread, const CompiledMethod& code, Registers& registers,
                       std::span<const uint64_t> stack) {
   Ref::expireAll();
+  if (code.isDormant.load(std::memory_order_relaxed)) awaken(const_cast<CompiledMethod&>(code));
   // The code may be freed before the call ends.
   Method* method = code.method;
   registers.integers[0] = reinterpret_cast<uint64_t>(&thread);

@@ -13,8 +13,8 @@
 #include <unordered_set>
 
 #include "runtime/execution/deoptimization.h"
+#include "runtime/execution/sampling.h"
 #include "runtime/execution/stubs.h"
-#include "runtime/execution/tiers.h"
 #include "runtime/support/event_log.h"
 #include "runtime/threads/threads.h"
 
@@ -141,7 +141,7 @@ bool installCode(CompiledMethod* code) {
       method->profile.callLimit = 0;
     }
   }
-  if (replaced != nullptr) retireCode(replaced, "replaced");
+  if (replaced != nullptr) retireCode(replaced, "replaced", Retirement::Replaced);
   return true;
 }
 
@@ -153,22 +153,23 @@ CompiledMethod* findOsrCode(const Method* method, uint32_t bci) {
   return code;
 }
 
-bool retireCode(CompiledMethod* code, std::string_view reason) {
+bool retireCode(CompiledMethod* code, std::string_view reason, Retirement cause) {
   {
     const std::scoped_lock lock(codeMutex);
     if (code->isRetired.exchange(true)) return false;
     unlink(code);
   }
   Method* method = code->method;
-  if (Event::enabled(EventKind::Invalidated)) {
+  if (cause != Retirement::Evicted && Event::enabled(EventKind::Invalidated)) {
     Event(EventKind::Invalidated)
         .add("method", method->fullName())
         .add("id", code->id)
         .add("reason", reason)
         .emit();
   }
-  if (method->profile.deoptimizations < UINT16_MAX) ++method->profile.deoptimizations;
-  tiers().compiler->codeRetired(*code);
+  if (cause == Retirement::Failed && method->profile.deoptimizations < UINT16_MAX)
+    ++method->profile.deoptimizations;
+  tiers().compiler->codeRetired(*code, cause);
   alertInterpreter(*method);
   // Last, for from now on a collection may free it.
   const std::scoped_lock lock(codeMutex);
@@ -176,7 +177,21 @@ bool retireCode(CompiledMethod* code, std::string_view reason) {
   return true;
 }
 
+void makeDormant(CompiledMethod& code) {
+  const std::scoped_lock lock(codeMutex);
+  code.isDormant = true;
+  if (code.method->compiled == &code) code.method->entry = addressOf(jkilnInterpreterEntry);
+}
+
+void awaken(CompiledMethod& code) {
+  if (!code.isDormant) return;
+  const std::scoped_lock lock(codeMutex);
+  code.isDormant = false;
+  if (code.method->compiled == &code) code.method->entry = code.entry;
+}
+
 void releaseRetiredCode(const StoppedWorld& world) {
+  detachSamples(world);
   CodeSet idle;
   {
     const std::scoped_lock lock(codeMutex);

@@ -6,7 +6,9 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/execution/level.h"
 #include "runtime/execution/safepoint_table.h"
+#include "runtime/execution/tiers.h"
 #include "runtime/loading/class.h"
 
 // Installed machine code, and its life: installed, retired (no new call reaches it), released.
@@ -37,7 +39,7 @@ struct CompiledMethod {
   Method* method = nullptr;
   uint32_t osrBci = kNotOsr;
   uint32_t id = 0;
-  std::string_view tier;
+  Level level = Level::Llvm;
   std::span<const uint8_t> code;  // Offsets count from its start.
   const void* entry = nullptr;
   std::span<Object*> constants;  // Roots, which the code loads.
@@ -49,7 +51,9 @@ struct CompiledMethod {
 
   // The runtime's own.
   std::atomic<bool> isRetired = false;
+  std::atomic<bool> isDormant = false;
   std::atomic<uint32_t> resolverCalls = 0;
+  std::atomic<uint32_t> samplesSinceRetired = 0;
   std::atomic<CompiledMethod*> nextOsr = nullptr;
 
   bool isOsr() const { return osrBci != kNotOsr; }
@@ -68,7 +72,12 @@ CompiledMethod* findCode(const void* address);
 CompiledMethod* findOsrCode(const Method* method, uint32_t bci);
 // Calls go back to the interpreter, while frames that are running the code go on. Any thread state. Returns
 // false if it was already retired.
-bool retireCode(CompiledMethod* code, std::string_view reason);
+bool retireCode(CompiledMethod* code, std::string_view reason, Retirement cause = Retirement::Failed);
+
+// Code keeps no counts, so to learn whether it is still used it is put to sleep: the next call comes by way
+// of the interpreter's entry, and wakes it.
+void makeDormant(CompiledMethod& code);
+void awaken(CompiledMethod& code);
 
 class StoppedWorld;
 // Hands retired code that no frame is running to Compiler::release. Collections call it, and a full cache.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "runtime/execution/profile.h"
 #include "runtime/execution/slot.h"
@@ -13,6 +14,10 @@ class Thread;
 struct CompiledMethod;
 struct DeoptimizedFrames;
 struct Method;
+struct Sample;
+
+// Why code takes no new calls.
+enum class Retirement : uint8_t { Failed, Replaced, Evicted };
 
 class Interpreter {
  public:
@@ -20,6 +25,8 @@ class Interpreter {
   virtual Throws<Slot> run(Thread& thread, Method* method, Slot* arguments) = 0;
   // Finishes what a compiled frame began. Nothing may collect between its deoptimization and this call.
   virtual Throws<Slot> resume(Thread& thread, const DeoptimizedFrames& frames) = 0;
+  // While a thread runs this machine code, its newest frame is whole, as a signal handler sees it.
+  virtual std::span<const uint8_t> handlerCode() const = 0;
 
  protected:
   ~Interpreter() = default;
@@ -31,12 +38,16 @@ class Compiler {
   // backward branch. These return the next limit. They may wait for a compilation, but only in a NativeScope.
   virtual uint32_t reportCalls(Thread& thread, Method* method) = 0;
   virtual uint32_t reportLoops(Thread& thread, Method* method, uint32_t headerBci) = 0;
+  virtual void reportSample(Thread& thread, const Sample& sample) = 0;
 
-  // The method is about to be interpreted again, and will report at its next call and backward branch. Called
-  // in any thread state, perhaps with the world stopped.
-  virtual void codeRetired(const CompiledMethod& code) = 0;
+  // The method will report at its next interpreted call and backward branch. Called in any thread state,
+  // perhaps with the world stopped.
+  virtual void codeRetired(const CompiledMethod& code, Retirement cause) = 0;
   // The runtime has forgotten the code: free it. The world is stopped.
   virtual void release(CompiledMethod* code) = 0;
+
+  // A collection is about to look for dead classes: let go of them where possible. The world is stopped.
+  virtual void releaseClasses() = 0;
 
   // Booting is over; until then nothing is compiled.
   virtual void start(Thread& thread) = 0;

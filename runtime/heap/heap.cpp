@@ -238,6 +238,7 @@ class Heap {
     }
     deflateIdleMonitors();
     releaseRetiredCode(world);
+    if (kind == Collection::Full && tiers().compiler != nullptr) tiers().compiler->releaseClasses();
     prepareReferences(soft);
     VmRoots roots(world, *spaces_, kind);
     runCollection(kind, {*spaces_, roots, references_, pool_, workerCount});

@@ -65,7 +65,7 @@ const char* findSymbol(const char* path, uintptr_t address) {
 std::string describeAddress(const char* address) {
   if (const CompiledMethod* code = findCode(address)) {
     const auto offset = reinterpret_cast<const uint8_t*>(address) - code->code.data();
-    return fmt::format("{} [{} code, +{:#x}]", code->method->fullName(), code->tier, offset);
+    return fmt::format("{} [{} code, +{:#x}]", code->method->fullName(), tierOf(code->level), offset);
   }
   Dl_info info{};
   link_map* object = nullptr;

@@ -13,6 +13,7 @@
 #include "runtime/execution/calls.h"
 #include "runtime/execution/compiled_method.h"
 #include "runtime/execution/exceptions.h"
+#include "runtime/execution/sampling.h"
 #include "runtime/jdk/crash_report.h"
 #include "runtime/jdk/java_threads.h"
 #include "runtime/jdk/jni_support.h"
@@ -159,8 +160,8 @@ JKILN_EXPORT jint JVM_FindSignal(const char* name) {
 }
 
 JKILN_EXPORT void* JVM_RegisterSignal(jint signal, void* handler) {
-  const bool isReserved =
-      signal == SIGQUIT || (isAmong(signal, kFaults) && signal != SIGABRT && signal != SIGTRAP);
+  const bool isReserved = signal == SIGQUIT || isSamplingSignal(signal) ||
+                          (isAmong(signal, kFaults) && signal != SIGABRT && signal != SIGTRAP);
   if (isReserved || (isOfShutdown(signal) && !handlesShutdownSignals))
     return reinterpret_cast<void*>(kRefused);
   // As under nohup: whoever started the process wants it to live through this signal.

@@ -15,9 +15,6 @@
 namespace jkiln {
 namespace {
 
-// Raised when a field changes its meaning or goes away.
-constexpr int kFormatVersion = 1;
-
 struct KindInfo {
   std::string_view name;
   bool LogOptions::* printedBy;
@@ -33,11 +30,15 @@ constexpr KindInfo kKinds[] = {
     {"invalidated", &LogOptions::printCompilation},
     {"evicted", &LogOptions::printCompilation},
     {"restored", &LogOptions::printCompilation},
+    {"configured", nullptr},
     {"decided", nullptr},
     {"inlined", nullptr},
+    {"listed", nullptr},
     {"sampled", nullptr},
+    {"counted", nullptr},
+    {"ended", nullptr},
 };
-static_assert(std::size(kKinds) == static_cast<size_t>(EventKind::Sampled) + 1);
+static_assert(std::size(kKinds) == static_cast<size_t>(EventKind::Ended) + 1);
 
 std::atomic<int> logFile = -1;
 std::atomic<uint32_t> printedKinds = 0;
@@ -61,7 +62,10 @@ size_t plainSequenceLength(std::string_view text) {
 void appendJsonString(std::string& out, std::string_view text) {
   out += '"';
   while (!text.empty()) {
-    size_t length = plainSequenceLength(text);
+    size_t length = 0;
+    while (const size_t more = plainSequenceLength(text.substr(length))) {
+      length += more;
+    }
     if (length != 0) {
       out += text.substr(0, length);
     } else if (text[0] == '"' || text[0] == '\\') {
@@ -106,8 +110,8 @@ std::string openEventLog(const LogOptions& options) {
   logFile = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
   if (logFile < 0) return fmt::format("Cannot create the event log {}: {}", path, std::strerror(errno));
   Event::enabledKinds = ~0U;
-  writeToFile(
-      fmt::format("{{\"event\":\"started\",\"ms\":0,\"format\":{},\"pid\":{}}}\n", kFormatVersion, getpid()));
+  writeToFile(fmt::format("{{\"event\":\"started\",\"ms\":0,\"format\":{},\"pid\":{}}}\n", kEventLogFormat,
+                          getpid()));
   return "";
 }
 
@@ -127,7 +131,7 @@ void Event::setPrinted(EventKind kind, bool isPrinted) {
 
 Event& Event::add(std::string_view key, std::string_view text) {
   if (!enabled(kind_)) return *this;
-  json_ += fmt::format(",\"{}\":", key);
+  json_.append(",\"").append(key).append("\":");
   appendJsonString(json_, text);
   addText(key, text);
   return *this;
@@ -137,15 +141,30 @@ Event& Event::add(std::string_view key, double number) {
   return addLiteral(key, std::isfinite(number) ? fmt::format("{:.6g}", number) : "null");
 }
 
+Event& Event::add(Level level) {
+  add("tier", tierOf(level));
+  return level == Level::Profiling ? add("profiling", true) : *this;
+}
+
+Event& Event::add(std::string_view key, std::span<const Event> rows) {
+  std::string array = "[";
+  for (const Event& row : rows) {
+    if (row.json_.empty()) continue;
+    array.append(array.size() == 1 ? "{" : ",{").append(row.json_, 1).append("}");
+  }
+  return addLiteral(key, array += ']');
+}
+
 Event& Event::addLiteral(std::string_view key, std::string_view literal) {
   if (!enabled(kind_)) return *this;
-  json_ += fmt::format(",\"{}\":{}", key, literal);
+  json_.append(",\"").append(key).append("\":").append(literal);
   addText(key, literal);
   return *this;
 }
 
 // The first field is the event's subject, which needs no label.
 void Event::addText(std::string_view key, std::string_view value) {
+  if (!isPrinted(kind_)) return;
   text_ += text_.empty() ? fmt::format(" {}", value) : fmt::format(" {}={}", key, value);
 }
 

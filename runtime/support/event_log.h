@@ -3,19 +3,25 @@
 #include <atomic>
 #include <concepts>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
+
+#include "runtime/execution/level.h"
 
 // The record of what the VM did and why: JSON Lines for programs, and the same events as text for people.
 // docs/event-log.md lists the fields of each kind.
 //
 //   if (Event::enabled(EventKind::Compiled)) {
-//     Event(EventKind::Compiled).add("method", name).add("tier", "llvm").add("codeBytes", size).emit();
+//     Event(EventKind::Compiled).add("method", name).add(Level::Llvm).add("codeBytes", size).emit();
 //   }
 
 namespace jkiln {
 
 struct LogOptions;
+
+// Raised when a field changes its meaning or goes away.
+inline constexpr int kEventLogFormat = 1;
 
 enum class EventKind : uint8_t {
   // -verbose:class. Fields: class, source.
@@ -31,9 +37,13 @@ enum class EventKind : uint8_t {
   Evicted,
   Restored,
   // Only in the file.
+  Configured,
   Decided,
   Inlined,
+  Listed,
   Sampled,
+  Counted,
+  Ended,
 };
 
 // Starts logging, before any other thread runs. Returns a message if the file cannot be created, else "".
@@ -56,6 +66,10 @@ class Event {
   // Text is UTF-8 or modified UTF-8.
   Event& add(std::string_view key, std::string_view text);
   Event& add(std::string_view key, double number);
+  // As `tier`, and `profiling` if it is.
+  Event& add(Level level);
+  // An array of objects, each with the fields of an event that is not itself emitted.
+  Event& add(std::string_view key, std::span<const Event> rows);
 
   template <std::integral T>
   Event& add(std::string_view key, T value) {

@@ -10,18 +10,21 @@
 #include <ctime>
 
 namespace jkiln::os {
+namespace {
 
-int64_t monotonicNanos() {
+int64_t nanosOf(clockid_t clock) {
   timespec now{};
-  clock_gettime(CLOCK_MONOTONIC, &now);
+  clock_gettime(clock, &now);
   return now.tv_sec * 1'000'000'000 + now.tv_nsec;
 }
 
-int64_t wallClockMillis() {
-  timespec now{};
-  clock_gettime(CLOCK_REALTIME, &now);
-  return now.tv_sec * 1000 + now.tv_nsec / 1'000'000;
-}
+}  // namespace
+
+int64_t monotonicNanos() { return nanosOf(CLOCK_MONOTONIC); }
+
+int64_t threadProcessorNanos() { return nanosOf(CLOCK_THREAD_CPUTIME_ID); }
+
+int64_t wallClockMillis() { return nanosOf(CLOCK_REALTIME) / kNanosPerMillisecond; }
 
 bool writeAll(int file, std::string_view text) {
   while (!text.empty()) {

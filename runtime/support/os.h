@@ -13,6 +13,8 @@ inline constexpr int64_t kNanosPerMillisecond = 1'000'000;
 
 int64_t monotonicNanos();
 int64_t wallClockMillis();
+// The processor time that the calling thread has used.
+int64_t threadProcessorNanos();
 
 // Returns false, with errno set, if not all of the text could be written. Safe in a signal handler.
 bool writeAll(int file, std::string_view text);

@@ -60,6 +60,7 @@ Throws<> Thread::attend() {
   Ref::expireAll();
   // Cleared before the reasons are read, so that a request that comes meanwhile stays.
   stackLimit.store(nativeStackLimit);
+  reportSample(*this);
   if (stopping.load() != 0) waitOutSafepoints(*this);
   while (control->isSuspended.load() != 0) {
     const NativeScope scope(*this);

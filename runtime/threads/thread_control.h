@@ -7,6 +7,7 @@
 #include <functional>
 #include <span>
 
+#include "runtime/execution/sampling.h"
 #include "runtime/threads/futex.h"
 #include "runtime/threads/thread.h"
 
@@ -42,6 +43,7 @@ class ThreadControl {
   uint64_t takenBytes = 0;                  // From the heap, with the whole of its present buffer.
   Stalls blocked;
   Stalls waited;
+  SamplingState sampling;
 
   bool isDaemon = false;
   std::atomic<pid_t> osId = 0;  // 0 until it runs.

@@ -89,9 +89,11 @@ void bindToOsThread(Thread& thread) {
     const stack_t stack{.ss_sp = thread.control->mapping.data(), .ss_size = kSignalStackBytes};
     sigaltstack(&stack, nullptr);
   }
+  startSampling(thread);
 }
 
-void unbindFromOsThread(const Thread& thread) {
+void unbindFromOsThread(Thread& thread) {
+  stopSampling(thread);
   currentThread = nullptr;
   if (signalStack() == thread.control->mapping.data()) {
     const stack_t none{.ss_flags = SS_DISABLE};
@@ -193,7 +195,11 @@ bool startVmThread(std::string_view name, size_t stackBytes, std::function<void(
   if (currentThread != nullptr && currentThread->state == ThreadState::Java) scope.emplace(*currentThread);
   Thread* thread = createThread(stackBytes);
   if (thread == nullptr) return false;
-  if (launchThread(*thread, name, std::move(body))) return true;
+  const auto run = [body = std::move(body)](Thread& self) {
+    stopSampling(self);  // Samples are of the program.
+    body(self);
+  };
+  if (launchThread(*thread, name, run)) return true;
   destroyThread(*thread);
   return false;
 }

@@ -46,7 +46,7 @@ class Compiled(BarrierCase):
         output_of(JDK / "bin/javac", EXPORT_UNSAFE, "-d", classes, HERE / "Barriers.java")
         for environment in EXPECTED["environments"]:
             listing = output_of(jkiln_in(BUILD), EXPORT_UNSAFE, "-Xbatch", "-XX:Tiers=llvm",
-                                "-XX:Policy=counters,calls=50", "-XX:CompileOnly=Barriers$Checked::*",
+                                "-XX:Policy=threshold,calls=50", "-XX:CompileOnly=Barriers$Checked::*",
                                 "-XX:PrintIR=*::*", "-cp", classes, "Barriers", environment=environment)
             assembly = dict(re.findall(r"::(\w+)\(\S+ in the back end\n.*?^code:(.*?)(?=^--- |\Z)", listing,
                                        re.MULTILINE | re.DOTALL))

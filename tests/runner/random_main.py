@@ -24,7 +24,7 @@ COMPILING = ("-Xmn256k", "-XX:+VerifyIR", "-XX:CompileOnly=Random*::body,Random*
 TIERS = [
     Tier("interpreted", ("-Xint",), slowness=5),
     # Low enough that most phases run compiled code, and that a long activation is replaced on the stack.
-    Tier("speculating", (*COMPILING, "-Xbatch", "-XX:Policy=counters,calls=60,loops=9000,osr=150"),
+    Tier("speculating", (*COMPILING, "-Xbatch", "-XX:Policy=threshold,calls=60,loops=9000,osr=150"),
          slowness=20),
     Tier("compiled", (*COMPILING, "-Xcomp"), slowness=20),
 ]

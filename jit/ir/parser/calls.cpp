@@ -3,7 +3,6 @@
 #include "jit/ir/folding.h"
 #include "jit/ir/intrinsics/intrinsics.h"
 #include "jit/ir/parser/parser.h"
-#include "runtime/support/event_log.h"
 
 // Invokes: their linking, calls of a known method, inlining and method handles.
 namespace jkiln::jit {
@@ -91,7 +90,7 @@ Node* Parser::callDirect(MethodId target, Arguments arguments) {
 }
 
 // `share` is the part of the calls here that reach the target.
-InlineVerdict Parser::judge(MethodId target, Arguments arguments, double share) {
+InlineSite Parser::siteOf(MethodId target, Arguments arguments, double share) {
   const MethodFacts& callee = facts_.about(target);
   const auto isNew = [](Node* value) { return value->unrefined()->is(Op::NewInstance); };
   InlineSite site{.hasCode = callee.code != nullptr,
@@ -115,23 +114,19 @@ InlineVerdict Parser::judge(MethodId target, Arguments arguments, double share) 
     if (frame->caller_ != nullptr && !isFree) ++site.depth;
     if (frame->method_ == target) ++site.recursion;
   }
-  return judgeInline(site);
+  return site;
 }
 
 std::optional<Node*> Parser::tryInline(MethodId target, Arguments arguments) {
   if (emit_.isDead()) return std::nullopt;
-  const InlineVerdict verdict = judge(target, arguments, 1);
-  if (Event::enabled(EventKind::Inlined)) {
-    Event(EventKind::Inlined)
-        .add("method", facts_.about(graph_.method).fullName())
-        .add("caller", about_.fullName())
-        .add("bci", instruction_.bci)
-        .add("callee", facts_.about(target).fullName())
-        .add("inlined", inlines(verdict))
-        .add("reason", nameOf(verdict))
-        .add("frequency", emit_.frequency())
-        .emit();
+  const InlineSite site = siteOf(target, arguments, 1);
+  const InlineVerdict verdict = judgeInline(site);
+  uint32_t depth = 0;
+  for (const Parser* frame = caller_; frame != nullptr; frame = frame->caller_) {
+    ++depth;
   }
+  graph_.inlining.push_back({depth, instruction_.bci, target, verdict, static_cast<float>(site.frequency),
+                             site.warmBytes, site.graphSize});
   if (!inlines(verdict)) return std::nullopt;
   return Parser(build_, target, this).parseInlined(arguments);
 }

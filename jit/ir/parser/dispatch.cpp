@@ -67,7 +67,7 @@ MethodId Parser::findCommonTarget(const CallFacts& link, const SeenTypes& seen) 
 }
 
 bool Parser::isWorthTesting(MethodId target, Arguments arguments, double share) {
-  return isIntrinsic(facts_.about(target)) || inlines(judge(target, arguments, share));
+  return isIntrinsic(facts_.about(target)) || inlines(judgeInline(siteOf(target, arguments, share)));
 }
 
 Node* Parser::callVirtual(const CallFacts& link, Arguments arguments, const SeenTypes& profile) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "jit/facts/ids.h"
 #include "runtime/execution/level.h"
 
 namespace jkiln::jit {
@@ -40,6 +41,17 @@ enum class InlineVerdict : uint8_t {
   TooLarge,
   CompiledLarge,
   OverBudget,
+};
+
+// For the event log. The calls of an inlined method follow it, one deeper.
+struct InlineRecord {
+  uint32_t depth = 0;
+  uint32_t bci = 0;
+  MethodId callee = MethodId::None;
+  InlineVerdict verdict = InlineVerdict::NoCode;
+  float frequency = 0;
+  uint32_t warmBytes = 0;
+  uint32_t graphSize = 0;
 };
 
 InlineVerdict judgeInline(const InlineSite& site);

@@ -173,7 +173,7 @@ class Parser {
   Node* callUnresolved(std::vector<Node*> arguments, bool hasReceiver);
   Node* call(Node* target, Arguments arguments);
   Node* callDirect(MethodId target, Arguments arguments);
-  InlineVerdict judge(MethodId target, Arguments arguments, double share);
+  InlineSite siteOf(MethodId target, Arguments arguments, double share);
   Node* callHandlePrimitive(MethodId primitive, Arguments arguments);
   Node* callConstantMember(MethodKind kind, MethodId member, Arguments arguments);
 

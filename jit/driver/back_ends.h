@@ -1,0 +1,17 @@
+#pragma once
+
+#include <expected>
+#include <memory>
+#include <string>
+
+#include "jit/back_end.h"
+#include "jit/policy/scheduler.h"
+#include "runtime/support/options.h"
+
+namespace jkiln::jit {
+
+bool hasQuickBackEnd();
+// For one compiler thread.
+std::expected<std::unique_ptr<BackEnd>, std::string> createBackEnd(Lane lane, const CompilerOptions& options);
+
+}  // namespace jkiln::jit

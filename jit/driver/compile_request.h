@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+#include "runtime/execution/compiled_method.h"
+
+namespace jkiln::jit {
+
+struct CompileRequest {
+  Method* method = nullptr;
+  uint32_t osrBci = CompiledMethod::kNotOsr;
+  Level level = Level::Llvm;
+  // For the log.
+  std::string_view reason;
+  double waitedMillis = 0;
+
+  bool isOsr() const { return osrBci != CompiledMethod::kNotOsr; }
+};
+
+}  // namespace jkiln::jit

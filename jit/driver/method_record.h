@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string>
+
+#include "jit/policy/scheduler.h"
+#include "runtime/execution/compiled_method.h"
+
+namespace jkiln::jit {
+
+static_assert(kWholeMethod == CompiledMethod::kNotOsr);
+
+Counters countersOf(Method* method);
+
+// A method of the running VM, as the Scheduler sees it.
+class MethodRecord final : public MethodHistory {
+ public:
+  explicit MethodRecord(Method* method) : MethodHistory(method->code->size()), method_(method) {}
+
+  Method* method() const { return method_; }
+
+  std::string name() const override { return method_->fullName(); }
+  Counters counters() const override { return countersOf(method_); }
+  // The caller holds the lock that Compiler::codeRetired takes, so what it finds is not freed meanwhile.
+  Code codeAt(uint32_t osrBci) const override;
+  // A request is made in the Java state.
+  void onBusy(bool isBusy) override;
+
+ private:
+  Method* const method_;
+  Global keeper_;  // While it is busy, its class is not unloaded.
+};
+
+void logVerdict(const Verdict& verdict);
+
+}  // namespace jkiln::jit

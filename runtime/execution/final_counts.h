@@ -1,0 +1,10 @@
+#pragma once
+
+namespace jkiln {
+
+class StoppedWorld;
+
+// Ends the event log with the counts of every method that ran, and the processor time of the process.
+void logFinalCounts(const StoppedWorld& world);
+
+}  // namespace jkiln

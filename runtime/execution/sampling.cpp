@@ -1,0 +1,121 @@
+#include "runtime/execution/sampling.h"
+
+#include <csignal>
+
+#include "runtime/execution/compiled_method.h"
+#include "runtime/execution/frames.h"
+#include "runtime/execution/stubs.h"
+#include "runtime/execution/tiers.h"
+#include "runtime/support/event_log.h"
+#include "runtime/threads/thread_control.h"
+#include "runtime/threads/threads.h"
+
+namespace jkiln {
+namespace {
+
+using Place = Sample::Place;
+
+// Native profilers take SIGPROF. Debuggers pass this one on in silence too.
+constexpr int kSignal = SIGVTALRM;
+// Linux checks such timers at its tick, which may be longer, and then says how many periods have passed.
+constexpr uint32_t kPeriodMicros = 2000;
+
+bool isEnabled = false;
+std::span<const uint8_t> interpreterCode;
+
+Sample locate(const Thread& thread, const uint8_t* address) {
+  if (CompiledMethod* code = findCode(address)) return {Place::Compiled, code->method, code};
+  // Elsewhere the newest frame may be half made.
+  if (address >= interpreterCode.data() && address < interpreterCode.data() + interpreterCode.size()) {
+    if (thread.topFrame != nullptr) return {Place::Interpreter, thread.topFrame->method};
+  } else if (thread.state == ThreadState::Native && thread.topFrame != nullptr &&
+             thread.topFrame->method->kind == MethodKind::Native) {
+    return {Place::Native, thread.topFrame->method};
+  }
+  return {};
+}
+
+void onTimer(int /*signal*/, siginfo_t* info, void* context) {
+  Thread* thread = Thread::current();
+  if (thread == nullptr || info->si_code != SI_TIMER) return;
+  SamplingState& state = thread->control->sampling;
+  // A thread that has not polled since the last sample is still in the same long call.
+  if (state.pendingMicros.fetch_add((1 + info->si_overrun) * kPeriodMicros) == 0) {
+    state.pending = locate(*thread, reinterpret_cast<const uint8_t*>(cpu::programCounter(context)));
+  }
+  thread->control->requestAttention();
+}
+
+void logSample(const Sample& sample) {
+  Event event(EventKind::Sampled);
+  if (sample.method != nullptr) event.add("method", sample.method->fullName());
+  switch (sample.place) {
+    case Place::Interpreter: event.add(Level::Interpreter); break;
+    case Place::Compiled: event.add(sample.code->level).add("id", sample.code->id); break;
+    case Place::Native: event.add("tier", "native"); break;
+    case Place::Runtime: event.add("tier", "runtime"); break;
+  }
+  event.add("micros", sample.micros);
+  if (sample.method != nullptr) {
+    event.add("calls", sample.method->profile.calls).add("loops", sample.method->profile.loops);
+  }
+  event.emit();
+}
+
+}  // namespace
+
+void enableSampling() {
+  interpreterCode = tiers().interpreter->handlerCode();
+  struct sigaction action{};
+  action.sa_sigaction = onTimer;
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
+  isEnabled = sigaction(kSignal, &action, nullptr) == 0;
+}
+
+bool isSamplingSignal(int signal) { return isEnabled && signal == kSignal; }
+
+// A thread that can have no timer is not sampled. Its methods are still compiled by their counts.
+void startSampling(Thread& thread) {
+  if (!isEnabled) return;
+  SamplingState& state = thread.control->sampling;
+  sigevent event{};
+  event.sigev_notify = SIGEV_THREAD_ID;
+  event.sigev_signo = kSignal;
+  event._sigev_un._tid = thread.control->osId;
+  state.hasTimer = timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &state.timer) == 0;
+  if (!state.hasTimer) return;
+
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, kSignal);
+  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+  constexpr timespec kPeriod{.tv_nsec = kPeriodMicros * 1000L};
+  constexpr itimerspec kSchedule{.it_interval = kPeriod, .it_value = kPeriod};
+  timer_settime(state.timer, 0, &kSchedule, nullptr);
+}
+
+void stopSampling(Thread& thread) {
+  SamplingState& state = thread.control->sampling;
+  if (std::exchange(state.hasTimer, false)) timer_delete(state.timer);
+  state.pendingMicros = 0;
+}
+
+void reportSample(Thread& thread) {
+  SamplingState& state = thread.control->sampling;
+  if (state.pendingMicros == 0) return;
+  Sample sample = state.pending;
+  sample.micros = state.pendingMicros.exchange(0);
+  if (Event::enabled(EventKind::Sampled)) logSample(sample);
+  if (tiers().compiler != nullptr) tiers().compiler->reportSample(thread, sample);
+}
+
+// A thread in native code may be sampled meanwhile, but in a method that it is running, which stays.
+void detachSamples(const StoppedWorld& world) {
+  for (const Thread* thread : world.threads()) {
+    Sample& sample = thread->control->sampling.pending;
+    const bool isRunning = thread->topFrame != nullptr && thread->topFrame->method == sample.method;
+    if (sample.place != Place::Native || !isRunning) sample = {};
+  }
+}
+
+}  // namespace jkiln
