@@ -51,14 +51,13 @@ endfunction()
 
 python_test(barriers.compiled smoke barriers/barriers_test.py Compiled)
 if(CMAKE_CXX_FLAGS_RELEASE MATCHES -O2)
-  python_test(barriers.interpreted "" barriers/barriers_test.py Interpreted)
+  python_test(barriers.interpreted smoke barriers/barriers_test.py Interpreted)
 endif()
-if(NOT CMAKE_CROSSCOMPILING) # An emulated program cannot start another, which is all that the launcher does.
+# An emulated program cannot start another, as the launcher does, and limits on resources would hit the emulator.
+if(NOT CMAKE_CROSSCOMPILING)
   python_test(launcher "" launcher/launcher_test.py)
+  python_test(trouble "" trouble/trouble_test.py)
 endif()
-
-add_test(NAME trouble COMMAND ${JKILN_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/trouble/trouble_test.py)
-set_tests_properties(trouble PROPERTIES ENVIRONMENT "JKILN_BUILD=${PROJECT_BINARY_DIR};JAVA_HOME=${JKILN_JDK_HOME}")
 
 # java_test(NAME LABELS ARGUMENT...): a run of the Java cases' runner.
 function(java_test name labels)
