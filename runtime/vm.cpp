@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <atomic>
-#include <cstdio>
 #include <cstdlib>
 
 #include "runtime/execution/calls.h"
@@ -60,12 +59,6 @@ void stopRunning(Thread& thread) {
   phase = Phase::ShutDown;
 }
 
-// Skips the destructors of statics, which would pull LLVM from under a compilation that is still running.
-[[noreturn]] void exitAtOnce(int status, void* /*unused*/ = nullptr) {
-  std::fflush(nullptr);
-  _exit(status);
-}
-
 }  // namespace
 
 jint createVm(const Options& options, Tiers tiers, JavaVM** vm, JNIEnv** env) {
@@ -86,7 +79,7 @@ jint createVm(const Options& options, Tiers tiers, JavaVM** vm, JNIEnv** env) {
   const Throws<bool> booted = boot(thread);
   if (booted.threw()) reportBootFailure(describeWithBacktrace(takeException(thread)));
   // Threads of the library are running by now, so the process cannot go on without its VM.
-  if (!booted.value()) exitAtOnce(EXIT_FAILURE);
+  if (!booted.value()) std::exit(EXIT_FAILURE);
 
   if (tiers.compiler != nullptr) tiers.compiler->start(thread);
   phase = Phase::Running;
@@ -107,14 +100,15 @@ void destroyVm(Thread& thread) {
   waitForOtherNonDaemonThreads(thread);
   if (call(thread, runShutdownHooks).threw()) takeException(thread);
   stopRunning(thread);
-  // The JDK's launcher has nothing more to do. Another program is left to exit as it likes.
-  if (settings->property("sun.java.launcher") == "SUN_STANDARD") on_exit(exitAtOnce, nullptr);
 }
 
 void haltVm(Thread& thread, int32_t status) {
   stopRunning(thread);
+  // The exit handlers of native libraries run now, and may call JNI. The VM and LLVM register none, so
+  // nothing is pulled from under a compilation that is still running.
+  thread.enterNative();
   if (hooks.exit != nullptr) hooks.exit(status);
-  exitAtOnce(status);
+  std::exit(status);
 }
 
 }  // namespace jkiln

@@ -18,7 +18,8 @@ namespace {
 // A jar's Launcher-Agent-Class. The JDK's launcher hides the exception, so the cause is printed too.
 Throws<> refuseAgent(Thread& thread, Handle jar) {
   const std::string message =
-      fmt::format("Cannot load the agent '{}': jkiln does not support agents or debuggers (JVMTI)", toModifiedUtf8(jar.get()));
+      fmt::format("Cannot load the agent '{}': jkiln does not support agents or debuggers (JVMTI)",
+                  toModifiedUtf8(jar.get()));
   os::writeAll(STDERR_FILENO, message + "\n");
   return throwNew(thread, "java/lang/UnsupportedOperationException", message);
 }

@@ -152,7 +152,8 @@ class Libraries(IntegrationCase):
         self.assertEqual(lines, ["338350"])
 
     def test_netty(self) -> None:
-        jars = debian_jars("netty-common", "netty-buffer", "netty-resolver", "netty-transport", "jctools-core")
+        jars = debian_jars("netty-common", "netty-buffer", "netty-resolver", "netty-transport",
+                           "jctools-core")
         self.assertEqual(self.run_main(HERE / "libraries/Echo.java", jars), ["hello", "Unsafe: true"])
 
     def test_mockito(self) -> None:

@@ -2,7 +2,10 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <thread>
+#include <utility>
+#include <vector>
 
 #include "tests/jni/embedded_vm.h"
 
@@ -66,16 +69,22 @@ TEST(InvocationDeathTest, TheProgramGoesOnAfterBadOptionsAndAfterItsVmEnds) {
 
 void exitHook(jint status) { _exit(status + 1); }
 
-void exitFromJava() {
+void exitFromJava(std::vector<JavaVMOption> options) {
   JavaVM* vm = nullptr;
   JNIEnv* env = nullptr;
-  createEmbeddedVm({option("exit", reinterpret_cast<void*>(exitHook))}, &vm, &env);
+  std::atexit([] { std::fputs("the handler ran", stderr); });
+  createEmbeddedVm(std::move(options), &vm, &env);
   jclass system = env->FindClass("java/lang/System");
   env->CallStaticVoidMethod(system, env->GetStaticMethodID(system, "exit", "(I)V"), 41);
 }
 
 TEST(InvocationDeathTest, SystemExitCallsTheHook) {
-  EXPECT_EXIT(exitFromJava(), testing::ExitedWithCode(42), "");
+  EXPECT_EXIT(exitFromJava({option("exit", reinterpret_cast<void*>(exitHook))}), testing::ExitedWithCode(42),
+              "");
+}
+
+TEST(InvocationDeathTest, SystemExitRunsTheExitHandlersOfNativeCode) {
+  EXPECT_EXIT(exitFromJava({}), testing::ExitedWithCode(41), "the handler ran");
 }
 
 void abortHook() { _exit(9); }
