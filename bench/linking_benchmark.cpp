@@ -31,7 +31,7 @@ void assembleClasses(benchmark::State& state) {
   for ([[maybe_unused]] const auto iteration : state) {
     ClassSpace* space = ClassSpace::createForHiddenClass(&assembler.loader());
     for (const Class* klass : classes) {
-      benchmark::DoNotOptimize(assembleClass(*space, *klass->file, {klass->super, klass->interfaces}, false));
+      benchmark::DoNotOptimize(assembleClass(*space, *klass->file, {klass->super, klass->interfaces}));
     }
     space->isLive = false;
     ClassSpace::unlistDead();

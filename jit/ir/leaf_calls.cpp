@@ -7,6 +7,7 @@
 #include "jit/ir/leaf_arrays.h"
 #include "jit/ir/leaf_big_numbers.h"
 #include "jit/ir/leaf_math.h"
+#include "runtime/jdk/elementary_functions.h"
 #include "runtime/linking/linking.h"
 #include "runtime/threads/monitors.h"
 
@@ -71,6 +72,7 @@ std::span<const LeafInfo> allLeaves() {
       row(Leaf::FloatRemainder, "floatRemainder", floatRemainder, None),
       row(Leaf::DoubleRemainder, "doubleRemainder", doubleRemainder, None),
       row(Leaf::StrictFunction, "strictFunction", leaf::callStrictFunction, None),
+      row(Leaf::ElementaryFunction, "elementaryFunction", callElementaryFunction, None),
       row(Leaf::IsSubtype, "isSubtype", isSubtype, None),
       row(Leaf::SelectMethod, "selectMethod", selectFor, Reads),
       threadRow(Leaf::TryEnterMonitor, "tryEnterMonitor", tryEnter, WritesAll),

@@ -13,15 +13,16 @@ namespace jkiln::jit {
 // full address and is not null. A `class` is the 32-bit address of a Class, a boolean is an int that is 0 or
 // 1, and an index counts elements. Bounds have been checked, unless a comment says otherwise.
 enum class Leaf : uint8_t {
-  FloatRemainder,   // (float, float) -> float
-  DoubleRemainder,  // (double, double) -> double
-  StrictFunction,   // (int function, double, double) -> double: see leaf_math.h.
-  IsSubtype,        // (class, target class) -> boolean
-  SelectMethod,     // (class, resolved method) -> method
-  TryEnterMonitor,  // (object) -> boolean: false if the thread would have to wait.
-  ExitMonitor,      // (object) -> boolean: false if the thread is not the owner.
-  IdentityHash,     // (object) -> int
-  RecordType,       // (the 32-bit address of a TypeProfile, class)
+  FloatRemainder,      // (float, float) -> float
+  DoubleRemainder,     // (double, double) -> double
+  StrictFunction,      // (int function, double, double) -> double: see leaf_math.h.
+  ElementaryFunction,  // The same: see elementary_functions.h.
+  IsSubtype,           // (class, target class) -> boolean
+  SelectMethod,        // (class, resolved method) -> method
+  TryEnterMonitor,     // (object) -> boolean: false if the thread would have to wait.
+  ExitMonitor,         // (object) -> boolean: false if the thread is not the owner.
+  IdentityHash,        // (object) -> int
+  RecordType,          // (the 32-bit address of a TypeProfile, class)
 
   // (source, index, target, index, length). The ranges may overlap, and no element is torn.
   MoveBytes,

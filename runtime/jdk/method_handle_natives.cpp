@@ -71,6 +71,17 @@ int32_t getNamedConstant(Thread& /*thread*/, int32_t /*which*/, Handle /*name*/)
 // A call site's assumption does not live in its context.
 void clearCallSiteContext(Thread& /*thread*/, Handle /*context*/) {}
 
+// Instructions link to adapters of these two, so only reflection and JNI call the methods themselves.
+Throws<> refuseInvoke(Thread& thread) {
+  return throwNew(thread, "java/lang/UnsupportedOperationException",
+                  "MethodHandle.invoke cannot be invoked reflectively");
+}
+
+Throws<> refuseInvokeExact(Thread& thread) {
+  return throwNew(thread, "java/lang/UnsupportedOperationException",
+                  "MethodHandle.invokeExact cannot be invoked reflectively");
+}
+
 constexpr std::string_view kOwner = "java/lang/invoke/MethodHandleNatives";
 constexpr std::array kNatives = {
     native<initializeFromReflected>(kOwner, "init"),
@@ -84,6 +95,8 @@ constexpr std::array kNatives = {
     native<setCallSiteTarget>(kOwner, "setCallSiteTargetNormal"),
     native<setCallSiteTarget>(kOwner, "setCallSiteTargetVolatile"),
     native<clearCallSiteContext>(kOwner, "clearCallSiteContext"),
+    native<refuseInvoke>("java/lang/invoke/MethodHandle", "invoke"),
+    native<refuseInvokeExact>("java/lang/invoke/MethodHandle", "invokeExact"),
 };
 const NativeTable table(kNatives);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "runtime/jdk/elementary_functions.h"
 #include "runtime/linking/dispatch_tables.h"
 #include "runtime/linking/resolved_entry.h"
 #include "runtime/loading/field_layout.h"
@@ -25,6 +26,12 @@ std::span<Method> createMethods(const ClassFile& file, Arena& arena) {
     describeMethod(*new (&methods[index]) Method, info, kind);
   }
   return methods;
+}
+
+void replaceElementaryFunctions(std::span<Method> methods) {
+  for (Method& method : methods) {
+    if (findElementaryFunction(method.name())) method.kind = MethodKind::Native;
+  }
 }
 
 std::span<uint16_t> indexMethods(std::span<const Method> methods, Arena& arena) {
@@ -71,16 +78,20 @@ bool hasFinalizer(const Class* klass) {
 
 }  // namespace
 
-AssembledClass assembleClass(ClassSpace& space, const ClassFile& file, Supertypes supertypes, bool isHidden) {
+AssembledClass assembleClass(ClassSpace& space, const ClassFile& file, Supertypes supertypes,
+                             std::string_view hiddenName) {
   Arena& arena = space.arena();
   Loader* loader = space.loader();
+  const bool isHidden = !hiddenName.empty();
+  const std::string_view name = isHidden ? hiddenName : file.name;
 
   // A stand-in that can be searched for methods, while the length of the real one's vtable is found.
   Class draft;
   draft.flags = file.flags;
   draft.super = supertypes.super;
-  draft.package = loader->packageFor(packageNameOf(file.name));
+  draft.package = loader->packageFor(packageNameOf(name));
   draft.methods = createMethods(file, arena);
+  if (loader->isBoot() && name == "java/lang/Math") replaceElementaryFunctions(draft.methods);
   draft.methodIndex = indexMethods(draft.methods, arena);
   const VtablePlan vtable = planVtable(draft);
 
@@ -93,8 +104,8 @@ AssembledClass assembleClass(ClassSpace& space, const ClassFile& file, Supertype
   klass->file = &file;
   klass->interfaces = supertypes.interfaces;
   klass->isHidden = isHidden;
-  klass->name = isHidden ? arena.copy(fmt::format("{}+{:#018x}", file.name, klass->self.address()))
-                         : arena.copy(file.name);
+  klass->name =
+      isHidden ? arena.copy(fmt::format("{}+{:#018x}", name, klass->self.address())) : arena.copy(name);
   klass->shape = shapeOf(klass);
   klass->hasFinalizer = hasFinalizer(klass);
   klass->isMagicAccessor = loader->kind() == LoaderKind::Reflection;

@@ -17,8 +17,8 @@ struct AssembledClass {
 };
 
 // Builds a Class with its members, layout and tables, but no mirror. It touches neither the heap nor any
-// other class, and makes no check of access.
+// other class, and makes no check of access. A hidden class is given a name, which need not be its file's.
 AssembledClass assembleClass(ClassSpace& space, const classfile::ClassFile& file, Supertypes supertypes,
-                             bool isHidden);
+                             std::string_view hiddenName = {});
 
 }  // namespace jkiln

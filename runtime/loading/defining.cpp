@@ -138,7 +138,9 @@ Throws<Class*> derive(Thread& thread, const Definition& definition, ClassSpace& 
   const ClassFile& file = *TRY(parse(thread, definition, space.arena()));
   const Supertypes supertypes = TRY(loadSupertypes(thread, file, definition, space.arena()));
   TRY(checkSupertypeCount(thread, file, supertypes));
-  const auto [klass, overriddenFinal] = assembleClass(space, file, supertypes, definition.isHidden);
+  const std::string_view name = definition.name.empty() ? file.name : definition.name;
+  const auto [klass, overriddenFinal] =
+      assembleClass(space, file, supertypes, definition.isHidden ? name : "");
   klass->nestHost = definition.nestHost;
 
   if (klass->super != nullptr) TRY(checkSupertype(thread, klass, klass->super));

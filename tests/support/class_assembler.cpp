@@ -38,7 +38,7 @@ AssembledClass ClassAssembler::assemble(classfile::Bytes bytes,
   }
   const Supertypes supertypes{.super = file.superName.empty() ? nullptr : find(file.superName),
                               .interfaces = interfaces};
-  const AssembledClass assembled = assembleClass(loader_->space(), file, supertypes, false);
+  const AssembledClass assembled = assembleClass(loader_->space(), file, supertypes);
   loader_->classes.add(arena, assembled.klass);
   return assembled;
 }

@@ -1,5 +1,6 @@
 #include "jit/ir/intrinsics/intrinsics.h"
 #include "jit/ir/leaf_math.h"
+#include "runtime/jdk/elementary_functions.h"
 
 // Arithmetic that the processor does exactly as the library specifies it.
 namespace jkiln::jit {
@@ -50,6 +51,18 @@ Expansion strictFunction(Call call) {
   return call.emit.callLeaf(Leaf::StrictFunction, {call.number(function), call[0], call.arguments.back()});
 }
 
+Expansion elementaryFunction(Call call) {
+  const std::optional<int32_t> function = findElementaryFunction(call.facts.about(call.target).name);
+  if (!function) return std::nullopt;
+  return call.emit.callLeaf(Leaf::ElementaryFunction,
+                            {call.number(*function), call[0], call.arguments.back()});
+}
+
+Expansion power(Call call) {
+  if (call[1] == call.graph.doubleConstant(2)) return call.emit.binary(Op::Mul, call[0], call[0]);
+  return elementaryFunction(call);
+}
+
 constexpr std::string_view kMath = "java/lang/Math";
 constexpr std::string_view kStrictMath = "java/lang/StrictMath";
 constexpr std::string_view kInteger = "java/lang/Integer";
@@ -75,6 +88,12 @@ constexpr Intrinsic kRows[] = {
     {kMath, "negateExact", "(", negateExact},
     {kMath, "incrementExact", "(", stepExact<1>},
     {kMath, "decrementExact", "(", stepExact<-1>},
+    {kMath, "pow", "(", power},
+    {kMath, "exp", "(", elementaryFunction},
+    {kMath, "log", "(", elementaryFunction},
+    {kMath, "sin", "(", elementaryFunction},
+    {kMath, "cos", "(", elementaryFunction},
+    {kMath, "tan", "(", elementaryFunction},
     {kStrictMath, "sqrt", "(", apply<Op::Sqrt>},
     {kStrictMath, "floor", "(", apply<Op::Floor>},
     {kStrictMath, "ceil", "(", apply<Op::Ceil>},
