@@ -300,7 +300,9 @@ class Heap {
     spaces_->emptySurvivors().setCapacity(sizing_.survivorBytes(edenBytes));
     old.setCapacity(std::min(sizing_.oldLimitBytes(), options_.maxBytes - youngBytes));
 
-    spaces_->eden.trim(edenBytes);
+    // Eden shrinks as the old space fills, and grows back after a full collection. The slack spares those
+    // pages a fault each time.
+    spaces_->eden.trim(edenBytes + edenBytes / 4);
     spaces_->survivors().trim(edenBytes / 4);
     spaces_->emptySurvivors().trim(edenBytes / 4);
     old.trim(old.capacityBytes());
