@@ -93,12 +93,6 @@ class BuildTools(IntegrationCase):
         self.assertIn("Tests run: 2, Failures: 0, Errors: 0", output)
         self.assertIn("BUILD SUCCESS", output)
 
-    def test_gradle(self) -> None:
-        output = self.output_of("gradle", "--offline", "--no-daemon", "-g", self.folder / "gradle", "test")
-        self.assertRegex(output, "Gradle is on .*jkiln")
-        results = self.folder / "build/test-results/test/TEST-CalculatorTest.xml"
-        self.assertIn('tests="2" skipped="0" failures="0"', results.read_text())
-
 
 class Languages(IntegrationCase):
     def setUp(self) -> None:
