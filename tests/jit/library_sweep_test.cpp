@@ -5,6 +5,7 @@
 #include "jit/ir/printer.h"
 #include "jit/ir/verifier.h"
 #include "jit/passes/pipeline.h"
+#include "jit/quick/quick_back_end.h"
 #include "tests/jit/static_facts.h"
 
 namespace jkiln::jit {
@@ -67,7 +68,16 @@ void compile(Facts& facts, const BuildRequest& request) {
   const std::string name = facts.about(request.method).fullName();
   ASSERT_TRUE(graph) << name << ": " << nameOf(graph.error());
   ASSERT_EQ(findFlaw(**graph), "") << name << "\n" << printGraph(**graph, facts);
-  runPipeline(**graph, facts, {.verifies = true});
+  runPipeline(**graph, facts, {.level = request.level, .verifies = true});
+  if (request.level == Level::Llvm) return;
+  if (const auto backEnd = createQuickBackEnd()) EXPECT_TRUE((*backEnd)->compile(**graph, nullptr)) << name;
+}
+
+void compileAtEachLevel(Facts& facts, BuildRequest request) {
+  for (const Level level : {Level::Profiling, Level::Quick, Level::Llvm}) {
+    request.level = level;
+    compile(facts, request);
+  }
 }
 
 class LibrarySweep : public testing::TestWithParam<const char*> {};
@@ -77,12 +87,12 @@ TEST_P(LibrarySweep, EveryMethodAndLoopGivesSoundIr) {
   for (const MethodId method : facts.methodsOf(facts.classNamed(ClassId::None, GetParam()))) {
     const classfile::Code* code = facts.about(method).code;
     if (code == nullptr) continue;
-    compile(facts, {.method = method, .usesProfile = false});
-    compile(facts, {.method = method});
+    compileAtEachLevel(facts, {.method = method, .usesProfile = false});
+    compileAtEachLevel(facts, {.method = method});
     const classfile::ControlFlow flow(*code);
     for (const classfile::BasicBlock& block : flow.blocks()) {
       if (block.isLoopHeader && !block.isHandler)
-        compile(facts, {.method = method, .osrBci = block.startBci});
+        compileAtEachLevel(facts, {.method = method, .osrBci = block.startBci});
     }
   }
 }
