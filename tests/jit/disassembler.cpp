@@ -19,7 +19,8 @@ std::vector<std::string> disassemble(std::span<const uint8_t> code, std::string_
       input << fmt::format("{:#04x}\n", byte);
     }
   }
-  const std::string command = fmt::format("llvm-mc-22 --disassemble {0} '{1}.in' >'{1}.out' 2>&1", options, stem);
+  const std::string command =
+      fmt::format("llvm-mc-22 --disassemble {0} '{1}.in' >'{1}.out' 2>&1", options, stem);
   EXPECT_EQ(std::system(command.c_str()), 0) << command;  // NOLINT(bugprone-command-processor)
 
   std::vector<std::string> lines;

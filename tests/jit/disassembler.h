@@ -8,8 +8,8 @@
 
 namespace jkiln::test {
 
-// The instructions that `llvm-mc OPTIONS` finds, one a line, with single spaces and no comments. Its complaints
-// are among them.
+// The instructions that `llvm-mc OPTIONS` finds, one a line, with single spaces and no comments. Its
+// complaints are among them.
 std::vector<std::string> disassemble(std::span<const uint8_t> code, std::string_view options);
 
 }  // namespace jkiln::test

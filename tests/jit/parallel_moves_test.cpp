@@ -46,12 +46,13 @@ TEST(ParallelMoves, ACycleCostsOneMoreMove) {
 }
 
 TEST(ParallelMoves, EveryDestinationGetsWhatItsSourceHeldAtFirst) {
-  const std::vector<Location> places = {Location::in(0),     Location::in(1),     Location::in(2),
-                                        Location::in(32),    Location::in(33),    Location::slot(-16),
-                                        Location::slot(-24), Location::slot(16),  Location::slot(-800)};
+  const std::vector<Location> places = {Location::in(0),     Location::in(1),    Location::in(2),
+                                        Location::in(32),    Location::in(33),   Location::slot(-16),
+                                        Location::slot(-24), Location::slot(16), Location::slot(-800)};
   std::mt19937 random(1);
   for (int round = 0; round < 2000; ++round) {
-    std::vector<Move> wanted = {{{Location::Kind::Argument, 16}, places[random() % places.size()], Type::Long}};
+    std::vector<Move> wanted = {
+        {{Location::Kind::Argument, 16}, places[random() % places.size()], Type::Long}};
     for (const Location to : places) {
       const size_t choice = random() % (places.size() + 1);
       wanted.push_back({to, choice < places.size() ? places[choice] : Location::immediate(7), Type::Long});

@@ -65,7 +65,7 @@ class QuickBackEnd : public testing::Test {
                             : type == Type::Double ? graph->doubleConstant(number / 8.0)
                                                    : graph->constant(type, number));
       }
-      ASSERT_EQ(run(entry, arguments), evaluate(*graph, facts, arguments)) << "seed " << seed;
+      ASSERT_EQ(run(entry, arguments), interpret(*graph, facts, arguments)) << "seed " << seed;
     }
   }
 
@@ -73,8 +73,9 @@ class QuickBackEnd : public testing::Test {
   void checkDivisions(Type type) {
     constexpr Integer kLeast = std::numeric_limits<Integer>::min();
     constexpr Integer kMost = std::numeric_limits<Integer>::max();
-    const std::vector<Integer> numbers = {kLeast, kLeast + 1, kLeast / 2 - 1, -1000, -7, -2, 2, 3, 7, 10, 64, 641,
-                                          1'000'000'007, kMost / 2 + 2, kMost - 1, kMost};
+    const std::vector<Integer> numbers = {
+        kLeast, kLeast + 1, kLeast / 2 - 1, -1000,         -7,        -2,   2, 3, 7, 10,
+        64,     641,        1'000'000'007,  kMost / 2 + 2, kMost - 1, kMost};
     for (const Op op : {Op::Div, Op::Rem}) {
       for (const Integer divisor : numbers) {
         Graph graph(FakeFacts::kMethod, kNotOsr);

@@ -27,7 +27,8 @@ class GraphWriter {
     Node* hash = graph_.longConstant(0);
     for (Node* variable : variables_) {
       // The bits of a NaN are not defined, so floats count by their value.
-      if (isFloating(variable->type)) variable = add(Op::Mul, variable->type, {variable, constant(variable->type, 64)});
+      if (isFloating(variable->type))
+        variable = add(Op::Mul, variable->type, {variable, constant(variable->type, 64)});
       if (variable->type != Type::Long) variable = add(Op::Convert, Type::Long, {variable});
       hash = add(Op::Add, Type::Long, {add(Op::Mul, Type::Long, {hash, graph_.longConstant(31)}), variable});
     }
@@ -68,7 +69,8 @@ class GraphWriter {
     const Type type = kTypes[below(kTypes.size())];
     const std::array inputs = {operand(type), operand(type)};
     if (isInteger(type) && below(8) == 0) {
-      return add(oneOf({Op::AddOverflows, Op::SubOverflows, Op::MulOverflows}), Type::Bool, {inputs[0], inputs[1]});
+      return add(oneOf({Op::AddOverflows, Op::SubOverflows, Op::MulOverflows}), Type::Bool,
+                 {inputs[0], inputs[1]});
     }
     return compare(static_cast<Condition>(below(10)), inputs[0], inputs[1]);
   }
@@ -79,7 +81,8 @@ class GraphWriter {
       case 1: return add(oneOf({Op::Neg, Op::Abs, Op::ReverseBytes}), type, {operand(type)});
       case 2: {
         Node* positive = add(Op::And, type, {operand(type), constant(type, 0xfff)});
-        return add(oneOf({Op::Div, Op::Rem}), type, {operand(type), add(Op::Or, type, {positive, constant(type, 1)})});
+        return add(oneOf({Op::Div, Op::Rem}), type,
+                   {operand(type), add(Op::Or, type, {positive, constant(type, 1)})});
       }
       case 3:
         if (type == Type::Long) return add(Op::MulHigh, type, {operand(type), operand(type)});
@@ -93,15 +96,18 @@ class GraphWriter {
 
   Node* floating(Type type) {
     switch (below(8)) {
-      case 0: return add(oneOf({Op::Neg, Op::Abs, Op::Sqrt, Op::Floor, Op::Ceil, Op::Rint}), type, {operand(type)});
+      case 0:
+        return add(oneOf({Op::Neg, Op::Abs, Op::Sqrt, Op::Floor, Op::Ceil, Op::Rint}), type, {operand(type)});
       case 1: return add(Op::Fma, type, {operand(type), operand(type), operand(type)});
       case 2: {
         Node* call = add(Op::CallLeaf, type, {operand(type), operand(type)});
-        call->immediate = static_cast<int64_t>(type == Type::Float ? Leaf::FloatRemainder : Leaf::DoubleRemainder);
+        call->immediate =
+            static_cast<int64_t>(type == Type::Float ? Leaf::FloatRemainder : Leaf::DoubleRemainder);
         return call;
       }
       default:
-        return add(oneOf({Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Min, Op::Max}), type, {operand(type), operand(type)});
+        return add(oneOf({Op::Add, Op::Sub, Op::Mul, Op::Div, Op::Min, Op::Max}), type,
+                   {operand(type), operand(type)});
     }
   }
 
@@ -197,19 +203,38 @@ class GraphWriter {
   std::vector<Node*> variables_;
 };
 
-// The operations that folding leaves to run time.
-Node* compute(Graph& graph, Facts& facts, Node* node) {
-  const auto number = [&](size_t index) {
-    return node->type == Type::Float ? node->input(index)->asFloat() : node->input(index)->asDouble();
-  };
-  if (node->is(Op::CallLeaf)) {
-    const double remainder = std::fmod(number(0), number(1));
-    return node->type == Type::Float ? graph.floatConstant(static_cast<float>(remainder))
-                                     : graph.doubleConstant(remainder);
+// As Java's Math.
+template <typename T>
+T computeFloating(Op op, T a, T b, T c) {
+  switch (op) {
+    case Op::Min:
+    case Op::Max:
+      if (std::isunordered(a, b)) return a + b;
+      return (a < b || (a == b && std::signbit(a))) == (op == Op::Min) ? a : b;
+    case Op::Abs: return std::abs(a);
+    case Op::Sqrt: return std::sqrt(a);
+    case Op::Floor: return std::floor(a);
+    case Op::Ceil: return std::ceil(a);
+    case Op::Rint: return std::rint(a);
+    case Op::Fma: return std::fma(a, b, c);
+    case Op::CallLeaf: return std::fmod(a, b);
+    default: fatal("{} does not fold", infoOf(op).name);
   }
-  Node* result = fold(graph, facts, node);
-  if (!result->is(Op::Constant)) fatal("{} does not fold", infoOf(node->op).name);
-  return result;
+}
+
+Node* compute(Graph& graph, Facts& facts, Node* node) {
+  if (Node* result = fold(graph, facts, node); result->is(Op::Constant)) return result;
+  const auto input = [&](size_t index) { return node->input(std::min(index, node->inputs.size() - 1)); };
+  if (node->is(Op::MulHigh)) {
+    return graph.longConstant(
+        static_cast<int64_t>(__int128_t{input(0)->immediate} * input(1)->immediate >> 64));
+  }
+  if (node->type == Type::Float) {
+    return graph.floatConstant(
+        computeFloating(node->op, input(0)->asFloat(), input(1)->asFloat(), input(2)->asFloat()));
+  }
+  return graph.doubleConstant(
+      computeFloating(node->op, input(0)->asDouble(), input(1)->asDouble(), input(2)->asDouble()));
 }
 
 size_t successorTaken(const Node& terminator, const Node* input) {
@@ -226,7 +251,7 @@ std::unique_ptr<Graph> randomGraph(uint32_t seed, size_t variables, size_t state
   return graph;
 }
 
-int64_t evaluate(Graph& graph, Facts& facts, std::span<Node* const> arguments) {
+int64_t interpret(Graph& graph, Facts& facts, std::span<Node* const> arguments) {
   std::vector<Node*> values(graph.nodeCount());
   const auto valueOf = [&](Node* node) { return node->is(Op::Constant) ? node : values[node->id]; };
   for (const Block* block = graph.entry();;) {
@@ -239,7 +264,8 @@ int64_t evaluate(Graph& graph, Facts& facts, std::span<Node* const> arguments) {
     }
     const Node& last = *block->last;
     if (last.is(Op::Return)) return valueOf(last.input(0))->immediate;
-    const Block* next = block->successor(last.is(Op::Jump) ? 0 : successorTaken(last, valueOf(last.input(0))));
+    const Block* next =
+        block->successor(last.is(Op::Jump) ? 0 : successorTaken(last, valueOf(last.input(0))));
     std::vector<std::pair<uint32_t, Node*>> phis;
     for (const Node* phi = next->first; phi->is(Op::Phi); phi = phi->next) {
       phis.emplace_back(phi->id, valueOf(phi->input(next->indexOfPredecessor(block))));

@@ -66,13 +66,15 @@ TEST_F(X86Assembler, EveryPairOfRegisters) {
 TEST_F(X86Assembler, EveryFormOfAddress) {
   const RegisterSet all = RegisterSet::range(kRax, kR15);
   for (const Register base : all) {
-    for (const auto& [offset, text] : {std::pair(0, ""), {127, " + 127"}, {-128, " - 128"}, {128, " + 128"}}) {
+    for (const auto& [offset, text] :
+         {std::pair(0, ""), {127, " + 127"}, {-128, " - 128"}, {128, " + 128"}}) {
       as.load(kDword, kR9, Operand::at(base, offset));
       is(fmt::format("mov r9d, dword ptr [{}{}]", nameOf(base, kQword), text));
       for (const Register index : all - RegisterSet{kRsp}) {
         const auto shift = static_cast<uint8_t>(index % 4);
-        const std::string address = fmt::format("[{} + {}{}{}]", nameOf(base, kQword),
-                                                std::array{"", "2*", "4*", "8*"}[shift], nameOf(index, kQword), text);
+        const std::string address =
+            fmt::format("[{} + {}{}{}]", nameOf(base, kQword), std::array{"", "2*", "4*", "8*"}[shift],
+                        nameOf(index, kQword), text);
         as.store(kQword, Operand::at(base, offset, index, shift), kRcx);
         is(fmt::format("mov qword ptr {}, rcx", address));
         as.loadFloat(kDword, xmm(1), Operand::at(base, offset, index, shift));
@@ -145,7 +147,8 @@ TEST_F(X86Assembler, Floats) {
   as.scalar(Scalar::Min, kQword, xmm(0), xmm(1), xmm(2)), is("vminsd xmm0, xmm1, xmm2");
   as.scalar(Scalar::Max, kQword, xmm(0), xmm(1), xmm(2)), is("vmaxsd xmm0, xmm1, xmm2");
   as.scalar(Scalar::ToOtherSize, kQword, xmm(0), xmm(1), xmm(2)), is("vcvtsd2ss xmm0, xmm1, xmm2");
-  as.bitwise(Bitwise::And, xmm(0), xmm(1), Operand::relativeToCode()), is("vandps xmm0, xmm1, xmmword ptr [rip]");
+  as.bitwise(Bitwise::And, xmm(0), xmm(1), Operand::relativeToCode()),
+      is("vandps xmm0, xmm1, xmmword ptr [rip]");
   as.bitwise(Bitwise::Or, xmm(0), xmm(1), xmm(2)), is("vorps xmm0, xmm1, xmm2");
   as.bitwise(Bitwise::Xor, xmm(0), xmm(1), xmm(2)), is("vxorps xmm0, xmm1, xmm2");
   as.round(Rounding::Down, kQword, xmm(3), xmm(10)), is("vroundsd xmm3, xmm10, xmm10, 9");
