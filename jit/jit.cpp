@@ -47,7 +47,7 @@ class Jit final : public Compiler {
       : options_(options),
         policy_(std::move(policy)),
         leastCounts_(policy_->leastCounts()),
-        installer_(std::move(cache), options.perfMap),
+        installer_(std::move(cache), options),
         scheduler_(*policy_, resources, Event::enabled(EventKind::Decided) ? logVerdict : nullptr) {}
 
   uint32_t reportCalls(Thread& thread, Method* method) override {

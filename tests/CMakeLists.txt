@@ -77,10 +77,11 @@ if(CMAKE_CROSSCOMPILING)
 endif()
 java_test(mixed java ${quick_cases})
 java_test(interpreted java --tier interpreted ${quick_cases})
+java_test(quick java --tier quick ${quick_cases})
 java_test(compiled-sample java --tier compiled java/core/ExceptionsAndFinally.java java/core/Monitors.java)
 java_test(compiled "java;slow" --tier compiled ${quick_cases})
 java_test(stressed "java;slow" --tier stressed ${quick_cases})
-java_test(stress "java;slow" --tier mixed --tier interpreted --tier compiled java/stress)
+java_test(stress "java;slow" --tier mixed --tier interpreted --tier quick --tier compiled java/stress)
 java_test(contracts "java;slow" java/contracts)
 
 add_test(NAME java.random WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}

@@ -1,14 +1,15 @@
 #include "jit/driver/back_ends.h"
 
 #include "jit/driver/llvm_library.h"
+#include "jit/quick/quick_back_end.h"
 
 namespace jkiln::jit {
 
-bool hasQuickBackEnd() { return false; }
+bool hasQuickBackEnd() { return createQuickBackEnd().has_value(); }
 
 std::expected<std::unique_ptr<BackEnd>, std::string> createBackEnd(Lane lane,
                                                                    const CompilerOptions& options) {
-  if (lane == Lane::Quick) return std::unexpected("there is no quick tier for this processor");
+  if (lane == Lane::Quick) return createQuickBackEnd();
   return loadLlvmBackEnd(vmLibraryFolder(), options);
 }
 

@@ -71,12 +71,14 @@ std::expected<Figures, Failure> run(Thread& thread, const CompileRequest& reques
   VmFacts facts(thread);
   const auto built = buildGraph(facts, {.method = facts.idOf(request.method),
                                         .osrBci = request.osrBci,
-                                        .usesProfile = options.mode != ExecutionMode::CompileOnly});
+                                        .usesProfile = options.mode != ExecutionMode::CompileOnly,
+                                        .level = request.level});
   if (!built) return std::unexpected(Failure{std::string(nameOf(built.error()))});
   Graph& graph = **built;
   if (prints) print(request, "as built", printGraph(graph, facts));
   runPipeline(graph, facts,
-              {.printsIr = prints && options.printsPasses,
+              {.level = request.level,
+               .printsIr = prints && options.printsPasses,
                .verifies = kChecked || options.verifiesIr,
                .skippedPasses = options.skippedPasses});
   if (prints) print(request, "lowered", printGraph(graph, facts));

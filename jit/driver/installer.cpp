@@ -17,15 +17,20 @@ namespace {
 constexpr size_t kSweepsPerFill = 8;
 constexpr size_t kEvictionsPerFill = 4;
 
+// An exit costs far less than a compilation. Many a path is taken only once, and others come together, to be
+// compiled together.
+uint32_t toleratedExitsOf(Level level) { return level == Level::Llvm ? 200 : 20; }
+
 std::string perfName(const CompiledMethod& code) {
-  const std::string name = fmt::format("{} #{}", code.method->fullName(), code.id);
+  const std::string name = fmt::format("{} #{} {}", code.method->fullName(), code.id,
+                                       code.level == Level::Profiling ? "profiling" : tierOf(code.level));
   return code.isOsr() ? fmt::format("{} @{}", name, code.osrBci) : name;
 }
 
 }  // namespace
 
-Installer::Installer(std::unique_ptr<CodeCache> cache, bool writesPerfMap)
-    : cache_(std::move(cache)), writesPerfMap_(writesPerfMap) {
+Installer::Installer(std::unique_ptr<CodeCache> cache, const CompilerOptions& options)
+    : cache_(std::move(cache)), options_(options) {
   registerCodeRange(cache_->range().data(), cache_->range().size());
 }
 
@@ -43,6 +48,7 @@ std::expected<uint32_t, Failure> Installer::install(Thread& thread, const Compil
   compiled->method = request.method;
   compiled->osrBci = request.osrBci;
   compiled->level = request.level;
+  compiled->toleratedExits = options_.background ? toleratedExitsOf(request.level) : 0;
   compiled->code = block->code;
   compiled->entry = block->code.data();
   compiled->constants = block->constants;
@@ -68,7 +74,7 @@ std::expected<uint32_t, Failure> Installer::install(Thread& thread, const Compil
     return std::unexpected(Failure{written.error()});
   }
   const uint32_t id = compiled->id = ++lastId_;
-  if (writesPerfMap_) addToPerfMap(block->code, perfName(*compiled));
+  if (options_.perfMap) addToPerfMap(block->code, perfName(*compiled));
 
   const JavaScope scope(thread);
   for (size_t i = 0; i < code.constants.size(); ++i) {
@@ -76,7 +82,8 @@ std::expected<uint32_t, Failure> Installer::install(Thread& thread, const Compil
   }
   if (!installCode(compiled.get())) {
     cache_->free(*block);
-    return std::unexpected(Failure{"an assumption failed during the compilation", false});
+    return std::unexpected(
+        Failure{"an assumption failed, or better code came, during the compilation", false});
   }
   // It may be retired already, but only a stopped world frees it, and that waits for this thread.
   CompiledMethod* installed = compiled.release();

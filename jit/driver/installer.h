@@ -9,6 +9,7 @@
 
 #include "jit/cache/code_cache.h"
 #include "jit/driver/compile_request.h"
+#include "runtime/support/options.h"
 
 namespace jkiln::jit {
 
@@ -23,7 +24,7 @@ struct Failure {
 // Owns the code cache and the CompiledMethods in it. Any thread may call it.
 class Installer {
  public:
-  Installer(std::unique_ptr<CodeCache> cache, bool writesPerfMap);
+  Installer(std::unique_ptr<CodeCache> cache, const CompilerOptions& options);
 
   // Returns the id of the installed code. The thread is in the Native state.
   std::expected<uint32_t, Failure> install(Thread& thread, const CompileRequest& request, MachineCode code,
@@ -46,7 +47,7 @@ class Installer {
   std::optional<CodeCache::Block> findRoom(Thread& thread, const MachineCode& code);
 
   const std::unique_ptr<CodeCache> cache_;
-  const bool writesPerfMap_;
+  const CompilerOptions& options_;
   std::atomic<uint32_t> lastId_ = 0;
 
   std::mutex mutex_;

@@ -105,7 +105,7 @@ struct MethodHistory {
   uint32_t calls = 0;
   uint32_t loops = 0;
   uint32_t deoptimizations = 0;
-  uint32_t compiledBytes = 0;  // 0 if it has no code.
+  uint32_t compiledBytes = 0;  // 0 if LLVM has made no code of it.
 };
 
 class Facts {

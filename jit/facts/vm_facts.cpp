@@ -338,7 +338,7 @@ MethodHistory VmFacts::historyOf(MethodId method) {
     // Code is released only while the world is stopped.
     const HeapScope scope(thread_);
     const CompiledMethod* code = vmMethod(method)->compiled.load();
-    history.compiledBytes = code != nullptr ? static_cast<uint32_t>(code->code.size()) : 0;
+    if (code != nullptr && code->level == Level::Llvm) history.compiledBytes = code->code.size();
   }
   return history;
 }

@@ -56,6 +56,7 @@ void synchronizeCores() {
 // Sends the method's next call and backward branch down the interpreter's slow path, which looks for code.
 void alertInterpreter(Method& method) {
   method.profile.callLimit = 0;
+  method.profile.nextCallReport = 0;
   method.profile.nextLoopReport = 0;
   method.profile.loopLimit = 0;
 }
@@ -123,6 +124,8 @@ bool installCode(CompiledMethod* code) {
   {
     const std::scoped_lock lock(codeMutex);
     if (!std::ranges::all_of(code->assumptions, &Assumption::holds)) return false;
+    replaced = code->isOsr() ? findOsrCode(method, code->osrBci) : method->compiled.load();
+    if (replaced != nullptr && replaced->level > code->level) return false;
     for (const Assumption* assumption : code->assumptions) {
       dependents[assumption].insert(code);
     }
@@ -131,12 +134,11 @@ bool installCode(CompiledMethod* code) {
     codeMap.assign(*code, code);
     synchronizeCores();
     if (code->isOsr()) {
-      replaced = findOsrCode(method, code->osrBci);
       code->nextOsr = method->firstOsr.load();
       method->firstOsr = code;
       method->profile.loopLimit = 0;
     } else {
-      replaced = method->compiled.exchange(code);
+      method->compiled = code;
       method->entry.store(code->entry, std::memory_order_release);
       method->profile.callLimit = 0;
     }

@@ -40,6 +40,8 @@ struct CompiledMethod {
   uint32_t osrBci = kNotOsr;
   uint32_t id = 0;
   Level level = Level::Llvm;
+  // So many frames may leave it by a failed guess before it is retired.
+  uint32_t toleratedExits = 0;
   std::span<const uint8_t> code;  // Offsets count from its start.
   const void* entry = nullptr;
   std::span<Object*> constants;  // Roots, which the code loads.
@@ -52,6 +54,7 @@ struct CompiledMethod {
   // The runtime's own.
   std::atomic<bool> isRetired = false;
   std::atomic<bool> isDormant = false;
+  std::atomic<uint32_t> exits = 0;
   std::atomic<uint32_t> resolverCalls = 0;
   std::atomic<uint32_t> samplesSinceRetired = 0;
   std::atomic<CompiledMethod*> nextOsr = nullptr;
@@ -67,7 +70,8 @@ size_t installedCodeBytes();
 CompiledMethod* findCode(const void* address);
 
 // Makes the code reachable, and retires what it replaces. The thread is in the Java state, and has been since
-// it filled `constants`. False, with nothing done, if an assumption no longer holds.
+// it filled `constants`. False, with nothing done, if an assumption no longer holds or there is code of a
+// higher level.
 [[nodiscard]] bool installCode(CompiledMethod* code);
 CompiledMethod* findOsrCode(const Method* method, uint32_t bci);
 // Calls go back to the interpreter, while frames that are running the code go on. Any thread state. Returns

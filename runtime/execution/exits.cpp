@@ -14,7 +14,9 @@ namespace {
 DeoptReason reasonFor(Exit::Cause cause, const CompiledFrame& frame, const DeoptState& state) {
   if (cause == Exit::Cause::FailedGuard) return state.reason;
   if (cause == Exit::Cause::Exception) return DeoptReason::Exception;
-  return frame.code->isRetired ? DeoptReason::Invalidated : DeoptReason::Stress;
+  const CompiledMethod* loopCode = findOsrCode(frame.code->method, state.frames.front().bci);
+  const bool isSurpassed = loopCode != nullptr && loopCode->level > frame.code->level;
+  return frame.code->isRetired || isSurpassed ? DeoptReason::Invalidated : DeoptReason::Stress;
 }
 
 // Makes sure that the same guess is not made again.
@@ -31,7 +33,7 @@ void learnFrom(CompiledMethod& code, const FrameState& site, DeoptReason reason)
   }
   if (reason == DeoptReason::Invalidated || reason == DeoptReason::Stress) return;
   method->profile.recordFailure(arenaOf(method->holder), site.bci, reason);
-  retireCode(&code, nameOf(reason));
+  if (code.exits++ >= code.toleratedExits) retireCode(&code, nameOf(reason));
 }
 
 }  // namespace

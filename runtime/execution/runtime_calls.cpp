@@ -14,8 +14,9 @@
 namespace jkiln {
 namespace {
 
-// A call of the resolver costs some 50 ns, and a compilation some 10 ms.
-constexpr uint32_t kResolverCallsBeforeRecompiling = 100'000;
+// A call of the resolver costs some 50 ns. A compilation costs some 10 ms by LLVM, and else a fiftieth of
+// that.
+uint32_t resolverCallsBeforeRecompiling(Level level) { return level == Level::Llvm ? 100'000 : 2000; }
 
 template <typename T>
 T* pointerIn(Slot slot) {
@@ -38,7 +39,7 @@ Throws<Slot> resolveTarget(Thread& thread, Method* from, uint32_t bci, Ref recei
 
 Throws<Slot> resolve(Thread& thread, const CompiledFrame& frame, RuntimeCall call, Slot argument) {
   CompiledMethod* code = frame.code;
-  if (++code->resolverCalls == kResolverCallsBeforeRecompiling) retireCode(code, "resolved");
+  if (++code->resolverCalls == resolverCallsBeforeRecompiling(code->level)) retireCode(code, "resolved");
   const Scope& scope = code->safepoints.scope(frame.safepoint->scope);
   Method* from = code->methods[scope.methodIndex];
   switch (call) {

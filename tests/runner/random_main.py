@@ -21,12 +21,14 @@ BATCH_SIZE = 50
 REFERENCE = Tier("hotspot", ("-XX:-OmitStackTraceInFastThrow", "-XX:TieredStopAtLevel=1"))
 # A small eden puts collections inside compiled frames.
 COMPILING = ("-Xmn256k", "-XX:+VerifyIR", "-XX:CompileOnly=Random*::body,Random*::helper")
+# Low enough that most phases run compiled code, and that a long activation is replaced on the stack.
+SPECULATING = (*COMPILING, "-Xbatch", "-XX:Policy=threshold,calls=60,loops=9000,osr=150")
 TIERS = [
     Tier("interpreted", ("-Xint",), slowness=5),
-    # Low enough that most phases run compiled code, and that a long activation is replaced on the stack.
-    Tier("speculating", (*COMPILING, "-Xbatch", "-XX:Policy=threshold,calls=60,loops=9000,osr=150"),
-         slowness=20),
-    Tier("compiled", (*COMPILING, "-Xcomp"), slowness=20),
+    Tier("quick-speculating", (*SPECULATING, "-XX:Tiers=quick"), slowness=5),
+    Tier("quick", (*COMPILING, "-Xcomp", "-XX:Tiers=quick"), slowness=5),
+    Tier("speculating", SPECULATING, slowness=20),
+    Tier("compiled", (*COMPILING, "-Xcomp", "-XX:Tiers=llvm"), slowness=20),
 ]
 EVENTS = {"compiled": "compiled", "osr": "replaced on the stack", "deoptimized": "deoptimized"}
 

@@ -35,7 +35,8 @@ class Tier:
 TIERS = {tier.name: tier for tier in [
     Tier("mixed"),
     Tier("interpreted", ("-Xint",), slowness=10),
-    Tier("compiled", ("-Xcomp",), slowness=20),
+    Tier("quick", ("-Xcomp", "-XX:Tiers=quick"), slowness=5),
+    Tier("compiled", ("-Xcomp", "-XX:Tiers=llvm"), slowness=20),
     Tier("stressed", ("-XX:Stress=gc,deopt",), slowness=20),
     Tier("hotspot"),
 ]}
