@@ -1,5 +1,7 @@
 #include "jit/jit.h"
 
+#include <sys/resource.h>
+
 #include <algorithm>
 #include <array>
 #include <condition_variable>
@@ -28,6 +30,13 @@ constexpr size_t kCompilerStackBytes = 64 * kMiB;
 uint32_t limitAfter(uint32_t count, uint32_t step) { return count + std::min(step, kNever - count); }
 
 double millisOf(int64_t nanos) { return static_cast<double>(nanos) / os::kNanosPerMillisecond; }
+
+// Behind the quick tier nothing is urgent. Where processors are short, the calling thread gets about a third
+// as much of one as a thread of the program. On Linux each thread has a priority of its own.
+void yieldToOtherThreads() {
+  constexpr int kNiceness = 5;
+  setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + kNiceness);
+}
 
 // An activation leaves code that has been surpassed by way of the interpreter, which enters the better code
 // at the next turn of a loop.
@@ -203,6 +212,7 @@ class Jit final : public Compiler {
   }
 
   void serve(Thread& thread, Lane lane) {
+    if (lane == Lane::Llvm && options_.quickTier && !callersWait()) yieldToOtherThreads();
     const auto backEnd = createBackEnd(lane, options_);
     if (!backEnd) return giveUp(lane, backEnd.error());
     while (true) {

@@ -17,9 +17,13 @@ double uncorrectedMillis(Level level, MethodSize size) {
 double interpretedMillis(double calls, double loops, uint32_t bytecodeBytes) {
   constexpr double kMillisPerInstruction = 1.5e-6;
   constexpr double kInstructionsPerLoop = 20;
+  // A method that is still interpreted is seldom in the processor's caches, and many of its calls cross into
+  // compiled code or out of it. On javac that is most of its time.
+  constexpr double kMillisPerCall = 70e-6;
   // One call runs only a part of a large method.
   const double instructionsPerCall = 12 + 2 * std::sqrt(bytecodeBytes);
-  return (calls * instructionsPerCall + loops * kInstructionsPerLoop) * kMillisPerInstruction;
+  return calls * kMillisPerCall +
+         (calls * instructionsPerCall + loops * kInstructionsPerLoop) * kMillisPerInstruction;
 }
 
 double CostModel::compileMillis(Level level, MethodSize size) const {
