@@ -27,8 +27,8 @@ class BareObject {
 
 // Runs `body(thread, index)` in the Java state on each of `count` new threads, and waits for them.
 void runThreads(int count, const std::function<void(Thread&, int)>& body) {
+  std::latch attached(count);  // It must outlive the threads.
   std::vector<std::jthread> threads(count);
-  std::latch attached(count);
   for (int index = 0; index < count; ++index) {
     threads[index] = std::jthread([&, index] {
       Thread& thread = *attachThread();

@@ -15,7 +15,7 @@ from pathlib import Path
 BUILD = Path(os.environ["JKILN_BUILD"]).resolve()
 JDK = Path(os.environ["JAVA_HOME"])
 CLASSES = BUILD / "tests/trouble-classes"
-ONLY_SMALL = ("-Xbatch", "-XX:CompileOnly=Trouble::small")
+ONLY_SMALL = ("-Xcomp", "-XX:CompileOnly=Trouble::small")
 
 # A method that takes LLVM seconds, and then a program that goes on.
 HEAVY = """public class Heavy {
