@@ -394,7 +394,10 @@ void collectGarbage(Thread& thread, Collection kind, std::string_view cause) {
   heap->collect(thread, kind, cause);
 }
 
-void retireAllocationBuffer(Thread& thread) { heap->retireBuffer(thread); }
+void retireAllocationBuffer(Thread& thread) {
+  // A thread can end before there is a heap.
+  if (heap != nullptr) heap->retireBuffer(thread);
+}
 
 uint64_t allocatedBytes(const Thread& thread) {
   return thread.control->takenBytes - (thread.allocationEnd - thread.allocationTop);
