@@ -18,6 +18,17 @@ constexpr double kCostlyShare = 0.02;
 constexpr double kVeryCostlyShare = 0.15;
 constexpr double kCheapShare = 0.004;
 constexpr unsigned kCheapCollectionsToShrink = 8;
+// The longer eden has kept its size, the more costly collections it takes to grow it: one slow pause in a
+// settled program is chance.
+constexpr unsigned kSettledCollectionsPerDoubt = 4;
+constexpr unsigned kMostCostlyCollectionsToGrow = 8;
+
+// An old space that fills slowly is collected before it reaches its limit, if that takes a short pause and a
+// negligible share of the time. Otherwise the process would seem to leak for hours.
+constexpr size_t kGrowthWorthTidyingBytes = 4 * kMiB;
+constexpr int64_t kLongestTidyingNanos = 200'000'000;
+constexpr int64_t kTimePerTidyingTime = 500;
+constexpr int64_t kGuessedFullNanosPerByte = 1;
 
 // Waking a helper pays only if it finds about this much to copy.
 constexpr size_t kBytesPerWorker = 512 * kKiB;
@@ -40,6 +51,7 @@ Sizing::Sizing(const HeapOptions& options)
 void Sizing::noteYoungCollection(const YoungOutcome& outcome) {
   lastCopiedBytes_ = outcome.survivorBytes + outcome.promotedBytes;
   if (outcome.edenBytes < wantedEdenBytes_ / 4) crampedPauseNanos_ += outcome.pauseNanos;
+  nanosSinceFull_ += outcome.mutatorNanos;
   resizeEden(outcome);
 
   // If nearly all survivors survive again, their stay in the survivor space was a copy for nothing.
@@ -56,8 +68,11 @@ void Sizing::resizeEden(const YoungOutcome& outcome) {
   const double share = static_cast<double>(outcome.pauseNanos) /
                        static_cast<double>(std::max<int64_t>(outcome.pauseNanos + outcome.mutatorNanos, 1));
   cheapCollections_ = share < kCheapShare ? cheapCollections_ + 1 : 0;
-  if (share > kCostlyShare) {
+  costlyCollections_ = share > kCostlyShare ? costlyCollections_ + 1 : std::max(costlyCollections_, 1U) - 1;
+  const unsigned doubts = settledCollections_++ / kSettledCollectionsPerDoubt;
+  if (costlyCollections_ >= std::min(1 + doubts, kMostCostlyCollectionsToGrow)) {
     wantedEdenBytes_ *= share > kVeryCostlyShare ? 4 : 2;
+    costlyCollections_ = settledCollections_ = 0;
   } else if (cheapCollections_ == kCheapCollectionsToShrink) {
     wantedEdenBytes_ -= wantedEdenBytes_ / 4;
     cheapCollections_ = 0;
@@ -67,14 +82,23 @@ void Sizing::resizeEden(const YoungOutcome& outcome) {
 
 void Sizing::noteFullCollection(size_t liveBytes, int64_t pauseNanos) {
   fullPauseNanos_ = pauseNanos;
-  crampedPauseNanos_ = 0;
+  crampedPauseNanos_ = nanosSinceFull_ = 0;
+  liveBytes_ = liveBytes;
   setOldLimit(liveBytes);
 }
 
 // An old space that has died without growing would cramp eden for ever. It is looked at again once the
 // cramped collections have cost several times what that costs.
 bool Sizing::wantsFullCollection(size_t oldBytes) const {
-  return oldBytes > oldLimitBytes_ || (fullPauseNanos_ != 0 && crampedPauseNanos_ > 4 * fullPauseNanos_);
+  return oldBytes > oldLimitBytes_ || (fullPauseNanos_ != 0 && crampedPauseNanos_ > 4 * fullPauseNanos_) ||
+         isWorthTidying(oldBytes);
+}
+
+bool Sizing::isWorthTidying(size_t oldBytes) const {
+  if (oldBytes < liveBytes_ + kGrowthWorthTidyingBytes) return false;
+  const int64_t pauseNanos =
+      std::max(fullPauseNanos_, static_cast<int64_t>(oldBytes) * kGuessedFullNanosPerByte);
+  return pauseNanos <= kLongestTidyingNanos && nanosSinceFull_ >= pauseNanos * kTimePerTidyingTime;
 }
 
 void Sizing::setOldLimit(size_t liveBytes) {

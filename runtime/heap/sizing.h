@@ -41,6 +41,7 @@ class Sizing {
 
  private:
   unsigned workersFor(size_t copiedBytes) const;
+  bool isWorthTidying(size_t oldBytes) const;
   void resizeEden(const YoungOutcome& outcome);
 
   const HeapOptions options_;
@@ -49,9 +50,13 @@ class Sizing {
   size_t wantedEdenBytes_;
   size_t oldLimitBytes_ = 0;
   size_t lastCopiedBytes_;
+  size_t liveBytes_ = 0;  // At the last full collection.
+  int64_t nanosSinceFull_ = 0;
   int64_t fullPauseNanos_ = 0;
   int64_t crampedPauseNanos_ = 0;  // Young pauses since then for which eden was much smaller than wanted.
   unsigned cheapCollections_ = 0;
+  unsigned costlyCollections_ = 0;   // Less those between them that were not.
+  unsigned settledCollections_ = 0;  // Since eden last grew.
   unsigned promotingCollections_ = 0;
 };
 

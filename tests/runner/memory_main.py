@@ -89,7 +89,8 @@ def soak(runner: Runner, cases: list[Case], arguments: argparse.Namespace) -> bo
     def stays_flat(case: Case) -> bool:
         tier = Tier("mixed", (f"-Dharness.seconds={seconds}",), slowness=10 + seconds // case.timeout_seconds)
         outcome = checked_run(runner, case, tier)
-        mib = [size / 2**20 for size in outcome.resident_bytes[seconds // 3:seconds]]
+        # The last samples may be of a process that is ending.
+        mib = [size / 2**20 for size in outcome.resident_bytes[len(outcome.resident_bytes) // 3:-3]]
         is_flat = max(mib) <= min(mib) * SOAK_GROWTH_LIMIT
         iterations = outcome.stderr.count("iteration-ns")
         print(f"{'ok  ' if is_flat else 'FAIL'} {case.label}: {iterations} iterations,",

@@ -272,6 +272,35 @@ TEST(SizingTest, EdenGrowsWhilePausesAreCostlyAndThenShrinks) {
   EXPECT_EQ(sizing.edenBytes(0, 0), first);
 }
 
+TEST(SizingTest, ASettledEdenIgnoresOneSlowPauseButNotASeries) {
+  Sizing sizing({.maxBytes = 4 * kGiB});
+  const size_t first = sizing.edenBytes(0, 0);
+  const auto collect = [&](int count, int64_t pauseNanos) {
+    for (int i = 0; i < count; ++i) {
+      sizing.noteYoungCollection({.edenBytes = first, .pauseNanos = pauseNanos, .mutatorNanos = 1000});
+    }
+  };
+  collect(100, 10);
+  collect(1, 500);
+  EXPECT_EQ(sizing.edenBytes(0, 0), first);
+  collect(7, 50);
+  EXPECT_EQ(sizing.edenBytes(0, 0), 2 * first);
+}
+
+TEST(SizingTest, AnOldSpaceThatFillsSlowlyIsCollectedOnlyIfThatIsCheap) {
+  constexpr int64_t kSecond = 1'000'000'000;
+  Sizing sizing({.maxBytes = 8 * kGiB});
+  sizing.noteFullCollection(20 * kMiB, kSecond / 50);
+  EXPECT_FALSE(sizing.wantsFullCollection(30 * kMiB));
+  sizing.noteYoungCollection({.edenBytes = 16 * kMiB, .mutatorNanos = 60 * kSecond});
+  EXPECT_TRUE(sizing.wantsFullCollection(30 * kMiB));
+  EXPECT_FALSE(sizing.wantsFullCollection(21 * kMiB));
+
+  sizing.noteFullCollection(kGiB, kSecond);
+  sizing.noteYoungCollection({.edenBytes = 16 * kMiB, .mutatorNanos = 86'400 * kSecond});
+  EXPECT_FALSE(sizing.wantsFullCollection(2 * kGiB));
+}
+
 TEST(SizingTest, ASmallHeapCanBeAlmostFilled) {
   const Sizing sizing({.maxBytes = 24 * kMiB});
   EXPECT_TRUE(sizing.leavesRoom(23 * kMiB));
