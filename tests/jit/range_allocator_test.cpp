@@ -35,7 +35,7 @@ TEST(RangeAllocator, AgreesWithAMapOfGranulesThroughRandomUse) {
     }
   };
 
-  std::mt19937 random(1);
+  std::mt19937 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   for (int step = 0; step < 3000; ++step) {
     if (!pieces.empty() && random() % 5 < 2) {
       std::swap(pieces[random() % pieces.size()], pieces.back());

@@ -53,7 +53,8 @@ def compare(runner: Runner, cases: list[Case], runs: int, peer: Callable[[Runner
     ratios = []
     for case in cases:
         pairs = [(peer(runner, case), ours(runner, case)) for _ in range(runs)]
-        peer_figure, our_figure = map(statistics.median, zip(*pairs))
+        peer_figure = statistics.median(pair[0] for pair in pairs)
+        our_figure = statistics.median(pair[1] for pair in pairs)
         ratios.append(our_figure / peer_figure)
         print(f"{case.label:28}{peer_figure:10.0f}{our_figure:10.0f}{ratios[-1]:8.2f}x", flush=True)
     print(f"{'geometric mean':48}{statistics.geometric_mean(ratios):8.2f}x")
