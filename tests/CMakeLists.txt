@@ -57,6 +57,7 @@ endif()
 if(NOT CMAKE_CROSSCOMPILING)
   python_test(launcher "" launcher/launcher_test.py)
   python_test(trouble "" trouble/trouble_test.py)
+  python_test(tiering "" tiering/tiering_test.py)
 endif()
 
 # java_test(NAME LABELS ARGUMENT...): a run of the Java cases' runner.

@@ -1,0 +1,35 @@
+/** Small methods whose way through the tiers tiering_test.py follows. */
+public class Tiering {
+    static int length(int[] array) {
+        return array.length;
+    }
+
+    static int late(int value) {
+        return value;
+    }
+
+    static int choose(int turn) {
+        return turn % 100 == 0 || turn > 100 ? late(turn) : 0;
+    }
+
+    static long spin(int turns) {
+        long sum = 0;
+        for (int turn = 0; turn < turns; turn++) {
+            sum += turn;
+        }
+        return sum;
+    }
+
+    public static void main(String[] args) {
+        int turns = Integer.parseInt(args[1]);
+        long sum = args[0].equals("spin") ? spin(turns) : 0;
+        for (int turn = 0; turn < turns && !args[0].equals("spin"); turn++) {
+            try {
+                sum += args[0].equals("choose") ? choose(turn) : length(null);
+            } catch (NullPointerException expected) {
+                sum++;
+            }
+        }
+        System.out.println(sum);
+    }
+}
