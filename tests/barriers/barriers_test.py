@@ -13,6 +13,7 @@ import sys
 import tempfile
 import tomllib
 import unittest
+from collections.abc import Callable
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
@@ -31,6 +32,11 @@ def output_of(*command: str | Path, environment: dict[str, str] | None = None) -
                           encoding="utf-8", check=True).stdout
 
 
+def disassemble(hexadecimal: str) -> str:
+    return subprocess.run(["llvm-mc-22", "--disassemble", *EXPECTED["disassembler"]], input=hexadecimal,
+                          capture_output=True, encoding="utf-8", check=True).stdout
+
+
 class BarrierCase(unittest.TestCase):
     def assert_sequences(self, patterns: dict[str, str], assembly: dict[str, str]) -> None:
         for name, pattern in patterns.items():
@@ -41,17 +47,29 @@ class BarrierCase(unittest.TestCase):
 
 
 class Compiled(BarrierCase):
-    def test_accesses_get_their_barriers(self) -> None:
-        classes = self.enterContext(tempfile.TemporaryDirectory())
-        output_of(JDK / "bin/javac", EXPORT_UNSAFE, "-d", classes, HERE / "Barriers.java")
+    classes: str
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        cls.classes = cls.enterClassContext(tempfile.TemporaryDirectory())
+        output_of(JDK / "bin/javac", EXPORT_UNSAFE, "-d", cls.classes, HERE / "Barriers.java")
+
+    def check(self, tier: str, assembly_in: Callable[[str], str]) -> None:
         for environment in EXPECTED["environments"]:
-            listing = output_of(jkiln_in(BUILD), EXPORT_UNSAFE, "-Xbatch", "-XX:Tiers=llvm",
-                                "-XX:Policy=threshold,calls=50", "-XX:CompileOnly=Barriers$Checked::*",
-                                "-XX:PrintIR=*::*", "-cp", classes, "Barriers", environment=environment)
-            assembly = dict(re.findall(r"::(\w+)\(\S+ in the back end\n.*?^code:(.*?)(?=^--- |\Z)", listing,
+            output = output_of(jkiln_in(BUILD), EXPORT_UNSAFE, "-Xbatch", f"-XX:Tiers={tier}",
+                               "-XX:Policy=threshold,calls=50", "-XX:CompileOnly=Barriers$Checked::*",
+                               "-XX:PrintIR=*::*", "-cp", self.classes, "Barriers", environment=environment)
+            listings = dict(re.findall(r"::(\w+)\(\S+ in the back end\n(.*?)(?=^--- |\Z)", output,
                                        re.MULTILINE | re.DOTALL))
-            self.assertEqual(assembly.keys(), EXPECTED["compiled"].keys())
-            self.assert_sequences(EXPECTED["compiled"], assembly)
+            self.assertEqual(listings.keys(), EXPECTED["compiled"].keys())
+            self.assert_sequences(EXPECTED["compiled"],
+                                  {name: assembly_in(listing) for name, listing in listings.items()})
+
+    def test_llvm(self) -> None:
+        self.check("llvm", lambda listing: listing.partition("\ncode:")[2])
+
+    def test_quick(self) -> None:
+        self.check("quick", disassemble)
 
 
 class Interpreted(BarrierCase):
