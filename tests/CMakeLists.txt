@@ -58,6 +58,8 @@ if(NOT CMAKE_CROSSCOMPILING)
   python_test(launcher "" launcher/launcher_test.py)
   python_test(trouble "" trouble/trouble_test.py)
   python_test(tiering "" tiering/tiering_test.py)
+  python_test(lab "" lab/lab_test.py)
+  python_test(lab.pages "browser;slow" lab/page_test.py)
 endif()
 
 # java_test(NAME LABELS ARGUMENT...): a run of the Java cases' runner.

@@ -79,6 +79,7 @@ class RecordReader {
   bool addTo(SafepointTable::Builder& builder, uint32_t handlerOffset) {
     constexpr unsigned kFirstOperand = 3;
     std::vector<StateValue> operands;
+    operands.reserve(site_.operands.size());
     for (const Node* operand : site_.operands) {
       operands.push_back(valueAt(record_.getLocation(kFirstOperand + operands.size()), operand->type));
     }
