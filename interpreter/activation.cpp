@@ -5,6 +5,7 @@
 #include "runtime/execution/adapters.h"
 #include "runtime/execution/compiled_method.h"
 #include "runtime/execution/exceptions.h"
+#include "runtime/execution/stubs.h"
 #include "runtime/execution/tiers.h"
 #include "runtime/jdk/natives.h"
 #include "runtime/linking/linking.h"
@@ -111,9 +112,11 @@ Next callBytecode(Thread& thread, Method* method, Slot* arguments, Caller caller
     thread.topFrame = frame->caller;
   }
   // Code that has just been retired is still good until the next safepoint.
-  const CompiledMethod* code = method->compiled.load(std::memory_order_acquire);
+  CompiledMethod* code = method->compiled.load(std::memory_order_acquire);
   if (code == nullptr) return callBytecode(thread, method, arguments, caller);
-  return afterCompiled(thread, callCompiled(thread, *code, arguments), method, arguments, caller);
+  awaken(*code);
+  return afterCompiled(thread, callCompiled(thread, method, code->entry, arguments), method, arguments,
+                       caller);
 }
 
 JKILN_HANDLER(returnToCpp) { return *sp; }
@@ -121,6 +124,11 @@ JKILN_HANDLER(returnToCpp) { return *sp; }
 }  // namespace
 
 Next beginCall(Thread& thread, Method* method, Slot* arguments, Caller caller) {
+  // The entry is all that a call needs, and the rest of the code's record is seldom in the cache.
+  if (const void* entry = method->entry.load(std::memory_order_acquire);
+      entry != addressOf(jkilnInterpreterEntry)) {
+    return afterCompiled(thread, callCompiled(thread, method, entry, arguments), method, arguments, caller);
+  }
   switch (method->kind) {
     case MethodKind::Bytecode: return callBytecode(thread, method, arguments, caller);
     case MethodKind::Native: return callNative(thread, method, arguments, caller);
@@ -160,7 +168,7 @@ Next passLoopHeader(Thread& thread, Slot* sp) {
   Frame* frame = thread.topFrame;
   if (thread.needsAttention() && thread.attend().threw()) return interpret(sp);
   Method* method = frame->method;
-  const CompiledMethod* code = findOsrCode(method, frame->bci());
+  CompiledMethod* code = findOsrCode(method, frame->bci());
   if (code == nullptr) {
     reportLoops(thread, method, frame->bci());
     code = findOsrCode(method, frame->bci());

@@ -15,7 +15,16 @@ class ThreadedInterpreter final : public Interpreter {
  public:
   Throws<Slot> run(Thread& thread, Method* method, Slot* arguments) override {
     Ref::expireAll();
-    ++method->profile.calls;
+    MethodProfile& profile = method->profile;
+    // As the handlers do for a call between interpreted methods, with a check of the native stack too.
+    if (++profile.calls < profile.callLimit.load(std::memory_order_acquire) && !profile.isSynchronized &&
+        arguments <= thread.valueStackLimit &&
+        reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) >
+            thread.stackLimit.load(std::memory_order_relaxed)) {
+      Frame* frame = pushFrame(thread, method, arguments, profile.maxLocals, Caller::Cpp);
+      Cell* pc = profile.cells.load(std::memory_order_relaxed);
+      return resultOf(thread, interpreter::handlerAt(pc)(pc, frame->operands(), arguments, thread));
+    }
     return finish(thread, interpreter::beginCall(thread, method, arguments, Caller::Cpp));
   }
 
@@ -32,6 +41,10 @@ class ThreadedInterpreter final : public Interpreter {
       const auto [handler, pc, sp, locals] = continuationOf(thread, next, Caller::Cpp);
       result = handler(pc, sp, locals, thread);
     }
+    return resultOf(thread, result);
+  }
+
+  static Throws<Slot> resultOf(const Thread& thread, Slot result) {
     if (thread.exception != nullptr) return Thrown{};
     return result;
   }

@@ -1,6 +1,8 @@
 #include "runtime/execution/adapters.h"
 
 #include <algorithm>
+#include <array>
+#include <bit>
 
 #include "runtime/execution/compiled_method.h"
 #include "runtime/execution/exits.h"
@@ -39,16 +41,13 @@ class ArgumentPlaces {
   size_t stackCount_ = 0;
 };
 
-CompiledOutcome enter(Thread& thread, const CompiledMethod& code, Registers& registers,
+CompiledOutcome enter(Thread& thread, Method* method, const void* entry, Registers& registers,
                       std::span<const uint64_t> stack) {
   Ref::expireAll();
-  if (code.isDormant.load(std::memory_order_relaxed)) awaken(const_cast<CompiledMethod&>(code));
-  // The code may be freed before the call ends.
-  Method* method = code.method;
   registers.integers[0] = reinterpret_cast<uint64_t>(&thread);
   registers.integers[1] = reinterpret_cast<uint64_t>(method);
   CompiledOutcome outcome;
-  if (jkilnEnterCompiled(&registers, code.entry, stack.data(), stack.size())) {
+  if (jkilnEnterCompiled(&registers, entry, stack.data(), stack.size())) {
     outcome.result = isFloating(method->returnType) ? registers.floats[0] : registers.integers[0];
   } else {
     outcome.frames.reset(reinterpret_cast<DeoptimizedFrames*>(registers.integers[0]));
@@ -60,17 +59,49 @@ void clearArguments(const Method& method, Slot* arguments) {
   std::fill_n(arguments, method.argumentSlots + 1, Slot(0));
 }
 
-// The first byte is the count.
-[[gnu::noinline]] const Type* listArgumentTypes(Method* method) {
-  const std::span<Type> list = arenaOf(method->holder).allocateArray<Type>(method->argumentSlots + 1);
+// Most methods take a few ints and references. They share these lists, which therefore stay in the cache. The
+// index has a bit for each argument, set for a reference, below a leading one.
+constexpr size_t kMostSharedArguments = 7;
+constexpr auto kSharedLists = [] {
+  std::array<std::array<Type, kMostSharedArguments + 1>, 2U << kMostSharedArguments> lists{};
+  for (unsigned index = 1; index < lists.size(); ++index) {
+    const int count = std::bit_width(index) - 1;
+    lists[index][0] = static_cast<Type>(count);
+    for (int argument = 1; argument <= count; ++argument) {
+      lists[index][argument] = (index >> (count - argument) & 1U) != 0 ? Type::Reference : Type::Int;
+    }
+  }
+  return lists;
+}();
+
+// The first byte of a list is the count.
+const Type* findSharedList(const Method& method) {
+  if (method.argumentSlots > kMostSharedArguments) return nullptr;
+  unsigned index = method.isStatic() ? 0b1 : 0b11;
+  for (const std::string_view parameter : classfile::Parameters(method.descriptor())) {
+    const Type type = classfile::stackType(classfile::typeOf(parameter));
+    if (type != Type::Int && type != Type::Reference) return nullptr;
+    index = index << 1U | (type == Type::Reference ? 1 : 0);
+  }
+  return kSharedLists[index].data();
+}
+
+const Type* makeOwnList(const Method& method) {
+  const std::span<Type> list = arenaOf(method.holder).allocateArray<Type>(method.argumentSlots + 1);
   size_t count = 0;
-  if (!method->isStatic()) list[++count] = Type::Reference;
-  for (const std::string_view parameter : classfile::Parameters(method->descriptor())) {
-    list[++count] = classfile::typeOf(parameter);
+  if (!method.isStatic()) list[++count] = Type::Reference;
+  for (const std::string_view parameter : classfile::Parameters(method.descriptor())) {
+    list[++count] = classfile::stackType(classfile::typeOf(parameter));
   }
   list[0] = static_cast<Type>(count);
-  method->argumentTypes.store(list.data(), std::memory_order_release);
   return list.data();
+}
+
+[[gnu::noinline]] const Type* listArgumentTypes(Method* method) {
+  const Type* list = findSharedList(*method);
+  if (list == nullptr) list = makeOwnList(*method);
+  method->argumentTypes.store(list, std::memory_order_release);
+  return list;
 }
 
 }  // namespace
@@ -81,8 +112,8 @@ std::span<const Type> argumentTypesOf(Method* method) {
   return {list + 1, static_cast<size_t>(list[0])};
 }
 
-CompiledOutcome callCompiled(Thread& thread, const CompiledMethod& code, Slot* arguments) {
-  const std::span<const Type> types = argumentTypesOf(code.method);
+CompiledOutcome callCompiled(Thread& thread, Method* method, const void* entry, Slot* arguments) {
+  const std::span<const Type> types = argumentTypesOf(method);
   Registers registers;
   // Sized to fit, because every round trip between the tiers costs this much native stack.
   auto* stack = static_cast<uint64_t*>(__builtin_alloca(types.size() * sizeof(uint64_t)));
@@ -92,11 +123,12 @@ CompiledOutcome callCompiled(Thread& thread, const CompiledMethod& code, Slot* a
     places.next(type) = next->bits;
     next += classfile::slotCount(type);
   }
-  clearArguments(*code.method, arguments);
-  return enter(thread, code, registers, {stack, places.stackCount()});
+  clearArguments(*method, arguments);
+  return enter(thread, method, entry, registers, {stack, places.stackCount()});
 }
 
-CompiledOutcome replaceFrame(Thread& thread, const CompiledMethod& code, const Slot* stackTop) {
+CompiledOutcome replaceFrame(Thread& thread, CompiledMethod& code, const Slot* stackTop) {
+  awaken(code);
   Frame* frame = thread.topFrame;
   std::vector<Slot> values(frame->locals, frame->locals + frame->method->profile.maxLocals);
   values.insert(values.end(), static_cast<const Slot*>(frame->operands()), stackTop);
@@ -108,7 +140,7 @@ CompiledOutcome replaceFrame(Thread& thread, const CompiledMethod& code, const S
 
   Registers registers;
   registers.integers[2] = reinterpret_cast<uint64_t>(values.data());
-  return enter(thread, code, registers, {});
+  return enter(thread, code.method, code.entry, registers, {});
 }
 
 void jkilnOnInterpreterCall(Transfer& transfer) {

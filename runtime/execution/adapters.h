@@ -11,7 +11,7 @@
 // interpreter is jkilnInterpreterEntry.
 namespace jkiln {
 
-// One for each argument, the receiver first.
+// One for each argument, the receiver first. The narrow integers are ints.
 std::span<const classfile::Type> argumentTypesOf(Method* method);
 
 // How a call of compiled code ended: with `frames` for the caller to interpret, else with an exception
@@ -23,9 +23,9 @@ struct CompiledOutcome {
 
 // `arguments` are laid out as locals. They are cleared, with the slot after them, where a method handle's
 // MemberName was: the caller's frame still counts them as its operands.
-CompiledOutcome callCompiled(Thread& thread, const CompiledMethod& code, Slot* arguments);
+CompiledOutcome callCompiled(Thread& thread, Method* method, const void* entry, Slot* arguments);
 
 // On-stack replacement. Pops the newest frame, which is at the code's loop header, and runs the rest of it.
-CompiledOutcome replaceFrame(Thread& thread, const CompiledMethod& code, const Slot* stackTop);
+CompiledOutcome replaceFrame(Thread& thread, CompiledMethod& code, const Slot* stackTop);
 
 }  // namespace jkiln
