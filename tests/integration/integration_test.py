@@ -245,7 +245,7 @@ class Installations(IntegrationCase):
         self.folder.chmod(0o555)
         self.addCleanup(self.folder.chmod, 0o755)
         output = self.output_of(moved / "bin/jkiln", "-Xcomp", "-XX:CompileOnly=Calculator::sum",
-                                "-XX:+PrintCompilation", "Calculator", "2", "3",
+                                "-XX:Tiers=llvm", "-XX:+PrintCompilation", "Calculator", "2", "3",
                                 user=NOBODY if os.geteuid() == 0 else None)
         self.assertRegex(output, "Calculator::sum.*llvm")
         self.assertRegex(output, "sum 5 on .*jkiln")
