@@ -260,7 +260,7 @@ nop
 }
 
 TEST_F(AssemblerTest, LoadsAnyConstant) {
-  std::mt19937_64 random(1);
+  std::mt19937_64 random(1);  // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   std::vector<std::tuple<Size, uint64_t, uint32_t>> functions;
   for (int count = 0; count < 4000; ++count) {
     uint64_t value = 0;
