@@ -36,6 +36,7 @@ class Simulator final : public Mover {
 TEST(ParallelMoves, ACycleCostsOneMoreMove) {
   std::vector<Move> moves;
   constexpr int32_t kLength = 5000;
+  moves.reserve(kLength);
   for (int32_t index = 0; index < kLength; ++index) {
     moves.push_back({Location::slot(-kSlotBytes * (index + 1)),
                      Location::slot(-kSlotBytes * ((index + 1) % kLength + 1)), Type::Long});
@@ -49,8 +50,8 @@ TEST(ParallelMoves, EveryDestinationGetsWhatItsSourceHeldAtFirst) {
   const std::vector<Location> places = {Location::in(0),     Location::in(1),    Location::in(2),
                                         Location::in(32),    Location::in(33),   Location::slot(-16),
                                         Location::slot(-24), Location::slot(16), Location::slot(-800)};
-  std::mt19937 random(1);
-  for (int round = 0; round < 2000; ++round) {
+  for (uint32_t seed = 0; seed < 2000; ++seed) {
+    std::mt19937 random(seed);
     std::vector<Move> wanted = {
         {{Location::Kind::Argument, 16}, places[random() % places.size()], Type::Long}};
     for (const Location to : places) {
@@ -62,7 +63,7 @@ TEST(ParallelMoves, EveryDestinationGetsWhatItsSourceHeldAtFirst) {
     Simulator machine;
     ParallelMoves(machine, kScratch).emit(moves);
     for (const Move& move : wanted) {
-      ASSERT_EQ(machine.contentOf(move.to), Simulator::firstContentOf(move.from)) << "round " << round;
+      ASSERT_EQ(machine.contentOf(move.to), Simulator::firstContentOf(move.from)) << "seed " << seed;
     }
   }
 }
