@@ -74,7 +74,7 @@ class AnnotationReader {
   }
 
   std::string constant(char tag, uint16_t index) const {
-    const std::string text = constantText(pool_, index);
+    std::string text = constantText(pool_, index);
     switch (tag) {
       case 'B': return "(byte) " + text;
       case 'S': return "(short) " + text;
