@@ -73,7 +73,7 @@ set(quick_cases java --exclude stress --exclude contracts)
 if(CMAKE_CROSSCOMPILING)
   list(APPEND quick_cases --exclude ChildProcesses --exclude ClassPathVariable) # They start JVMs.
   foreach(page_bytes 16384 65536)
-    java_test(pages-${page_bytes} java java/tiers/InvalidatedFrames.java java/stress/GcManyThreads.java)
+    java_test(pages-${page_bytes} java java/tiers/InvalidatedFrames.java java/core/RuntimeDataAreas.java)
     set_tests_properties(java.pages-${page_bytes} PROPERTIES ENVIRONMENT QEMU_PAGESIZE=${page_bytes})
   endforeach()
   java_test(smoke smoke java/tiers/InvalidatedFrames.java java/tiers/ManyArguments.java)

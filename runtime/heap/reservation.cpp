@@ -4,6 +4,7 @@
 
 #include <cerrno>
 
+#include "runtime/support/arena.h"
 #include "runtime/support/check.h"
 #include "runtime/support/os.h"
 
@@ -14,6 +15,9 @@ Reservation::~Reservation() {
 }
 
 Reservation Reservation::anywhere(size_t bytes) {
+  // So that all of it can be released: qemu silently keeps a range that ends inside a page.
+  constexpr size_t kLargestPageBytes = size_t{64} << 10;
+  bytes = alignUp(bytes, kLargestPageBytes);
   void* start =
       mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   return start == MAP_FAILED ? Reservation() : Reservation(reinterpret_cast<uintptr_t>(start), bytes);
