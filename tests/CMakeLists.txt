@@ -74,7 +74,9 @@ if(CMAKE_CROSSCOMPILING)
   list(APPEND quick_cases --exclude ChildProcesses --exclude ClassPathVariable) # They start JVMs.
   foreach(page_bytes 16384 65536)
     java_test(pages-${page_bytes} java java/tiers/InvalidatedFrames.java java/core/RuntimeDataAreas.java)
-    set_tests_properties(java.pages-${page_bytes} PROPERTIES ENVIRONMENT QEMU_PAGESIZE=${page_bytes})
+    # With its default CPU and such pages, qemu 7.2 faults at start-up, just past the dynamic loader's data.
+    set_tests_properties(java.pages-${page_bytes} PROPERTIES
+      ENVIRONMENT "QEMU_PAGESIZE=${page_bytes};QEMU_CPU=cortex-a57")
   endforeach()
   java_test(smoke smoke java/tiers/InvalidatedFrames.java java/tiers/ManyArguments.java)
 endif()
