@@ -129,8 +129,8 @@ function methods(run) {
 }
 
 function missed(run) {
-  const columns = [methodColumn(run), {heading: 'Missed (ms)', value: (row) => row.missedMs, digits: 0}, timeColumn, levelColumn];
-  return table(columns, run.methods.filter((row) => row.missedMs > 0), 1);
+  const missedColumn = {heading: 'Missed (ms)', value: (row) => row.missedMs, digits: 0};
+  return table([methodColumn(run), missedColumn, timeColumn, levelColumn], run.methods.filter((row) => row.missedMs > 0), 1);
 }
 
 function wasted(run) {
