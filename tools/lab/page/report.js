@@ -173,7 +173,7 @@ forEachRun('Time by tier', 'Where the processor time of the program\'s own threa
 forEachRun('Compilations', 'Each dot is one, at the time when it ended.', compileTimeline);
 forEachRun('Queues', 'The most requests that were waiting.', queueLengths);
 forEachRun('Code cache', 'Retired code counts until it is freed.', cacheUse);
-forEachRun('Methods', 'In milliseconds. Inlined code counts for the method that it is in. Click a name for its inlining.', methods);
+forEachRun('Methods', 'In milliseconds. Inlined code counts for its host. Click a name for its inlining trees.', methods);
 if (runs.length > 1) section('Differences', 'The time of each method in each run.', [card(differences())]);
 forEachRun('Hot methods missed', 'The best tier would have saved more than it cost, by an estimate.', missed);
 forEachRun('Compilations wasted', 'They cost more than they saved, by an estimate.', wasted);
