@@ -1,5 +1,6 @@
 #include "jit/driver/back_ends.h"
 
+#include "jit/driver/contained_back_end.h"
 #include "jit/driver/llvm_library.h"
 #include "jit/quick/quick_back_end.h"
 
@@ -9,8 +10,11 @@ bool hasQuickBackEnd() { return createQuickBackEnd().has_value(); }
 
 std::expected<std::unique_ptr<BackEnd>, std::string> createBackEnd(Lane lane,
                                                                    const CompilerOptions& options) {
-  if (lane == Lane::Quick) return createQuickBackEnd();
-  return loadLlvmBackEnd(vmLibraryFolder(), options);
+  if (lane == Lane::Llvm) return loadLlvmBackEnd(vmLibraryFolder(), options);
+  auto bare = createQuickBackEnd();
+  if (!bare || kChecked || options.verifiesIr) return bare;
+  const auto create = [](Containment& /*containment*/) { return createQuickBackEnd()->release(); };
+  return std::make_unique<ContainedBackEnd>(create, WorkLimits{});
 }
 
 }  // namespace jkiln::jit

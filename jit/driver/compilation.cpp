@@ -4,10 +4,10 @@
 
 #include <fmt/core.h>
 
+#include "jit/driver/contained_back_end.h"
+#include "jit/driver/front_end.h"
 #include "jit/facts/vm_facts.h"
-#include "jit/ir/builder.h"
 #include "jit/ir/printer.h"
-#include "jit/passes/pipeline.h"
 #include "runtime/support/event_log.h"
 #include "runtime/support/os.h"
 
@@ -69,19 +69,22 @@ std::expected<Figures, Failure> run(Thread& thread, const CompileRequest& reques
                                     const CompilerOptions& options, BackEnd& backEnd, Installer& installer) {
   const bool prints = options.printIr.matches(request.method->holder->name, request.method->name());
   VmFacts facts(thread);
-  const auto built = buildGraph(facts, {.method = facts.idOf(request.method),
-                                        .osrBci = request.osrBci,
-                                        .usesProfile = options.mode != ExecutionMode::CompileOnly,
-                                        .level = request.level});
-  if (!built) return std::unexpected(Failure{std::string(nameOf(built.error()))});
-  Graph& graph = **built;
-  if (prints) print(request, "as built", printGraph(graph, facts));
-  runPipeline(graph, facts,
-              {.level = request.level,
-               .printsIr = prints && options.printsPasses,
-               .verifies = kChecked || options.verifiesIr,
-               .skippedPasses = options.skippedPasses});
-  if (prints) print(request, "lowered", printGraph(graph, facts));
+  const BuildRequest what{.method = facts.idOf(request.method),
+                          .osrBci = request.osrBci,
+                          .usesProfile = options.mode != ExecutionMode::CompileOnly,
+                          .level = request.level};
+  const PipelineOptions how{.level = request.level,
+                            .printsIr = prints && options.printsPasses,
+                            .verifies = kChecked || options.verifiesIr,
+                            .skippedPasses = options.skippedPasses};
+  const auto lowered = runFrontEnd(facts, what, how, [&](std::string_view stage, const Graph& graph) {
+    if (!prints) return;
+    const std::string text = printGraph(graph, facts);
+    const Containment::Pause pause;  // The log has a lock.
+    print(request, stage, text);
+  });
+  if (!lowered) return std::unexpected(Failure{lowered.error()});
+  const Graph& graph = **lowered;
 
   std::string listing;
   const int64_t startNanos = os::monotonicNanos();
@@ -122,8 +125,12 @@ std::expected<void, Failure> compile(Thread& thread, const CompileRequest& reque
     event.add("cpuMicros", (os::threadProcessorNanos() - startProcessorNanos) / kNanosPerMicro);
     event.add("micros", (os::monotonicNanos() - startNanos) / kNanosPerMicro).emit();
   }
-  if (!result) return std::unexpected(result.error());
-  return {};
+  if (result) return {};
+  if (result.error().reason.starts_with(kAbandoned)) {
+    fmt::print(stderr, "jkiln: warning: the compilation of {} was {}\n", request.method->fullName(),
+               result.error().reason);
+  }
+  return std::unexpected(result.error());
 }
 
 }  // namespace jkiln::jit

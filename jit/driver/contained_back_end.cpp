@@ -16,11 +16,9 @@ std::expected<MachineCode, std::string> ContainedBackEnd::compile(const Graph& g
 
   std::ignore = inner_.release();  // It was stopped halfway, so even its destructor cannot be trusted.
   if (++abandonedCount_ == kMostAbandoned) {
-    fmt::print(stderr,
-               "jkiln: warning: {} compilations were abandoned (the last: {}); no more will be tried\n",
-               kMostAbandoned, outcome.error());
+    fmt::print(stderr, "jkiln: warning: a back end has failed {} times, and is given up\n", kMostAbandoned);
   }
-  return std::unexpected("abandoned: " + outcome.error());
+  return std::unexpected(kAbandoned + outcome.error());
 }
 
 }  // namespace jkiln::jit

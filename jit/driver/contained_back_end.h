@@ -8,6 +8,9 @@
 
 namespace jkiln::jit {
 
+// The reason for a compilation that was stopped halfway starts so.
+inline constexpr const char* kAbandoned = "abandoned: ";
+
 // Turns a back end's crash, or its passing of a limit, into one failed compilation.
 class ContainedBackEnd final : public BackEnd {
  public:

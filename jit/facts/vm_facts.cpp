@@ -8,6 +8,7 @@
 #include "runtime/jdk/reflection.h"
 #include "runtime/loading/loading.h"
 #include "runtime/loading/modules.h"
+#include "runtime/support/containment.h"
 #include "runtime/threads/thread.h"
 
 namespace jkiln::jit {
@@ -24,6 +25,7 @@ class HeapScope {
   }
 
  private:
+  Containment::Pause pause_;
   std::optional<JavaScope> scope_;
 };
 
@@ -45,6 +47,7 @@ auto VmFacts::ask(Kind kind, Find find, Operands... operands) {
   const Question question{kind, {static_cast<uint32_t>(operands)...}};
   auto known = answers_.find(question);
   if (known == answers_.end()) {
+    const Containment::Pause pause;
     const auto answer = static_cast<int64_t>(find());
     record_.push_back({question, answer});
     known = answers_.emplace(question, answer).first;

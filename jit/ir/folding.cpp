@@ -22,8 +22,10 @@ Range rangeOf(JavaType type) {
   }
 }
 
-// Of an Int, from its own operation alone.
-Range rangeOf(const Node* value) {
+Range rangeOfPhi(const Node* phi, int depth);
+
+// Of an Int, from its own operation, or from those that `depth` phis lead to.
+Range rangeOf(const Node* value, int depth = 2) {
   const Node* last = value->inputs.empty() ? value : value->inputs.back().get();
   const int64_t constant = last->is(Op::Constant) ? last->immediate : -1;
   switch (value->op) {
@@ -32,6 +34,7 @@ Range rangeOf(const Node* value) {
     case Op::Narrow: return rangeOf(value->access.storage);
     case Op::ArrayLength: return {0, INT32_MAX};
     case Op::ZeroExtend: return {0, 1};
+    case Op::Phi: return rangeOfPhi(value, depth);
     case Op::And:
       if (constant >= 0) return {0, constant};
       break;
@@ -41,6 +44,19 @@ Range rangeOf(const Node* value) {
     default: break;
   }
   return rangeOf(JavaType::Int);
+}
+
+Range rangeOfPhi(const Node* phi, int depth) {
+  // While the graph is being built, the phis of a loop lack their later inputs.
+  const bool isComplete = phi->block != nullptr && phi->block->loopState == nullptr && !phi->inputs.empty();
+  if (depth == 0 || !isComplete) return rangeOf(JavaType::Int);
+  Range all{.least = INT32_MAX, .most = INT32_MIN};
+  for (const Node* input : phi->inputs) {
+    const Range one = rangeOf(input, depth - 1);
+    all = {std::min(all.least, one.least), std::max(all.most, one.most)};
+    if (all.least == INT32_MIN && all.most == INT32_MAX) break;
+  }
+  return all;
 }
 
 std::optional<bool> compareRanges(Condition condition, Range left, Range right) {

@@ -30,6 +30,13 @@ Value* shiftCount(llvm::IRBuilderBase& builder, Value* count, llvm::Type* shifte
   return builder.CreateZExt(builder.CreateAnd(count, shifted->getIntegerBitWidth() - 1), shifted);
 }
 
+// LLVM thinks it cheap enough to take ahead of the branch that avoids it, however seldom that leads to it.
+Value* squareRoot(llvm::IRBuilderBase& builder, Value* value) {
+  llvm::CallInst* call = builder.CreateIntrinsic(intrinsic::sqrt, {value->getType()}, {value});
+  call->getCalledFunction()->removeFnAttr(llvm::Attribute::Speculatable);
+  return call;
+}
+
 Value* multiplyHigh(llvm::IRBuilderBase& builder, Value* a, Value* b) {
   llvm::Type* wide = builder.getInt128Ty();
   Value* wideA = builder.CreateSExt(a, wide);
@@ -103,7 +110,7 @@ Value* translateArithmetic(llvm::IRBuilderBase& builder, const Node& node, llvm:
     case Op::UShr: return builder.CreateLShr(a, shiftCount(builder, b, type));
     case Op::Neg: return floats ? builder.CreateFNeg(a) : builder.CreateNeg(a);
     case Op::Abs: return floats ? unary(intrinsic::fabs) : total(intrinsic::abs);
-    case Op::Sqrt: return unary(intrinsic::sqrt);
+    case Op::Sqrt: return squareRoot(builder, a);
     case Op::Floor: return unary(intrinsic::floor);
     case Op::Ceil: return unary(intrinsic::ceil);
     case Op::Rint: return unary(intrinsic::rint);

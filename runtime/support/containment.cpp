@@ -3,12 +3,18 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <utility>
+
 namespace jkiln {
 namespace {
 
 thread_local Containment* latest = nullptr;
 
 }  // namespace
+
+Containment::Pause::Pause() : paused_(std::exchange(latest, nullptr)) {}
+
+Containment::Pause::~Pause() { latest = paused_; }
 
 Containment::Usage Containment::Usage::soFar() {
   rusage usage{};

@@ -15,11 +15,23 @@ struct WorkLimits {
   size_t memoryBytes = SIZE_MAX;
 };
 
-// Runs work that the process can do without, and that has no way of its own to stop: a pass of LLVM's. A
+// Runs work that the process can do without, and that has no way of its own to stop: a compilation. A
 // failed check, a fault or a passed limit abandons it. Nothing is unwound, so its memory is lost, and it must
 // hold no lock and change nothing that others use.
 class Containment {
  public:
+  // While one exists, the work may take locks and use what is shared, for a failure ends the process.
+  class Pause {
+   public:
+    Pause();
+    Pause(const Pause&) = delete;
+    Pause& operator=(const Pause&) = delete;
+    ~Pause();
+
+   private:
+    Containment* paused_;
+  };
+
   explicit Containment(WorkLimits limits) : limits_(limits) {}
 
   // Fails with the reason why `work` was abandoned.

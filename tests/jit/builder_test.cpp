@@ -61,6 +61,21 @@ b0:
 )");
 }
 
+// A mask between the phi and its test would keep threadBranches from the two.
+TEST_F(Builder, DoesNotMaskABooleanThatIsChosenFromConstants) {
+  branches[1] = {1, 1};
+  const std::string ir = irOf("(I)Z", "iload_0, ifeq no, iconst_1, goto end, no:, iconst_0, end:, ireturn");
+  EXPECT_THAT(ir, HasSubstr("Phi"));
+  EXPECT_THAT(ir, Not(HasSubstr("And")));
+}
+
+TEST_F(Builder, MasksABooleanThatALoopMayChange) {
+  branches[6] = {1, 1};
+  EXPECT_THAT(irOf("(I)Z", "iconst_0, istore_1, top:, iload_1, iconst_1, iand, iload_0, if_icmpeq end,"
+                           "iinc 1 3, goto top, end:, iconst_0, ireturn"),
+              HasSubstr("And"));
+}
+
 TEST_F(Builder, ThrowsWhereACheckHasFailed) {
   failures = {{2, DeoptReason::ZeroDivisor}};
   EXPECT_EQ(irOf("(II)I",

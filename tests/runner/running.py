@@ -58,6 +58,8 @@ class Outcome:
             lines.append(f"stopped after {self.seconds:.0f} s")
         elif self.status != case.exit_status:
             lines.append(f"exit status {self.status} instead of {case.exit_status}")
+        if "jkiln: warning: the compilation of" in self.stderr:
+            lines.append("a compilation was abandoned")
         if not case.expected_file.exists():
             lines.append(f"{case.expected_file.name} is missing; --record writes it")
         elif self.stdout != (expected := case.expected_file.read_bytes().decode()):
