@@ -4,11 +4,16 @@
 #include <cmath>
 #include <type_traits>
 
-#include "jit/ir/leaf_arrays.h"
-#include "jit/ir/leaf_big_numbers.h"
-#include "jit/ir/leaf_math.h"
+#include "jit/leaves/arrays.h"
+#include "jit/leaves/big_numbers.h"
+#include "jit/leaves/ciphers.h"
+#include "jit/leaves/digests.h"
+#include "jit/leaves/math.h"
+#include "jit/leaves/strings.h"
 #include "runtime/jdk/elementary_functions.h"
+#include "runtime/jdk/reflection.h"
 #include "runtime/linking/linking.h"
+#include "runtime/support/os.h"
 #include "runtime/threads/monitors.h"
 
 namespace jkiln::jit {
@@ -29,6 +34,8 @@ uint32_t selectFor(uint32_t klass, uint32_t resolved) {
 void recordType(uint32_t types, uint32_t klass) {
   LowPointer<TypeProfile>::fromAddress(types)->record(LowPointer<Class>::fromAddress(klass));
 }
+
+int32_t modifiersOf(uint32_t klass) { return classModifiers(LowPointer<Class>::fromAddress(klass)); }
 
 int32_t tryEnter(Thread& thread, Object* object) { return tryEnterMonitor(thread, object); }
 int32_t tryExit(Thread& thread, Object* object) { return exitMonitor(thread, object); }
@@ -79,6 +86,10 @@ std::span<const LeafInfo> allLeaves() {
       threadRow(Leaf::ExitMonitor, "exitMonitor", tryExit, WritesAll),
       threadRow(Leaf::IdentityHash, "identityHash", identityHash, Header),
       row(Leaf::RecordType, "recordType", recordType, Profile),
+      row(Leaf::ClassModifiers, "classModifiers", modifiersOf, None),
+      // A reading of the clock must not pass the work that it times.
+      row(Leaf::MonotonicNanos, "monotonicNanos", os::monotonicNanos, WritesAll),
+      row(Leaf::WallClockMillis, "wallClockMillis", os::wallClockMillis, WritesAll),
       row(Leaf::MoveBytes, "moveBytes", leaf::moveBytes, WritesArrays),
       row(Leaf::MoveShorts, "moveShorts", leaf::moveShorts, WritesArrays),
       row(Leaf::MoveInts, "moveInts", leaf::moveInts, WritesArrays),
@@ -87,16 +98,35 @@ std::span<const LeafInfo> allLeaves() {
       row(Leaf::TryCopyArray, "tryCopyArray", leaf::tryCopyArray, WritesArrays),
       row(Leaf::CopyContents, "copyContents", leaf::copyContents, WritesAll),
       row(Leaf::Mismatch, "mismatch", leaf::mismatch, Reads),
+      row(Leaf::CopyMemory, "copyMemory", leaf::copyMemory, WritesAll),
+      row(Leaf::SetMemory, "setMemory", leaf::setMemory, WritesAll),
       row(Leaf::CompareBytes, "compareBytes", leaf::compareBytes, Reads),
+      row(Leaf::CompareChars, "compareChars", leaf::compareChars, Reads),
       row(Leaf::HasNegatives, "hasNegatives", leaf::hasNegatives, Reads),
       row(Leaf::IndexOfByte, "indexOfByte", leaf::indexOfByte, Reads),
       row(Leaf::IndexOfChar, "indexOfChar", leaf::indexOfChar, Reads),
       row(Leaf::IndexOfBytes, "indexOfBytes", leaf::indexOfBytes, Reads),
+      row(Leaf::IndexOfChars, "indexOfChars", leaf::indexOfChars, Reads),
+      row(Leaf::IndexOfBytesInChars, "indexOfBytesInChars", leaf::indexOfBytesInChars, Reads),
       row(Leaf::Inflate, "inflate", leaf::inflate, WritesArrays),
       row(Leaf::Compress, "compress", leaf::compress, WritesArrays),
       row(Leaf::MultiplyToLen, "multiplyToLen", leaf::multiplyToLen, WritesArrays),
       row(Leaf::MulAdd, "mulAdd", leaf::mulAdd, WritesArrays),
       row(Leaf::MontgomeryMultiply, "montgomeryMultiply", leaf::montgomeryMultiply, WritesArrays),
+      row(Leaf::Crc32, "crc32", leaf::crc32, Reads),
+      row(Leaf::Adler32, "adler32", leaf::adler32, Reads),
+      row(Leaf::Crc32c, "crc32c", leaf::crc32c, Reads),
+      row(Leaf::Crc32OfByte, "crc32OfByte", leaf::crc32OfByte, None),
+      row(Leaf::Md5Block, "md5Block", leaf::md5Block, WritesArrays),
+      row(Leaf::Sha1Block, "sha1Block", leaf::sha1Block, WritesArrays),
+      row(Leaf::Sha256Block, "sha256Block", leaf::sha256Block, WritesArrays),
+      row(Leaf::Sha512Block, "sha512Block", leaf::sha512Block, WritesArrays),
+      row(Leaf::AesEncrypt, "aesEncrypt", leaf::aesEncrypt, WritesArrays),
+      row(Leaf::AesDecrypt, "aesDecrypt", leaf::aesDecrypt, WritesArrays),
+      row(Leaf::AesEncryptChained, "aesEncryptChained", leaf::aesEncryptChained, WritesArrays),
+      row(Leaf::AesDecryptChained, "aesDecryptChained", leaf::aesDecryptChained, WritesArrays),
+      row(Leaf::AesCounterMode, "aesCounterMode", leaf::aesCounterMode, WritesArrays),
+      row(Leaf::GhashBlocks, "ghashBlocks", leaf::ghashBlocks, WritesArrays),
   };
   return rows;
 }

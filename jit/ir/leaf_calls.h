@@ -15,7 +15,7 @@ namespace jkiln::jit {
 enum class Leaf : uint8_t {
   FloatRemainder,      // (float, float) -> float
   DoubleRemainder,     // (double, double) -> double
-  StrictFunction,      // (int function, double, double) -> double: see leaf_math.h.
+  StrictFunction,      // (int function, double, double) -> double: see jit/leaves/math.h.
   ElementaryFunction,  // The same: see elementary_functions.h.
   IsSubtype,           // (class, target class) -> boolean
   SelectMethod,        // (class, resolved method) -> method
@@ -23,6 +23,9 @@ enum class Leaf : uint8_t {
   ExitMonitor,         // (object) -> boolean: false if the thread is not the owner.
   IdentityHash,        // (object) -> int
   RecordType,          // (the 32-bit address of a TypeProfile, class)
+  ClassModifiers,      // (class) -> int: as Class.getModifiers.
+  MonotonicNanos,      // () -> long
+  WallClockMillis,     // () -> long
 
   // (source, index, target, index, length). The ranges may overlap, and no element is torn.
   MoveBytes,
@@ -39,15 +42,22 @@ enum class Leaf : uint8_t {
   // (base or null, long offset, base or null, long offset, long bytes) -> long: the first byte that differs,
   // or -1.
   Mismatch,
-  // (byte[], byte[]) -> int: as String.compareTo of Latin-1 text.
+  CopyMemory,  // The same arguments, as in Unsafe.
+  SetMemory,   // (base or null, long offset, long bytes, byte)
+
+  // (byte[], byte[]) -> int: as String.compareTo of Latin-1 text, and of UTF-16.
   CompareBytes,
+  CompareChars,
   // (byte[], index, length) -> boolean
   HasNegatives,
   // (byte[], index, end, byte) -> index or -1, and the same with a char in two bytes.
   IndexOfByte,
   IndexOfChar,
-  // (byte[], length, byte[] pattern, length > 0, index) -> index or -1
+  // (byte[], length, byte[] pattern, length > 0, index) -> index or -1, in Latin-1, in UTF-16, and for a
+  // Latin-1 pattern in UTF-16.
   IndexOfBytes,
+  IndexOfChars,
+  IndexOfBytesInChars,
   // (byte[], index, char[] or byte[], index, length)
   Inflate,
   // (char[] or byte[], index, byte[], index, length, limit) -> how many chars were at most `limit`, and
@@ -58,6 +68,26 @@ enum class Leaf : uint8_t {
   MultiplyToLen,       // (x, length, y, length, z)
   MulAdd,              // (out, in, offset, length, k) -> carry
   MontgomeryMultiply,  // (a, b, n, even length, long inverse, product)
+
+  // (checksum, base or null, long offset, length) -> checksum. That of CRC-32C is its register, not inverted.
+  Crc32,
+  Adler32,
+  Crc32c,
+  Crc32OfByte,  // (checksum, byte) -> checksum
+  // (state, byte[], index): takes in one block.
+  Md5Block,
+  Sha1Block,
+  Sha256Block,
+  Sha512Block,
+
+  // (AESCrypt's round keys, byte[], index, byte[], index), for one block.
+  AesEncrypt,
+  AesDecrypt,
+  // (round keys, byte[] chain or counter, byte[], index, byte[], index, length), for whole blocks.
+  AesEncryptChained,
+  AesDecryptChained,
+  AesCounterMode,
+  GhashBlocks,  // (byte[], index, blocks, long[] state, long[] subkey)
 };
 
 // What a call may do to memory that compiled code can see.

@@ -71,8 +71,9 @@ TEST_F(Builder, DoesNotMaskABooleanThatIsChosenFromConstants) {
 
 TEST_F(Builder, MasksABooleanThatALoopMayChange) {
   branches[6] = {1, 1};
-  EXPECT_THAT(irOf("(I)Z", "iconst_0, istore_1, top:, iload_1, iconst_1, iand, iload_0, if_icmpeq end,"
-                           "iinc 1 3, goto top, end:, iconst_0, ireturn"),
+  EXPECT_THAT(irOf("(I)Z",
+                   "iconst_0, istore_1, top:, iload_1, iconst_1, iand, iload_0, if_icmpeq end,"
+                   "iinc 1 3, goto top, end:, iconst_0, ireturn"),
               HasSubstr("And"));
 }
 

@@ -38,9 +38,10 @@ Expansion equals(Call call) {
   return emit.enter(done, Type::Int);
 }
 
+template <Leaf Comparison>
 Expansion compareTo(Call call) {
   if (!call.mayGuess()) return std::nullopt;
-  return call.emit.callLeaf(Leaf::CompareBytes, {call.requireNonNull(call[0]), call.requireNonNull(call[1])});
+  return call.emit.callLeaf(Comparison, {call.requireNonNull(call[0]), call.requireNonNull(call[1])});
 }
 
 // (value, char, index, end)
@@ -54,13 +55,14 @@ Expansion indexOfChar(Call call) {
 }
 
 // (value, length, pattern, length, index)
+template <Leaf Search>
 Expansion indexOf(Call call) {
   if (!call.mayGuess()) return std::nullopt;
-  requireElements(call, call[0], call.number(0), call[1]);
-  requireElements(call, call[2], call.number(0), call[3]);
+  requireChars(call, call[0], Search != Leaf::IndexOfBytes, call.number(0), call[1]);
+  requireChars(call, call[2], Search == Leaf::IndexOfChars, call.number(0), call[3]);
   call.require(Condition::Greater, call[3], call.number(0));
-  call.require(Condition::GreaterOrEqual, call[4], call.number(0));
-  return call.emit.callLeaf(Leaf::IndexOfBytes, {call[0], call[1], call[2], call[3], call[4]});
+  call.require(Condition::BelowOrEqual, call[4], call[1]);
+  return call.emit.callLeaf(Search, {call[0], call[1], call[2], call[3], call[4]});
 }
 
 Expansion hasNegatives(Call call) {
@@ -157,10 +159,15 @@ Expansion montgomerySquare(Call call) {
 constexpr Intrinsic kRows[] = {
     {"java/lang/StringLatin1", "equals", "([B[B)", equals},
     {"java/lang/StringUTF16", "equals", "([B[B)", equals},
-    {"java/lang/StringLatin1", "compareTo", "([B[B)", compareTo},
+    {"java/lang/StringLatin1", "compareTo", "([B[B)", compareTo<Leaf::CompareBytes>},
+    {"java/lang/StringUTF16", "compareTo", "([B[B)", compareTo<Leaf::CompareChars>},
     {"java/lang/StringLatin1", "indexOfChar", "([BIII)", indexOfChar<false>},
     {"java/lang/StringUTF16", "indexOfChar", "([BIII)", indexOfChar<true>},
-    {"java/lang/StringLatin1", "indexOf", "([BI[BII)", indexOf},
+    {"java/lang/StringLatin1", "indexOf", "([BI[BII)", indexOf<Leaf::IndexOfBytes>},
+    {"java/lang/StringUTF16", "indexOf", "([BI[BII)", indexOf<Leaf::IndexOfChars>},
+    {"java/lang/StringUTF16", "indexOfUnsafe", "([BI[BII)", indexOf<Leaf::IndexOfChars>},
+    {"java/lang/StringUTF16", "indexOfLatin1", "([BI[BII)", indexOf<Leaf::IndexOfBytesInChars>},
+    {"java/lang/StringUTF16", "indexOfLatin1Unsafe", "([BI[BII)", indexOf<Leaf::IndexOfBytesInChars>},
     {"java/lang/StringLatin1", "inflate", "([BI[CII)", inflate<false>},
     {"java/lang/StringLatin1", "inflate", "([BI[BII)", inflate<true>},
     {"java/lang/StringUTF16", "compress", "([CI[BII)", compress<false>},

@@ -6,7 +6,7 @@ namespace {
 const Intrinsic* find(const MethodFacts& method) {
   if (!method.isPrivileged) return nullptr;
   for (const std::span<const Intrinsic> part :
-       {objectIntrinsics(), arrayIntrinsics(), numberIntrinsics(), bulkIntrinsics()}) {
+       {objectIntrinsics(), arrayIntrinsics(), numberIntrinsics(), bulkIntrinsics(), cryptoIntrinsics()}) {
     for (const Intrinsic& row : part) {
       if (row.name == method.name && row.holder == method.holderName &&
           method.descriptor.starts_with(row.descriptor)) {

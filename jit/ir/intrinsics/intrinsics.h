@@ -50,6 +50,7 @@ std::span<const Intrinsic> objectIntrinsics();
 std::span<const Intrinsic> arrayIntrinsics();
 std::span<const Intrinsic> numberIntrinsics();
 std::span<const Intrinsic> bulkIntrinsics();
+std::span<const Intrinsic> cryptoIntrinsics();
 // Unsafe's several hundred accesses are told by the parts of their names.
 const Intrinsic* findUnsafeIntrinsic(const MethodFacts& method);
 

@@ -1,5 +1,5 @@
 #include "jit/ir/intrinsics/intrinsics.h"
-#include "jit/ir/leaf_math.h"
+#include "jit/leaves/math.h"
 #include "runtime/jdk/elementary_functions.h"
 
 // Arithmetic that the processor does exactly as the library specifies it.

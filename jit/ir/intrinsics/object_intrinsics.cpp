@@ -2,7 +2,7 @@
 #include "jit/ir/intrinsics/intrinsics.h"
 #include "runtime/threads/thread.h"
 
-// Objects, classes, threads, references, boxes and the helpers of method handles.
+// Objects, classes, threads, clocks, references, boxes and the helpers of method handles.
 namespace jkiln::jit {
 namespace {
 
@@ -121,6 +121,28 @@ Expansion isInterface(Call call) {
   return emit.toInt(emit.compare(Condition::NotEqual, flag, call.number(0)));
 }
 
+Expansion isHidden(Call call) {
+  return call.emit.loadMetadata(call.classIn(call[0]), offsetof(Class, isHidden), JavaType::Boolean);
+}
+
+Expansion getModifiers(Call call) {
+  return call.emit.callLeaf(Leaf::ClassModifiers, {call.classIn(call[0])});
+}
+
+// To the VM an interface extends Object. A primitive type, like Object, extends nothing.
+Expansion getSuperclass(Call call) {
+  Emitter& emit = call.emit;
+  Node* super = emit.loadMetadata(call.classIn(call[0]), offsetof(Class, super), JavaType::Int);
+  Node* isClass = emit.compare(Condition::Equal, *isInterface(call), call.number(0));
+  Node* hasOne = emit.binary(Op::And, isClass, emit.compare(Condition::NotEqual, super, call.number(0)));
+  Emitter::Join done;
+  Emitter::Path hasNone = emit.fork(hasOne, 0.8);
+  emit.leaveTo(done, {emit.mirrorOf(super)});
+  emit.resume(std::move(hasNone));
+  emit.leaveTo(done, {call.graph.null()});
+  return emit.enter(done, Type::Ref);
+}
+
 Expansion getComponentType(Call call) {
   Node* klass = call.classIn(call[0]);
   if (!klass->is(Op::ClassConstant)) return std::nullopt;
@@ -158,6 +180,11 @@ Expansion currentThread(Call call) {
   const RefType type{.klass = call.facts.about(call.target).holder, .isNonNull = true};
   return call.emit.loadMetadata(call.emit.add(Op::CurrentThread, Type::Long), offsetof(Thread, object),
                                 JavaType::Reference, type);
+}
+
+template <Leaf Clock>
+Expansion readClock(Call call) {
+  return call.emit.callLeaf(Clock, {});
 }
 
 Expansion onSpinWait(Call call) {
@@ -214,11 +241,16 @@ constexpr Intrinsic kRows[] = {
     {"java/lang/Class", "isArray", "()", hasShape<Shape::ReferenceArray, Shape::PrimitiveArray>},
     {"java/lang/Class", "isPrimitive", "()", hasShape<Shape::Primitive, Shape::Primitive>},
     {"java/lang/Class", "isInterface", "()", isInterface},
+    {"java/lang/Class", "isHidden", "()", isHidden},
+    {"java/lang/Class", "getModifiers", "()", getModifiers},
+    {"java/lang/Class", "getSuperclass", "()", getSuperclass},
     {"java/lang/Class", "getComponentType", "()", getComponentType},
     {"jdk/internal/misc/Unsafe", "allocateInstance", "(", allocateInstance},
     {"jdk/internal/reflect/Reflection", "getCallerClass", "()", getCallerClass},
     {"java/lang/Thread", "currentThread", "()", currentThread},
     {"java/lang/Thread", "onSpinWait", "()", onSpinWait},
+    {"java/lang/System", "nanoTime", "()", readClock<Leaf::MonotonicNanos>},
+    {"java/lang/System", "currentTimeMillis", "()", readClock<Leaf::WallClockMillis>},
     {"java/lang/ref/Reference", "reachabilityFence", "(", keepAlive},
     {"java/security/AccessController", "ensureMaterializedForStackWalk", "(", keepAlive},
     {"java/lang/ref/Reference", "refersTo0", "(", refersTo},

@@ -142,19 +142,31 @@ Expansion fence(Call call) {
   return nullptr;
 }
 
+Expansion copyMemory(Call call) {
+  call.emit.callLeaf(Leaf::CopyMemory, {call[1], call[2], call[3], call[4], call[5]});
+  return nullptr;
+}
+
+Expansion setMemory(Call call) {
+  call.emit.callLeaf(Leaf::SetMemory, {call[1], call[2], call[3], call[4]});
+  return nullptr;
+}
+
 constexpr std::string_view kUnsafe = "jdk/internal/misc/Unsafe";
 constexpr Intrinsic kAccess = {kUnsafe, "", "(", access};
-constexpr Intrinsic kFences[] = {
+constexpr Intrinsic kOthers[] = {
     {kUnsafe, "loadFence", "()", fence<Order::Acquire>},
     {kUnsafe, "storeFence", "()", fence<Order::Release>},
     {kUnsafe, "fullFence", "()", fence<Order::Volatile>},
+    {kUnsafe, "copyMemory0", "(", copyMemory},
+    {kUnsafe, "setMemory0", "(", setMemory},
 };
 
 }  // namespace
 
 const Intrinsic* findUnsafeIntrinsic(const MethodFacts& method) {
   if (method.holderName != kUnsafe) return nullptr;
-  for (const Intrinsic& row : kFences) {
+  for (const Intrinsic& row : kOthers) {
     if (row.name == method.name) return &row;
   }
   return accessorOf(method) ? &kAccess : nullptr;

@@ -1,4 +1,4 @@
-#include "jit/ir/leaf_math.h"
+#include "jit/leaves/math.h"
 
 #include <dlfcn.h>
 

@@ -1,4 +1,4 @@
-#include "jit/ir/leaf_big_numbers.h"
+#include "jit/leaves/big_numbers.h"
 
 #include <algorithm>
 #include <array>

@@ -4,7 +4,7 @@
 
 #include "runtime/heap/object.h"
 
-// The leaf calls on arrays and strings. leaf_calls.h describes each.
+// The leaf calls on arrays and raw memory. leaf_calls.h describes each.
 namespace jkiln::jit::leaf {
 
 void moveBytes(Object* source, int32_t sourceIndex, Object* target, int32_t targetIndex, int32_t length);
@@ -17,13 +17,7 @@ int32_t tryCopyArray(Object* source, int32_t sourceIndex, Object* target, int32_
 void copyContents(Object* source, Object* target);
 
 int64_t mismatch(Object* first, int64_t firstOffset, Object* second, int64_t secondOffset, int64_t bytes);
-int32_t compareBytes(Object* first, Object* second);
-int32_t hasNegatives(Object* array, int32_t index, int32_t length);
-int32_t indexOfByte(Object* array, int32_t index, int32_t end, int32_t value);
-int32_t indexOfChar(Object* array, int32_t index, int32_t end, int32_t value);
-int32_t indexOfBytes(Object* array, int32_t length, Object* pattern, int32_t patternLength, int32_t index);
-void inflate(Object* source, int32_t sourceIndex, Object* target, int32_t targetIndex, int32_t length);
-int32_t compress(Object* source, int32_t sourceIndex, Object* target, int32_t targetIndex, int32_t length,
-                 int32_t limit);
+void copyMemory(Object* source, int64_t sourceOffset, Object* target, int64_t targetOffset, int64_t bytes);
+void setMemory(Object* base, int64_t offset, int64_t bytes, int32_t value);
 
 }  // namespace jkiln::jit::leaf

@@ -1,30 +1,14 @@
-#include "jit/ir/leaf_arrays.h"
+#include "jit/leaves/arrays.h"
 
 #include <algorithm>
 #include <bit>
 #include <cstring>
 
+#include "jit/leaves/elements.h"
 #include "runtime/loading/class.h"
 
 namespace jkiln::jit::leaf {
 namespace {
-
-template <typename T>
-T* elementsAt(Object* array, int32_t index) {
-  return array->address<T>(kArrayDataOffset) + index;
-}
-
-template <typename T>
-T loadUnaligned(const void* address) {
-  T value;
-  std::memcpy(&value, address, sizeof(T));
-  return value;
-}
-
-template <typename T>
-void storeUnaligned(void* address, const T& value) {
-  std::memcpy(address, &value, sizeof(T));
-}
 
 using Vector = uint64_t __attribute__((vector_size(16)));
 struct Chunk {
@@ -157,10 +141,15 @@ void copyContents(Object* source, Object* target) {
 
 int64_t mismatch(Object* first, int64_t firstOffset, Object* second, int64_t secondOffset, int64_t bytes) {
   static_assert(std::endian::native == std::endian::little);
-  const auto* left = reinterpret_cast<const char*>(reinterpret_cast<uintptr_t>(first) + firstOffset);
-  const auto* right = reinterpret_cast<const char*>(reinterpret_cast<uintptr_t>(second) + secondOffset);
+  const uint8_t* left = addressIn(first, firstOffset);
+  const uint8_t* right = addressIn(second, secondOffset);
   constexpr int64_t kWordBytes = sizeof(uint64_t);
   int64_t offset = 0;
+  // The C library has the widest vectors, but does not say where a difference lies.
+  constexpr int64_t kStrideBytes = 256;
+  while (offset + kStrideBytes <= bytes && std::memcmp(left + offset, right + offset, kStrideBytes) == 0) {
+    offset += kStrideBytes;
+  }
   for (; offset + kWordBytes <= bytes; offset += kWordBytes) {
     const uint64_t difference =
         loadUnaligned<uint64_t>(left + offset) ^ loadUnaligned<uint64_t>(right + offset);
@@ -172,82 +161,12 @@ int64_t mismatch(Object* first, int64_t firstOffset, Object* second, int64_t sec
   return -1;
 }
 
-// By whole words, which is safe since an array is padded to one.
-int32_t compareBytes(Object* first, Object* second) {
-  const uint8_t* left = elementsAt<uint8_t>(first, 0);
-  const uint8_t* right = elementsAt<uint8_t>(second, 0);
-  const size_t common = std::min(first->length(), second->length());
-  for (size_t offset = 0; offset < common; offset += sizeof(uint64_t)) {
-    const uint64_t difference =
-        loadUnaligned<uint64_t>(left + offset) ^ loadUnaligned<uint64_t>(right + offset);
-    if (difference == 0) continue;
-    const size_t index = offset + std::countr_zero(difference) / 8;
-    if (index < common) return left[index] - right[index];
-  }
-  return first->length() - second->length();
+void copyMemory(Object* source, int64_t sourceOffset, Object* target, int64_t targetOffset, int64_t bytes) {
+  std::memmove(addressIn(target, targetOffset), addressIn(source, sourceOffset), bytes);
 }
 
-int32_t hasNegatives(Object* array, int32_t index, int32_t length) {
-  const int8_t* bytes = elementsAt<int8_t>(array, index);
-  int8_t bits = 0;
-  for (int32_t i = 0; i < length; ++i) {
-    bits |= bytes[i];
-  }
-  return bits < 0;
-}
-
-int32_t indexOfByte(Object* array, int32_t index, int32_t end, int32_t value) {
-  if (index >= end) return -1;
-  const char* bytes = elementsAt<char>(array, 0);
-  const auto* found = static_cast<const char*>(std::memchr(bytes + index, value, end - index));
-  return found == nullptr ? -1 : static_cast<int32_t>(found - bytes);
-}
-
-int32_t indexOfChar(Object* array, int32_t index, int32_t end, int32_t value) {
-  const uint16_t* chars = elementsAt<uint16_t>(array, 0);
-  for (; index < end; ++index) {
-    if (chars[index] == value) return index;
-  }
-  return -1;
-}
-
-int32_t indexOfBytes(Object* array, int32_t length, Object* pattern, int32_t patternLength, int32_t index) {
-  const char* wanted = elementsAt<char>(pattern, 0);
-  const int32_t end = length - patternLength + 1;
-  while ((index = indexOfByte(array, index, end, wanted[0])) >= 0) {
-    if (std::memcmp(elementsAt<char>(array, index), wanted, patternLength) == 0) return index;
-    ++index;
-  }
-  return -1;
-}
-
-void inflate(Object* source, int32_t sourceIndex, Object* target, int32_t targetIndex, int32_t length) {
-  const uint8_t* from = elementsAt<uint8_t>(source, sourceIndex);
-  uint16_t* to = elementsAt<uint16_t>(target, targetIndex);
-  for (int32_t i = 0; i < length; ++i) {
-    to[i] = from[i];
-  }
-}
-
-int32_t compress(Object* source, int32_t sourceIndex, Object* target, int32_t targetIndex, int32_t length,
-                 int32_t limit) {
-  using Chars = uint16_t __attribute__((ext_vector_type(8)));
-  using Bytes = uint8_t __attribute__((ext_vector_type(8)));
-  constexpr int32_t kStep = sizeof(Bytes);
-  const uint16_t* from = elementsAt<uint16_t>(source, sourceIndex);
-  uint8_t* to = elementsAt<uint8_t>(target, targetIndex);
-  int32_t done = 0;
-  for (; done <= length - kStep; done += kStep) {
-    const auto chars = loadUnaligned<Chars>(from + done);
-    if (__builtin_reduce_or(chars) > limit) break;
-    storeUnaligned(to + done, __builtin_convertvector(chars, Bytes));
-  }
-  for (; done < length; ++done) {
-    const uint16_t value = from[done];
-    if (value > limit) break;
-    to[done] = value;
-  }
-  return done;
+void setMemory(Object* base, int64_t offset, int64_t bytes, int32_t value) {
+  std::memset(addressIn(base, offset), value, bytes);
 }
 
 }  // namespace jkiln::jit::leaf
