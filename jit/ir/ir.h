@@ -61,9 +61,10 @@ enum class Condition : uint8_t {
 Condition negated(Condition condition, Type operands);
 Condition swapped(Condition condition);
 
-// Accesses of different classes never overlap, unless one is Any. The numbers are dense.
+// Accesses of different classes never overlap, unless one is untyped. The numbers are dense.
 enum class Alias : uint32_t {
   Any,
+  Raw,        // Any element, or memory outside the heap, but no field.
   Immutable,  // Written before compiled code can see it, and never again.
   Runtime,    // The VM's own: the thread, status words, the state of classes.
   FirstElement,
@@ -80,6 +81,7 @@ constexpr Alias aliasOfField(FieldId field) {
 constexpr FieldId fieldOf(Alias alias) {
   return FieldId{static_cast<uint32_t>(alias) - static_cast<uint32_t>(Alias::FirstField)};
 }
+constexpr bool isUntyped(Alias alias) { return alias <= Alias::Raw; }
 constexpr bool isElement(Alias alias) { return alias >= Alias::FirstElement && alias < Alias::FirstField; }
 constexpr bool isField(Alias alias) { return alias >= Alias::FirstField; }
 
@@ -93,7 +95,7 @@ enum class Order : uint8_t {
 
 // The address is base + offset + (index << shift). The base is an object, a Long, or an Int that is the
 // address of metadata. The index is an Int that is not negative, or a Long; a field's is the Int constant 0.
-// A Reference is narrow in an object, and a full address elsewhere. With Alias::Any the address may be
+// A Reference is narrow in an object, and a full address elsewhere. An untyped address may be
 // unaligned. Loads extend a narrow integer, and stores cut it; the value that the builder stores into a field
 // or element fits.
 struct Access {

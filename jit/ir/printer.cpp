@@ -98,7 +98,7 @@ class Printer {
     if (isField(access.alias)) return fmt::format(" .{}{}", facts_.about(fieldOf(access.alias)).name, order);
     const std::string_view type = classfile::typeName(access.storage);
     if (isElement(access.alias)) return fmt::format(" {}[]{}", type, order);
-    constexpr std::string_view kAliasNames[] = {"any", "immutable", "runtime"};
+    constexpr std::string_view kAliasNames[] = {"any", "raw", "immutable", "runtime"};
     return fmt::format(" {} {} +{}{}", nameIn(kAliasNames, access.alias), type, access.offset, order);
   }
 

@@ -30,7 +30,7 @@ char kindOf(const llvm::MDNode& tag) {
 llvm::AnalysisKey CallAliasAnalysis::Key;
 
 llvm::MDNode* tagOf(llvm::LLVMContext& context, Alias alias) {
-  if (alias == Alias::Any) return nullptr;
+  if (isUntyped(alias)) return nullptr;
   llvm::MDBuilder builder(context);
   const std::string name = kindOf(alias) + std::to_string(static_cast<uint32_t>(alias));
   llvm::MDNode* type = builder.createTBAAScalarTypeNode(name, builder.createTBAARoot("java"));

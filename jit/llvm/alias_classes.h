@@ -9,7 +9,7 @@
 // own.
 namespace jkiln::jit {
 
-// Null for Alias::Any.
+// Null for an untyped access.
 llvm::MDNode* tagOf(llvm::LLVMContext& context, Alias alias);
 
 // What a call may write. It may read anything, for a deoptimization must find every earlier store made.

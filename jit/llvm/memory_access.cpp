@@ -53,7 +53,7 @@ class AccessTranslator {
   llvm::Align alignment() const {
     if (access_.storage == JavaType::Reference) return llvm::Align(sizeof(Object*));
     const bool isPlain = access_.order == Order::Plain && (node_.is(Op::Load) || node_.is(Op::Store));
-    return llvm::Align(isPlain && access_.alias == Alias::Any ? 1 : 1U << log2Bytes(access_.storage));
+    return llvm::Align(isPlain && isUntyped(access_.alias) ? 1 : 1U << log2Bytes(access_.storage));
   }
 
   Value* address() {
@@ -63,7 +63,7 @@ class AccessTranslator {
       Value* bytes = builder_.CreateAdd(builder_.CreateShl(index, access_.shift), offset);
       return callPlaceholder(builder_, Placeholder::Slot, {inputs_[0], bytes});
     }
-    const bool isInBounds = isInObject_ && access_.alias != Alias::Any;
+    const bool isInBounds = isInObject_ && !isUntyped(access_.alias);
     const auto flags = isInBounds ? llvm::GEPNoWrapFlags::inBounds() : llvm::GEPNoWrapFlags::none();
     Value* start = access_.offset == 0 ? inputs_[0] : builder_.CreatePtrAdd(inputs_[0], offset, "", flags);
     if (node_.input(1)->isConstant(0)) return start;

@@ -26,7 +26,7 @@ bool isRemovable(const Node& node) {
 }
 
 bool isPlainLoad(const Node& node) {
-  return node.is(Op::Load) && node.access.order == Order::Plain && node.access.alias != Alias::Any &&
+  return node.is(Op::Load) && node.access.order == Order::Plain && !isUntyped(node.access.alias) &&
          node.access.alias != Alias::Runtime;
 }
 
@@ -35,6 +35,7 @@ void Clobbers::add(const Node& node) {
   if (node.is(Op::Load)) {
     everything_ |= access.order == Order::Acquire || access.order == Order::Volatile;
   } else if (node.is(Op::Store) && access.alias != Alias::Any && access.order != Order::Volatile) {
+    allElements_ |= access.alias == Alias::Raw;
     if (!includes(access.alias)) aliases_.push_back(access.alias);
   } else if (node.is(Op::CallLeaf) && infoOf(node.leaf()).effects == LeafEffects::WritesArrays) {
     allElements_ = true;

@@ -129,6 +129,7 @@ class TextParser {
   Access parseAccess() {
     const std::string word = take();
     const Order order = skip("volatile") ? Order::Volatile : Order::Plain;
+    if (word == "raw") return {.storage = JavaType::Int, .order = order, .alias = Alias::Raw};
     if (word[0] == '.') {
       const FieldId id = facts_.fieldNamed(word.substr(1));
       const FieldFacts& field = facts_.about(id);

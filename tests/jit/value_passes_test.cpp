@@ -167,6 +167,25 @@ b0:
 )");
 }
 
+TEST_F(EliminateLoads, KeepsFieldsButNotElementsAcrossARawStore) {
+  constexpr std::string_view kBefore = R"(
+b0:
+  v0 = Parameter 0 : Point!
+  v1 = Parameter 1 : ref!
+  v2 = Parameter 2 : ref!
+  Store .x (v0, 0, 7)
+  Store int[] (v1, 0, 8)
+  Store raw (v2, 16, 9)
+  v3 = Load .x (v0, 0) : int
+  v4 = Load int[] (v1, 0) : int
+  v5 = Add (v3, v4) : int
+  Return (v5)
+)";
+  const std::string ir = after({eliminateLoads}, kBefore);
+  EXPECT_FALSE(ir.contains("Load .x")) << ir;
+  EXPECT_TRUE(ir.contains("Load int[]")) << ir;
+}
+
 TEST_F(EliminateLoads, StopsAtWhatMayWriteOrOrders) {
   constexpr std::string_view kBefore = R"(
 b0:

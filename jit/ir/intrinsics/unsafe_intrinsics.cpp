@@ -109,14 +109,20 @@ Node* emitAccess(Call call, const Accessor& accessor, Access access, Node* base,
 // A null base makes the offset an address. No reference can lie outside the heap.
 Node* accessAnywhere(Call call, const Accessor& accessor) {
   Emitter& emit = call.emit;
-  const Access access{.storage = accessor.type, .order = accessor.order};
+  const Access anywhere{.storage = accessor.type, .order = accessor.order};
   if (accessor.type == JavaType::Reference)
-    return emitAccess(call, accessor, access, call.parser.nullChecked(call[1]), call[2]);
+    return emitAccess(call, accessor, anywhere, call.parser.nullChecked(call[1]), call[2]);
+
+  // So that a loop over a buffer need not reload the buffer's fields.
+  Access inNoField = anywhere;
+  if (accessor.order == Order::Plain) inNoField.alias = Alias::Raw;
+  const ClassId holder = call[1]->refType.klass;
+  const bool isInArray = holder != ClassId::None && call.facts.about(holder).shape == Shape::PrimitiveArray;
   Emitter::Join done;
   Emitter::Path outside = emit.fork(emit.isNonNull(call[1]), 0.5);
-  emit.leaveTo(done, {emitAccess(call, accessor, access, call[1], call[2])});
+  emit.leaveTo(done, {emitAccess(call, accessor, isInArray ? inNoField : anywhere, call[1], call[2])});
   emit.resume(std::move(outside));
-  emit.leaveTo(done, {emitAccess(call, accessor, access, call[2], call.number(0))});
+  emit.leaveTo(done, {emitAccess(call, accessor, inNoField, call[2], call.number(0))});
   return emit.enter(done, typeOf(classfile::returnType(call.facts.about(call.target).descriptor)));
 }
 
