@@ -5,8 +5,18 @@
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/Support/TargetSelect.h>
+#include <llvm/TargetParser/Host.h>
 
 namespace jkiln::jit::target {
+namespace {
+
+// Intel's Skylake and its descendants keep no decoded form of code with a jump across a 32-byte boundary.
+bool hasJumpErratum() {
+  const llvm::StringRef cpu = llvm::sys::getHostCPUName();
+  return cpu.starts_with("skylake") || cpu == "cascadelake" || cpu == "cooperlake";
+}
+
+}  // namespace
 
 void registerWithLlvm() {
   LLVMInitializeX86TargetInfo();
@@ -16,11 +26,12 @@ void registerWithLlvm() {
 }
 
 std::span<const char* const> options() {
-  static constexpr std::array kOptions = {
+  static const std::array<const char*, 3> kOptions = {
       // Pushing stack arguments would move the stack pointer, which the unwinder takes to be fixed.
       "-no-x86-call-frame-opt",
       // Values that only a state needs are spilled around the call, and not for their whole life.
       "-use-registers-for-deopt-values",
+      hasJumpErratum() ? "-x86-branches-within-32B-boundaries" : "-x86-branches-within-32B-boundaries=0",
   };
   return kOptions;
 }
