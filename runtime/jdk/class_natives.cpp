@@ -21,6 +21,8 @@ constexpr std::string_view kUnsafe = "jdk/internal/misc/Unsafe";
 constexpr uint16_t kAbstractFinal = classfile::kAccAbstract | classfile::kAccFinal;
 
 constinit KnownField classSigners(kClass, "signers", "Ljava/lang/Object;");
+// The complement of the modifiers, so that zero means that they have not been asked for.
+constinit KnownField cachedModifiers(kClass, "vmmodifiers", "I");
 
 const Class* elementOf(const Class* klass) {
   while (klass->isArray()) {
@@ -40,6 +42,14 @@ std::optional<InnerClass> innerClassRow(const Class* describer, const Class* kla
     if (describer->file->pool.className(row.innerClassIndex) == klass->file->name) return row;
   }
   return std::nullopt;
+}
+
+int32_t findModifiers(const Class* klass) {
+  constexpr uint16_t kVisibility = classfile::kAccPublic | classfile::kAccProtected | classfile::kAccPrivate;
+  if (klass->isPrimitive()) return classfile::kAccPublic | kAbstractFinal;
+  if (klass->isArray()) return (classModifiers(elementOf(klass)) & kVisibility) | kAbstractFinal;
+  const std::optional<InnerClass> row = innerClassRow(klass, klass);
+  return (row ? row->flags : klass->flags) & classfile::kInnerClassFlags & ~classfile::kAccSuper;
 }
 
 Class* getClass(Thread& /*thread*/, Handle self) { return self->klass(); }
@@ -247,11 +257,12 @@ const NativeTable table(kNatives);
 }  // namespace
 
 int32_t classModifiers(const Class* klass) {
-  constexpr uint16_t kVisibility = classfile::kAccPublic | classfile::kAccProtected | classfile::kAccPrivate;
-  if (klass->isPrimitive()) return classfile::kAccPublic | kAbstractFinal;
-  if (klass->isArray()) return (classModifiers(elementOf(klass)) & kVisibility) | kAbstractFinal;
-  const std::optional<InnerClass> row = innerClassRow(klass, klass);
-  return (row ? row->flags : klass->flags) & classfile::kInnerClassFlags & ~classfile::kAccSuper;
+  auto complement = klass->mirror->load<int32_t>(cachedModifiers.offset());
+  if (complement == 0) {
+    complement = ~findModifiers(klass);
+    klass->mirror->store<int32_t>(cachedModifiers.offset(), complement);
+  }
+  return ~complement;
 }
 
 }  // namespace jkiln

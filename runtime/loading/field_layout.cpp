@@ -13,7 +13,8 @@ constexpr uint32_t kContentionPaddingBytes = 64;
 
 constexpr std::array kClassFields = {
     FieldInfo{.name = "protectionDomain", .descriptor = "Ljava/lang/Object;"},
-    FieldInfo{.name = "signers", .descriptor = "Ljava/lang/Object;"}};
+    FieldInfo{.name = "signers", .descriptor = "Ljava/lang/Object;"},
+    FieldInfo{.name = "vmmodifiers", .descriptor = "I"}};
 constexpr std::array kClassLoaderFields = {FieldInfo{.name = "vmloader", .descriptor = "J"}};
 constexpr std::array kModuleFields = {FieldInfo{.name = "vmmodule", .descriptor = "I"}};
 constexpr std::array kMemberNameFields = {FieldInfo{.name = "vmtarget", .descriptor = "I"}};
