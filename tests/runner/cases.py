@@ -48,9 +48,14 @@ class Case:
     def timeout_seconds(self) -> int:
         return int(next(iter(self.directive("timeout")), 60))
 
+    @property
+    def repeats(self) -> bool:
+        """Whether it takes a number of iterations."""
+        return "Harness." in self.text
+
     @cached_property
     def sources(self) -> list[Path]:
-        return [self.source, HARNESS] if "Harness." in self.text else [self.source]
+        return [self.source, HARNESS] if self.repeats else [self.source]
 
     @cached_property
     def libraries(self) -> list[Path]:

@@ -13,8 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from cases import ROOT, Case, SetupError, compile_cases, find_cases
-from main import passed
-from running import TIERS, Outcome, Runner, Tier, jkiln_in
+from running import TIERS, Outcome, Runner, Tier, jkiln_in, passed
 
 BENCH = ROOT / "bench/java"
 SOAK_GROWTH_LIMIT = 1.1

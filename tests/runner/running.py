@@ -3,6 +3,7 @@
 import contextlib
 import difflib
 import os
+import resource
 import select
 import signal
 import subprocess
@@ -39,6 +40,8 @@ TIERS = {tier.name: tier for tier in [
     Tier("compiled", ("-Xcomp", "-XX:Tiers=llvm"), slowness=20),
     Tier("stressed", ("-XX:Stress=gc,deopt",), slowness=20),
     Tier("hotspot"),
+    Tier("hotspot-c1", ("-XX:TieredStopAtLevel=1",)),
+    Tier("hotspot-interpreted", ("-Xint",), slowness=20),
 ]}
 
 
@@ -48,6 +51,7 @@ class Outcome:
     stdout: str
     stderr: str
     seconds: float
+    cpu_seconds: float
     peak_bytes: int  # Resident.
     resident_bytes: list[int]  # At the end of each second.
 
@@ -69,6 +73,13 @@ class Outcome:
         return lines and lines + [f"stderr: {line}" for line in self.stderr.splitlines()[:30]]
 
 
+def passed(case: Case, tier: Tier, outcome: Outcome) -> bool:
+    complaints = outcome.complaints(case)
+    if complaints:
+        print("\n    ".join([f"FAIL {case.label} ({tier.name})", *complaints]), flush=True)
+    return not complaints
+
+
 @dataclass
 class Runner:
     jkiln: Path
@@ -78,7 +89,7 @@ class Runner:
     def run(self, case: Case, tier: Tier, arguments: tuple[str, ...] = ()) -> Outcome:
         """Runs the case in an empty folder, with an empty cache."""
         vm = [str(self.jkiln), *self.extra_options]
-        if tier.name == "hotspot":
+        if tier.name.startswith("hotspot"):
             vm = [str(self.jdk / "bin/java")]
         command = [*vm, *tier.options, *case.directive("options"), "-cp", case.class_path, case.source.stem,
                    *arguments]
@@ -92,14 +103,15 @@ class Runner:
                 process = subprocess.Popen(command, cwd=work, env=environment, stdin=subprocess.DEVNULL,
                                            stdout=out, stderr=err, process_group=0)
             slowness = tier.slowness * (EMULATOR_SLOWNESS if self.jkiln.name == EMULATED else 1)
-            status, peak_bytes, resident_bytes = wait_for(process, case.timeout_seconds * slowness)
+            status, usage, resident_bytes = wait_for(process, case.timeout_seconds * slowness)
             return Outcome(status, stdout.read_bytes().decode(errors="replace"),
-                           stderr.read_bytes().decode(errors="replace"), time.monotonic() - start, peak_bytes,
-                           resident_bytes)
+                           stderr.read_bytes().decode(errors="replace"), time.monotonic() - start,
+                           usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, resident_bytes)
 
 
-def wait_for(process: "subprocess.Popen[bytes]", seconds: float) -> tuple[int | None, int, list[int]]:
-    """The exit status, or None on a time-out, and the memory. Ends the process and all that it started."""
+def wait_for(process: "subprocess.Popen[bytes]",
+             seconds: float) -> tuple[int | None, resource.struct_rusage, list[int]]:
+    """The exit status, or None on a time-out, and what it used. Ends the process and all that it started."""
     descriptor = os.pidfd_open(process.pid)  # Popen.wait would poll, which blurs the timings.
     resident_bytes: list[int] = []
     try:
@@ -112,4 +124,4 @@ def wait_for(process: "subprocess.Popen[bytes]", seconds: float) -> tuple[int | 
             os.killpg(process.pid, signal.SIGKILL)
         _, wait_status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(wait_status)
-    return process.returncode if finished else None, usage.ru_maxrss * 1024, resident_bytes
+    return process.returncode if finished else None, usage, resident_bytes
