@@ -72,9 +72,7 @@ Throws<Slot> runNative(Thread& thread, Frame& frame) {
 Next callNative(Thread& thread, Method* method, Slot* arguments, Caller caller) {
   Frame* frame = pushFrame(thread, method, arguments, method->argumentSlots, caller);
   const Throws<Slot> result = runNative(thread, *frame);
-  // Natives fill objects without constructors, and the library hands those to other threads as if finished.
-  std::atomic_thread_fence(std::memory_order_release);
-  thread.topFrame = frame->caller;
+  leaveNativeFrame(thread, *frame);
   return returned(method, arguments, result.value());
 }
 

@@ -1,7 +1,7 @@
 #include <functional>
 
 #include "interpreter/activation.h"
-#include "interpreter/fusion.h"
+#include "interpreter/steps.h"
 
 // Jumps, conditional branches and switches, with their counts. A jump's distance is in cells, as it was in
 // bytes.
@@ -17,38 +17,40 @@ JKILN_COLD_HANDLER(enterLoopSlowly) {
 }
 
 // `pc` is the target of a backward jump.
+template <bool kCounts>
 [[gnu::always_inline]] JKILN_HANDLER(enterLoop) {
   MethodProfile& profile = thread.topFrame->method->profile;
-  if (++profile.loops >= profile.loopLimit.load(std::memory_order_relaxed) || thread.needsAttention())
-      [[unlikely]] {
+  if ((kCounts && ++profile.loops >= profile.loopLimit.load(std::memory_order_relaxed)) ||
+      thread.needsAttention()) [[unlikely]] {
     JKILN_JUMP_TO(enterLoopSlowly);
   }
   JKILN_CONTINUE_AT(pc, sp);
 }
 
-template <bool kBackward>
-[[gnu::always_inline]] JKILN_HANDLER(jump) {
+[[gnu::always_inline]] JKILN_HANDLER(jumpForward) { JKILN_CONTINUE_AT(pc + signedOperandOf(pc), sp); }
+
+template <bool kCounts>
+[[gnu::always_inline]] JKILN_HANDLER(jumpBack) {
   pc += signedOperandOf(pc);
-  if constexpr (kBackward) JKILN_JUMP_TO(enterLoop);
-  JKILN_CONTINUE_AT(pc, sp);
+  JKILN_JUMP_TO(enterLoop<kCounts>);
 }
 
 JKILN_HANDLER(jumpFar) {
   const auto distance = static_cast<int32_t>(pc[1]);
   pc += distance;
-  if (distance <= 0) JKILN_JUMP_TO(enterLoop);
+  if (distance <= 0) JKILN_JUMP_TO(enterLoop<true>);
   JKILN_CONTINUE_AT(pc, sp);
 }
 
 // With one operand the other is zero. References are compared as uintptr_t.
-template <typename T, typename Condition, int kOperands, bool kBackward>
+template <typename T, typename Condition, int kOperands, bool kCounts, Handler kJump = jumpForward>
 JKILN_HANDLER(branch) {
   sp -= kOperands;
   if (Condition()(valueOf<T>(sp[0]), kOperands == 2 ? valueOf<T>(sp[1]) : T{0})) {
-    ++pc[cell::kTaken];
-    JKILN_JUMP_TO(jump<kBackward>);
+    if constexpr (kCounts) ++pc[cell::kTaken];
+    JKILN_JUMP_TO(kJump);
   }
-  ++pc[cell::kNotTaken];
+  if constexpr (kCounts) ++pc[cell::kNotTaken];
   JKILN_CONTINUE_AT(pc + 3, sp);
 }
 
@@ -69,7 +71,7 @@ class SwitchCells {
   uint32_t rows_;
 };
 
-template <bool kDense>
+template <bool kDense, bool kCounts>
 JKILN_HANDLER(select) {
   const int32_t key = (--sp)->asInt();
   const SwitchCells cells(pc, operandOf(pc));
@@ -82,13 +84,14 @@ JKILN_HANDLER(select) {
     const auto found = std::ranges::lower_bound(keys, key);
     if (found != keys.end() && *found == key) index = found - keys.begin() + 1;
   }
-  ++cells.count(index);
+  if constexpr (kCounts) ++cells.count(index);
   const auto distance = static_cast<int32_t>(cells.distance(index));
   pc += distance;
-  if (distance <= 0) JKILN_JUMP_TO(enterLoop);
+  if (distance <= 0) JKILN_JUMP_TO(enterLoop<kCounts>);
   JKILN_CONTINUE_AT(pc, sp);
 }
 
+template <bool kCounts>
 Cell encodeSwitch(const Site& site) {
   const uint32_t bci = site.instruction.bci;
   const classfile::SwitchTable table(site.method->code->bytes, bci);
@@ -98,58 +101,88 @@ Cell encodeSwitch(const Site& site) {
     cells.distance(row + 1) = table.target(row) - bci;
     cells.keys()[row] = table.key(row);
   }
-  return encode(site.instruction.op == Op::TableSwitch ? select<true> : select<false>, table.size());
+  return encode(site.instruction.op == Op::TableSwitch ? select<true, kCounts> : select<false, kCounts>,
+                table.size());
 }
 
-template <typename T, typename Condition, int kOperands>
+template <typename T, typename Condition, int kOperands, bool kCounts>
 Cell encodeBranch(int32_t distance) {
-  return encode(
-      distance <= 0 ? branch<T, Condition, kOperands, true> : branch<T, Condition, kOperands, false>,
-      distance);
+  return encode(distance <= 0 ? branch<T, Condition, kOperands, kCounts, jumpBack<kCounts>>
+                              : branch<T, Condition, kOperands, kCounts>,
+                distance);
+}
+
+template <bool kCounts>
+std::optional<Cell> decodeWith(const Site& site) {
+  const auto distance = static_cast<int32_t>(site.instruction.target - site.instruction.bci);
+  switch (site.instruction.op) {
+    case Op::IfEq: return encodeBranch<int32_t, std::equal_to<>, 1, kCounts>(distance);
+    case Op::IfNe: return encodeBranch<int32_t, std::not_equal_to<>, 1, kCounts>(distance);
+    case Op::IfLt: return encodeBranch<int32_t, std::less<>, 1, kCounts>(distance);
+    case Op::IfGe: return encodeBranch<int32_t, std::greater_equal<>, 1, kCounts>(distance);
+    case Op::IfGt: return encodeBranch<int32_t, std::greater<>, 1, kCounts>(distance);
+    case Op::IfLe: return encodeBranch<int32_t, std::less_equal<>, 1, kCounts>(distance);
+    case Op::IfICmpEq: return encodeBranch<int32_t, std::equal_to<>, 2, kCounts>(distance);
+    case Op::IfICmpNe: return encodeBranch<int32_t, std::not_equal_to<>, 2, kCounts>(distance);
+    case Op::IfICmpLt: return encodeBranch<int32_t, std::less<>, 2, kCounts>(distance);
+    case Op::IfICmpGe: return encodeBranch<int32_t, std::greater_equal<>, 2, kCounts>(distance);
+    case Op::IfICmpGt: return encodeBranch<int32_t, std::greater<>, 2, kCounts>(distance);
+    case Op::IfICmpLe: return encodeBranch<int32_t, std::less_equal<>, 2, kCounts>(distance);
+    case Op::IfACmpEq: return encodeBranch<uintptr_t, std::equal_to<>, 2, kCounts>(distance);
+    case Op::IfACmpNe: return encodeBranch<uintptr_t, std::not_equal_to<>, 2, kCounts>(distance);
+    case Op::IfNull: return encodeBranch<uintptr_t, std::equal_to<>, 1, kCounts>(distance);
+    case Op::IfNonNull: return encodeBranch<uintptr_t, std::not_equal_to<>, 1, kCounts>(distance);
+    case Op::Goto:
+      if (distance == static_cast<int16_t>(distance))
+        return encode(distance <= 0 ? jumpBack<kCounts> : jumpForward, distance);
+      site.pc[1] = distance;
+      return encode(jumpFar);
+    case Op::TableSwitch:
+    case Op::LookupSwitch: return encodeSwitch<kCounts>(site);
+    default: return std::nullopt;
+  }
+}
+
+// javac's conditional branches go forward, but for that of a do-while.
+template <typename T, int kOperands, bool kCounts, typename... Conditions>
+using IfAny = EndingIn<branch<T, Conditions, kOperands, kCounts>...>;
+template <typename T, int kOperands, bool kCounts>
+using IfEqual = IfAny<T, kOperands, kCounts, std::equal_to<>, std::not_equal_to<>>;
+template <int kOperands, bool kCounts>
+using IfOrdered = IfAny<int32_t, kOperands, kCounts, std::equal_to<>, std::not_equal_to<>, std::less<>,
+                        std::greater_equal<>, std::greater<>, std::less_equal<>>;
+
+template <bool kCounts>
+void addSequences(Sequences& sequences) {
+  using AnyComparison = AnyOf<Compare<int64_t, 0>, Compare<float, -1>, Compare<float, 1>, Compare<double, -1>,
+                              Compare<double, 1>>;
+  sequences.add<AnyOf<AnyLoad, AnyComparison>, IfOrdered<1, kCounts>>();
+  sequences.add<AnyLoad, GetField<uint32_t>, IfOrdered<1, kCounts>>();
+  sequences.add<AnyLoad, GetField<uint8_t>, IfEqual<int32_t, 1, kCounts>>();
+  sequences.add<AnyOf<Binary<uint32_t, std::bit_and<>>, LoadElement<int8_t>>, IfEqual<int32_t, 1, kCounts>>();
+
+  sequences.add<AnyInt, IfOrdered<2, kCounts>>();
+  sequences.add<AnyLoad, AnyInt, IfOrdered<2, kCounts>>();
+  sequences.add<AnyLoad, AnyLoad, AnyOf<ArrayLength, GetField<uint32_t>>, IfOrdered<2, kCounts>>();
+
+  sequences.add<AnyLoad, IfEqual<uintptr_t, 1, kCounts>>();
+  sequences.add<AnyLoad, GetField<Narrow>, IfEqual<uintptr_t, 1, kCounts>>();
+  sequences.add<Duplicate<1>, AnyStore, IfEqual<uintptr_t, 1, kCounts>>();
+  sequences.add<AnyLoad, IfEqual<uintptr_t, 2, kCounts>>();
+  sequences.add<AnyLoad, AnyLoad, IfEqual<uintptr_t, 2, kCounts>>();
+
+  sequences.add<AnyOf<Increment<3>, AnyStore>, EndingIn<jumpBack<kCounts>, jumpForward>>();
+  sequences.add<AnyPush, EndingIn<jumpForward>>();
 }
 
 }  // namespace
 
 std::optional<Cell> decodeBranch(const Site& site) {
-  const auto distance = static_cast<int32_t>(site.instruction.target - site.instruction.bci);
-  switch (site.instruction.op) {
-    case Op::IfEq: return encodeBranch<int32_t, std::equal_to<>, 1>(distance);
-    case Op::IfNe: return encodeBranch<int32_t, std::not_equal_to<>, 1>(distance);
-    case Op::IfLt: return encodeBranch<int32_t, std::less<>, 1>(distance);
-    case Op::IfGe: return encodeBranch<int32_t, std::greater_equal<>, 1>(distance);
-    case Op::IfGt: return encodeBranch<int32_t, std::greater<>, 1>(distance);
-    case Op::IfLe: return encodeBranch<int32_t, std::less_equal<>, 1>(distance);
-    case Op::IfICmpEq: return encodeBranch<int32_t, std::equal_to<>, 2>(distance);
-    case Op::IfICmpNe: return encodeBranch<int32_t, std::not_equal_to<>, 2>(distance);
-    case Op::IfICmpLt: return encodeBranch<int32_t, std::less<>, 2>(distance);
-    case Op::IfICmpGe: return encodeBranch<int32_t, std::greater_equal<>, 2>(distance);
-    case Op::IfICmpGt: return encodeBranch<int32_t, std::greater<>, 2>(distance);
-    case Op::IfICmpLe: return encodeBranch<int32_t, std::less_equal<>, 2>(distance);
-    case Op::IfACmpEq: return encodeBranch<uintptr_t, std::equal_to<>, 2>(distance);
-    case Op::IfACmpNe: return encodeBranch<uintptr_t, std::not_equal_to<>, 2>(distance);
-    case Op::IfNull: return encodeBranch<uintptr_t, std::equal_to<>, 1>(distance);
-    case Op::IfNonNull: return encodeBranch<uintptr_t, std::not_equal_to<>, 1>(distance);
-    case Op::Goto:
-      if (distance == static_cast<int16_t>(distance))
-        return encode(distance <= 0 ? jump<true> : jump<false>, distance);
-      site.pc[1] = distance;
-      return encode(jumpFar);
-    case Op::TableSwitch:
-    case Op::LookupSwitch: return encodeSwitch(site);
-    default: return std::nullopt;
-  }
+  return keepsCounts() ? decodeWith<true>(site) : decodeWith<false>(site);
 }
 
-std::span<const Fusion> branchFusions() {
-  return kFusionsWith<
-      branch<int32_t, std::equal_to<>, 1, false>, branch<int32_t, std::not_equal_to<>, 1, false>,
-      branch<int32_t, std::less<>, 1, false>, branch<int32_t, std::greater_equal<>, 1, false>,
-      branch<int32_t, std::greater<>, 1, false>, branch<int32_t, std::less_equal<>, 1, false>,
-      branch<int32_t, std::equal_to<>, 2, false>, branch<int32_t, std::not_equal_to<>, 2, false>,
-      branch<int32_t, std::less<>, 2, false>, branch<int32_t, std::greater_equal<>, 2, false>,
-      branch<int32_t, std::greater<>, 2, false>, branch<int32_t, std::less_equal<>, 2, false>,
-      branch<uintptr_t, std::equal_to<>, 1, false>, branch<uintptr_t, std::not_equal_to<>, 1, false>,
-      branch<uintptr_t, std::equal_to<>, 2, false>, branch<uintptr_t, std::not_equal_to<>, 2, false>>;
+void addBranchSequences(Sequences& sequences) {
+  keepsCounts() ? addSequences<true>(sequences) : addSequences<false>(sequences);
 }
 
 }  // namespace jkiln::interpreter

@@ -1,8 +1,10 @@
 #include <array>
 
 #include "interpreter/handler.h"
+#include "runtime/execution/tiers.h"
 #include "runtime/loading/class_space.h"
 #include "runtime/loading/loading.h"
+#include "runtime/support/event_log.h"
 
 namespace jkiln::interpreter {
 namespace {
@@ -33,6 +35,11 @@ Cell encode(Handler handler, uint32_t operand) {
       (reinterpret_cast<intptr_t>(handler) - reinterpret_cast<intptr_t>(&decode)) / kHandlerUnit;
   JKILN_CHECK(distance == static_cast<int16_t>(distance));
   return static_cast<uint16_t>(distance) | operand << 16;
+}
+
+bool keepsCounts() {
+  static const bool hasReader = tiers().compiler != nullptr || Event::enabled(EventKind::Counted);
+  return hasReader;
 }
 
 void addTypeProfile(Method* method, Cell* pc) {

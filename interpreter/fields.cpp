@@ -1,4 +1,4 @@
-#include "interpreter/fusion.h"
+#include "interpreter/steps.h"
 #include "runtime/execution/instructions.h"
 
 // Field accesses. Once linked, the second cell is the offset, and a static's third is its holder.
@@ -7,14 +7,6 @@ namespace {
 
 using classfile::Op;
 using classfile::Type;
-
-template <typename T, std::memory_order kOrder>
-JKILN_HANDLER(getField) {
-  Object* object = sp[-1].object;
-  if (object == nullptr) JKILN_JUMP_TO(failNullCheck);
-  sp[-1] = slotOf(object->load<T>(pc[1], kOrder));
-  JKILN_CONTINUE_AT(pc + 3, sp - 1 + kSlots<T>);
-}
 
 template <typename T, std::memory_order kOrder>
 JKILN_HANDLER(putField) {
@@ -40,7 +32,7 @@ JKILN_HANDLER(putStatic) {
 template <std::memory_order kOrder, typename Stored, typename Loaded = Stored>
 Handler handlerFor(Op op) {
   switch (op) {
-    case Op::GetField: return getField<Loaded, kOrder>;
+    case Op::GetField: return unsettled<GetField<Loaded, kOrder>>;
     case Op::PutField: return putField<Stored, kOrder>;
     case Op::GetStatic: return getStatic<Loaded, kOrder>;
     default: return putStatic<Stored, kOrder>;
@@ -85,11 +77,24 @@ std::optional<Cell> decodeField(const Site& site) {
   return encode(link, std::to_underlying(site.instruction.op));
 }
 
-std::span<const Fusion> fieldFusions() {
+void addFieldSequences(Sequences& sequences) {
   constexpr std::memory_order kPlain = std::memory_order_relaxed;
-  return kFusionsWith<getField<uint8_t, kPlain>, getField<int8_t, kPlain>, getField<uint32_t, kPlain>,
-                      getField<uint64_t, kPlain>, getField<Narrow, kPlain>, putField<bool, kPlain>,
-                      putField<uint32_t, kPlain>, putField<Narrow, kPlain>>;
+  using IntOrReference = AnyOf<GetField<uint32_t>, GetField<Narrow>>;
+  using AnyField = AnyOf<IntOrReference, GetField<uint8_t>, GetField<int8_t>, GetField<uint64_t>>;
+  sequences.add<AnyLoad, AnyField>();
+  sequences.add<AnyLoad, AnyOf<AnyLoad, GetField<Narrow>, Duplicate<1>>, AnyField>();
+  sequences.add<AnyLoad, IntOrReference, AnyOf<AnyPush, AnyStore>>();
+  sequences.add<AnyWideLoad, AnyLoad, GetField<uint64_t>>();
+  sequences.add<AnyLoad, EndingIn<getStatic<Narrow, kPlain>>>();
+
+  using AnyPut = EndingIn<putField<bool, kPlain>, putField<uint32_t, kPlain>, putField<Narrow, kPlain>>;
+  using WidePut = EndingIn<putField<uint64_t, kPlain>>;
+  sequences.add<AnyPush, AnyPut>();
+  sequences.add<Load<1, 1>, AnyPush, AnyPut>();
+  sequences.add<AnyPush, AddOrSubtract<uint32_t>, EndingIn<putField<uint32_t, kPlain>>>();
+  sequences.add<AnyOf<AnyWideLoad, AddOrSubtract<uint64_t>, AddOrSubtract<double>>, WidePut>();
+  sequences.add<Load<1, 1>, AnyWideLoad, WidePut>();
+  sequences.add<Multiply<double>, AddOrSubtract<double>, WidePut>();
 }
 
 }  // namespace jkiln::interpreter

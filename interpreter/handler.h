@@ -19,9 +19,9 @@
 // that may collect, a handler saves `pc` in the frame and leaves its operands where they were.
 
 // NOLINTBEGIN(bugprone-macro-parentheses): these expand to declarations and statements.
-#define JKILN_HANDLER(name)                                                                \
-  [[clang::preserve_none, gnu::aligned(16), gnu::section("jkiln_handlers")]] Slot name(    \
-      [[maybe_unused]] Cell* pc, [[maybe_unused]] Slot* sp, [[maybe_unused]] Slot* locals, \
+#define JKILN_HANDLER(name)                                                                        \
+  __attribute__((preserve_none, aligned(kHandlerAlignment), section("jkiln_handlers"))) Slot name( \
+      [[maybe_unused]] Cell* pc, [[maybe_unused]] Slot* sp, [[maybe_unused]] Slot* locals,         \
       [[maybe_unused]] Thread& thread)
 #define JKILN_COLD_HANDLER(name) [[gnu::noinline, gnu::cold]] JKILN_HANDLER(name)
 #define JKILN_JUMP_TO(handler) [[clang::musttail]] return (handler)(pc, sp, locals, thread)
@@ -35,6 +35,11 @@
 #pragma GCC visibility push(hidden)
 namespace jkiln::interpreter {
 
+// All handlers lie in one section, and are located in these units from `decode`. Sanitizers make them too
+// long for the unit that an addressing mode can scale by.
+inline constexpr intptr_t kHandlerUnit = kChecked ? 64 : 8;
+inline constexpr size_t kHandlerAlignment = kChecked ? 64 : 16;
+
 using Handler = Slot(__attribute__((preserve_none)) *)(Cell* pc, Slot* sp, Slot* locals, Thread& thread);
 
 JKILN_HANDLER(decode);
@@ -44,13 +49,15 @@ JKILN_HANDLER(unwind);
 JKILN_HANDLER(failNullCheck);
 JKILN_HANDLER(failZeroDivisor);
 
-// All handlers lie in one section, and are located in these units from `decode`. Sanitizers make them too
-// long for the unit that an addressing mode can scale by.
-inline constexpr intptr_t kHandlerUnit = kChecked ? 16 : 8;
-
 inline Handler handlerAt(const Cell* pc) {
   using Half [[gnu::may_alias]] = int16_t;
+#ifdef __x86_64__
+  // Every load acquires here, and LLVM widens only a plain one in the same instruction.
+  const intptr_t distance = *reinterpret_cast<const volatile Half*>(pc);
+  std::atomic_signal_fence(std::memory_order_acquire);
+#else
   const intptr_t distance = __atomic_load_n(reinterpret_cast<const Half*>(pc), __ATOMIC_ACQUIRE);
+#endif
   return reinterpret_cast<Handler>(reinterpret_cast<intptr_t>(&decode) + distance * kHandlerUnit);
 }
 
@@ -79,6 +86,10 @@ Cell encode(Handler handler, uint32_t operand = 0);
 inline void quicken(Cell* pc, Handler handler) {
   std::atomic_ref(*pc).store(encode(handler, operandOf(pc)), std::memory_order_release);
 }
+
+// False if neither a compiler nor the event log would read the counts. The handlers that keep them have a
+// parameter `kCounts`, for counting costs a tenth of the time, and far more where threads share a method.
+bool keepsCounts();
 
 // Gives the instruction a TypeProfile unless it has one.
 void addTypeProfile(Method* method, Cell* pc);

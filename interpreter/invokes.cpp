@@ -1,5 +1,5 @@
 #include "interpreter/activation.h"
-#include "interpreter/fusion.h"
+#include "interpreter/steps.h"
 #include "runtime/execution/instructions.h"
 
 // Calls. The operand is the number of slots that the arguments take. Once linked, the second cell says what
@@ -20,35 +20,55 @@ void setCallee(Slot* sp, const Method* method) { *sp = reinterpret_cast<uintptr_
   [[clang::musttail]] return next.handler(next.pc, next.sp, next.locals, thread);
 }
 
+// The common case of what beginCall does for a native method.
+[[gnu::noinline]] JKILN_HANDLER(enterNativeOrSlowly) {
+  Method* method = calleeAt(sp);
+  const NativeFunction body = method->native.load(std::memory_order_acquire);
+  if (body == nullptr || method->isSynchronized() || sp > thread.valueStackLimit ||
+      reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) <=
+          thread.stackLimit.load(std::memory_order_relaxed)) {
+    JKILN_JUMP_TO(enterSlowly);
+  }
+  sp -= method->argumentSlots;
+  const Frame* frame = pushFrame(thread, method, sp, method->argumentSlots, Caller::Interpreter);
+  const Throws<Slot> result = body(thread, method, sp);
+  leaveNativeFrame(thread, *frame);
+  if (result.threw()) JKILN_JUMP_TO(unwind);
+  *sp = result.value();
+  JKILN_CONTINUE_AT(pc + kCellsToReturnPoint, sp + slotCount(method->returnType));
+}
+
 // Only a method that has been interpreted before, and has no compiled code, has a limit above zero.
+template <bool kCounts>
 [[gnu::always_inline]] JKILN_HANDLER(enter) {
   Method* method = calleeAt(sp);
   MethodProfile& profile = method->profile;
   sync(pc, thread);
-  if (++profile.calls >= profile.callLimit.load(std::memory_order_acquire) || profile.isSynchronized ||
-      sp > thread.valueStackLimit || thread.needsAttention()) {
-    JKILN_JUMP_TO(enterSlowly);
+  const uint32_t calls = kCounts ? ++profile.calls : 0;
+  if (calls >= profile.callLimit.load(std::memory_order_acquire) || profile.isSynchronized ||
+      sp > thread.valueStackLimit || thread.needsAttention()) [[unlikely]] {
+    JKILN_JUMP_TO(enterNativeOrSlowly);
   }
   locals = sp - method->argumentSlots;
   Frame* frame = pushFrame(thread, method, locals, profile.maxLocals, Caller::Interpreter);
   JKILN_CONTINUE_AT(profile.cells.load(std::memory_order_relaxed), frame->operands());
 }
 
-template <bool kHasReceiver>
+template <bool kHasReceiver, bool kCounts>
 JKILN_HANDLER(invokeDirect) {
   if (kHasReceiver && sp[-operandOf(pc)].object == nullptr) JKILN_JUMP_TO(failNullCheck);
-  ++pc[cell::kCallCount];
+  if constexpr (kCounts) ++pc[cell::kCallCount];
   setCallee(sp, pointerIn<Method>(pc[1]));
-  JKILN_JUMP_TO(enter);
+  JKILN_JUMP_TO(enter<kCounts>);
 }
 
-template <bool kIsFinal>
+template <bool kIsFinal, bool kCounts>
 JKILN_HANDLER(invokeVirtual) {
   const Object* receiver = sp[-operandOf(pc)].object;
   if (receiver == nullptr) JKILN_JUMP_TO(failNullCheck);
-  typeProfileAt(pc).record(receiver->klass());
+  if constexpr (kCounts) typeProfileAt(pc).record(receiver->klass());
   setCallee(sp, kIsFinal ? pointerIn<Method>(pc[1]) : receiver->klass()->vtable()[pc[1]].get());
-  JKILN_JUMP_TO(enter);
+  JKILN_JUMP_TO(enter<kCounts>);
 }
 
 JKILN_COLD_HANDLER(failReceiver) {
@@ -58,8 +78,21 @@ JKILN_COLD_HANDLER(failReceiver) {
   JKILN_JUMP_TO(unwind);
 }
 
-// Any call, through its CallLink: interface calls, and those with an appendix or a test of the receiver.
-template <bool kProfilesTypes>
+// For a link with no appendix, whose receiver must be of an interface.
+template <bool kCounts>
+JKILN_HANDLER(invokeInterface) {
+  const CallLink& link = *pointerIn<const CallLink>(pc[1]);
+  const Object* receiver = sp[-operandOf(pc)].object;
+  if (receiver == nullptr) JKILN_JUMP_TO(failNullCheck);
+  Class* klass = receiver->klass();
+  if (klass->secondaryRow(link.receiverType).super != link.receiverType.get()) JKILN_JUMP_TO(failReceiver);
+  if constexpr (kCounts) typeProfileAt(pc).record(klass);
+  setCallee(sp, klass->secondaryRow(link.method->holder).methods.get()[link.index]);
+  JKILN_JUMP_TO(enter<kCounts>);
+}
+
+// Any call, through its CallLink.
+template <bool kProfilesTypes, bool kCounts>
 JKILN_HANDLER(invokeLinked) {
   const CallLink& link = *pointerIn<const CallLink>(pc[1]);
   Method* method = link.method;
@@ -68,32 +101,35 @@ JKILN_HANDLER(invokeLinked) {
     if (receiver == nullptr) JKILN_JUMP_TO(failNullCheck);
     Class* klass = receiver->klass();
     if (link.receiverType != nullptr && !klass->isSubtypeOf(link.receiverType)) JKILN_JUMP_TO(failReceiver);
-    if constexpr (kProfilesTypes) typeProfileAt(pc).record(klass);
+    if constexpr (kCounts && kProfilesTypes) typeProfileAt(pc).record(klass);
     method = link.select(klass);
   }
-  if constexpr (!kProfilesTypes) ++pc[cell::kCallCount];
+  if constexpr (kCounts && !kProfilesTypes) ++pc[cell::kCallCount];
   if (link.appendix != nullptr) *sp++ = *link.appendix;
   setCallee(sp, method);
-  JKILN_JUMP_TO(enter);
+  JKILN_JUMP_TO(enter<kCounts>);
 }
 
 // Writes the cells after the first.
+template <bool kCounts>
 Handler prepare(const Frame& frame, const CallLink& link) {
   Cell* pc = frame.pc;
   const auto op = static_cast<Op>(frame.method->code->bytes[frame.bci()]);
   const bool profilesTypes = op == Op::InvokeVirtual || op == Op::InvokeInterface;
-  if (profilesTypes) addTypeProfile(frame.method, pc);
+  if (kCounts && profilesTypes) addTypeProfile(frame.method, pc);
   if (link.appendix != nullptr || link.receiverType != nullptr || link.dispatch == Dispatch::Interface) {
     pc[1] = cellOf(&link);
-    return profilesTypes ? invokeLinked<true> : invokeLinked<false>;
+    if (op == Op::InvokeInterface && link.dispatch == Dispatch::Interface && link.receiverType != nullptr)
+      return invokeInterface<kCounts>;
+    return profilesTypes ? invokeLinked<true, kCounts> : invokeLinked<false, kCounts>;
   }
   if (link.dispatch == Dispatch::Virtual) {
     pc[1] = link.index;
-    return invokeVirtual<false>;
+    return invokeVirtual<false, kCounts>;
   }
   pc[1] = link.method.address();
-  if (profilesTypes) return invokeVirtual<true>;
-  return link.hasReceiver ? invokeDirect<true> : invokeDirect<false>;
+  if (profilesTypes) return invokeVirtual<true, kCounts>;
+  return link.hasReceiver ? invokeDirect<true, kCounts> : invokeDirect<false, kCounts>;
 }
 
 JKILN_COLD_HANDLER(link) {
@@ -101,13 +137,23 @@ JKILN_COLD_HANDLER(link) {
   const Throws<const CallLink*> linked = linkCall(thread, frame.method, frame.bci());
   if (linked.threw()) JKILN_JUMP_TO(unwind);
   const Method& method = *linked.value()->method;
-  const Handler handler = prepare(frame, *linked.value());
+  const Handler handler = (keepsCounts() ? prepare<true> : prepare<false>)(frame, *linked.value());
   // Until the holder of a static method is initialized, every other thread must meet the barrier.
   if (!method.isStatic() || method.holder->isInitialized()) quicken(pc, handler);
   JKILN_JUMP_TO(handler);
 }
 
 JKILN_HANDLER(skipRestOfInvoke) { JKILN_CONTINUE_AT(pc + 2, sp); }
+
+template <bool kCounts>
+void addSequences(Sequences& sequences) {
+  using AnyInvoke =
+      EndingIn<invokeDirect<false, kCounts>, invokeDirect<true, kCounts>, invokeVirtual<false, kCounts>,
+               invokeVirtual<true, kCounts>, invokeInterface<kCounts>>;
+  sequences.add<AnyPush, AnyInvoke>();
+  sequences.add<AnyLoad, AnyOf<AnyLoad, GetField<Narrow>>, AnyInvoke>();
+  sequences.add<Load<1, 1>, GetField<Narrow>, AnyLoad, AnyInvoke>();
+}
 
 }  // namespace
 
@@ -123,8 +169,8 @@ std::optional<Cell> decodeInvoke(const Site& site) {
   return encode(link, stackEffect(site.instruction, site.method->holder->file->pool).poppedSlots);
 }
 
-std::span<const Fusion> invokeFusions() {
-  return kFusionsWith<invokeDirect<false>, invokeDirect<true>, invokeVirtual<false>, invokeVirtual<true>>;
+void addInvokeSequences(Sequences& sequences) {
+  keepsCounts() ? addSequences<true>(sequences) : addSequences<false>(sequences);
 }
 
 }  // namespace jkiln::interpreter

@@ -75,14 +75,13 @@ JKILN_COLD_HANDLER(failCast) {
   JKILN_JUMP_TO(unwind);
 }
 
-template <bool kIsCast>
+template <bool kIsCast, bool kCounts>
 JKILN_HANDLER(testType) {
-  TypeProfile& types = typeProfileAt(pc);
   if (const Object* object = sp[-1].object; object == nullptr) {
     // Null is also instanceof's false.
-    ++types.nullCount;
+    if constexpr (kCounts) ++typeProfileAt(pc).nullCount;
   } else {
-    types.record(object->klass());
+    if constexpr (kCounts) typeProfileAt(pc).record(object->klass());
     const bool isInstance = object->klass()->isSubtypeOf(pointerIn<Class>(pc[1]));
     if constexpr (!kIsCast) sp[-1] = isInstance;
     if (kIsCast && !isInstance) JKILN_JUMP_TO(failCast);
@@ -91,10 +90,17 @@ JKILN_HANDLER(testType) {
 }
 
 // Null passes without the class being resolved (JVMS 6.5).
-template <bool kIsCast>
+template <Handler kTest>
 JKILN_HANDLER(linkTypeTest) {
-  if (sp[-1].object == nullptr) JKILN_JUMP_TO(testType<kIsCast>);
-  JKILN_JUMP_TO(linkClass<testType<kIsCast>>);
+  if (sp[-1].object == nullptr) JKILN_JUMP_TO(kTest);
+  JKILN_JUMP_TO(linkClass<kTest>);
+}
+
+template <bool kIsCast>
+Cell encodeTypeTest(const Site& site) {
+  if (!keepsCounts()) return encode(linkTypeTest<testType<kIsCast, false>>);
+  addTypeProfile(site.method, site.pc);
+  return encode(linkTypeTest<testType<kIsCast, true>>);
 }
 
 JKILN_HANDLER(enterMonitorOf) {
@@ -143,10 +149,8 @@ std::optional<Cell> decodeObject(const Site& site) {
     case Op::NewArray: return encode(linkClass<newArray<2>>);
     case Op::ANewArray: return encode(linkClass<newArray<3>>);
     case Op::MultiANewArray: return encode(linkClass<newMultiArray>, site.instruction.value);
-    case Op::CheckCast:
-    case Op::InstanceOf:
-      addTypeProfile(site.method, site.pc);
-      return encode(site.instruction.op == Op::CheckCast ? linkTypeTest<true> : linkTypeTest<false>);
+    case Op::CheckCast: return encodeTypeTest<true>(site);
+    case Op::InstanceOf: return encodeTypeTest<false>(site);
     case Op::MonitorEnter: return encode(enterMonitorOf);
     case Op::MonitorExit: return encode(exitMonitorOf);
     case Op::AThrow: return encode(throwOperand);

@@ -1,5 +1,5 @@
 #include "interpreter/activation.h"
-#include "interpreter/fusion.h"
+#include "interpreter/steps.h"
 #include "runtime/execution/exceptions.h"
 #include "runtime/execution/instructions.h"
 #include "runtime/linking/linking.h"
@@ -139,6 +139,11 @@ std::optional<Cell> decodeReturn(const Site& site) {
   return encode(returnHandlerFor(*site.method));
 }
 
-std::span<const Fusion> returnFusions() { return kFusionsWith<returnSlots<1>, returnNarrowed<bool>>; }
+void addReturnSequences(Sequences& sequences) {
+  sequences.add<AnyPush, EndingIn<returnSlots<1>, returnNarrowed<bool>>>();
+  sequences.add<AnyWideLoad, EndingIn<returnSlots<2>>>();
+  sequences.add<Load<1, 1>, AnyOf<GetField<uint32_t>, GetField<Narrow>>, EndingIn<returnSlots<1>>>();
+  sequences.add<Load<1, 1>, GetField<uint64_t>, EndingIn<returnSlots<2>>>();
+}
 
 }  // namespace jkiln::interpreter

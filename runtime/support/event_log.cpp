@@ -3,7 +3,9 @@
 #include <fcntl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <charconv>
 #include <cmath>
 #include <cstring>
 
@@ -44,11 +46,13 @@ std::atomic<int> logFile = -1;
 std::atomic<uint32_t> printedKinds = 0;
 int64_t startNanos = 0;
 
-// The length of the sequence at the start of `text` if JSON can hold it as it is, else 0.
+bool isPlainAscii(char byte) { return static_cast<int8_t>(byte) >= ' ' && byte != '"' && byte != '\\'; }
+
+// The length of the sequence, or run of ASCII, at the start of `text` if JSON can hold it as it is, else 0.
 size_t plainSequenceLength(std::string_view text) {
   auto byte = [&](size_t index) { return index < text.size() ? static_cast<uint8_t>(text[index]) : 0; };
   auto within = [&](size_t index, int low, int high) { return byte(index) >= low && byte(index) <= high; };
-  if (byte(0) < 0x80) return byte(0) >= 0x20 && byte(0) != '"' && byte(0) != '\\' ? 1 : 0;
+  if (byte(0) < 0x80) return std::ranges::find_if_not(text, isPlainAscii) - text.begin();
   // The well-formed sequences of Unicode's table 3-7.
   if (within(0, 0xC2, 0xDF)) return within(1, 0x80, 0xBF) ? 2 : 0;
   int low = byte(0) == 0xE0 ? 0xA0 : byte(0) == 0xF0 ? 0x90 : 0x80;
@@ -86,6 +90,12 @@ void appendJsonString(std::string& out, std::string_view text) {
     text.remove_prefix(length);
   }
   out += '"';
+}
+
+void appendKey(std::string& out, std::string_view key) {
+  constexpr size_t kUsualBytes = 320;
+  out.reserve(kUsualBytes);
+  out.append(",\"").append(key).append("\":");
 }
 
 // A log that cannot be written is given up. Its descriptor stays open, as other threads may be using it.
@@ -131,14 +141,18 @@ void Event::setPrinted(EventKind kind, bool isPrinted) {
 
 Event& Event::add(std::string_view key, std::string_view text) {
   if (!enabled(kind_)) return *this;
-  json_.append(",\"").append(key).append("\":");
+  appendKey(json_, key);
   appendJsonString(json_, text);
   addText(key, text);
   return *this;
 }
 
 Event& Event::add(std::string_view key, double number) {
-  return addLiteral(key, std::isfinite(number) ? fmt::format("{:.6g}", number) : "null");
+  if (!std::isfinite(number)) return addLiteral(key, "null");
+  constexpr int kDigits = 6;
+  std::array<char, 16> text{};
+  const char* end = std::to_chars(text.begin(), text.end(), number, std::chars_format::general, kDigits).ptr;
+  return addLiteral(key, {text.data(), end});
 }
 
 Event& Event::add(Level level) {
@@ -157,7 +171,8 @@ Event& Event::add(std::string_view key, std::span<const Event> rows) {
 
 Event& Event::addLiteral(std::string_view key, std::string_view literal) {
   if (!enabled(kind_)) return *this;
-  json_.append(",\"").append(key).append("\":").append(literal);
+  appendKey(json_, key);
+  json_ += literal;
   addText(key, literal);
   return *this;
 }
@@ -171,11 +186,12 @@ void Event::addText(std::string_view key, std::string_view value) {
 void Event::emit() const {
   if (!enabled(kind_)) return;
   auto kind = static_cast<size_t>(kind_);
-  double milliseconds = static_cast<double>(os::monotonicNanos() - startNanos) / 1e6;
-  writeToFile(fmt::format("{{\"event\":\"{}\",\"ms\":{:.3f}{}}}\n", kKinds[kind].name, milliseconds, json_));
+  const int64_t micros = (os::monotonicNanos() - startNanos) / 1000;
+  writeToFile(fmt::format("{{\"event\":\"{}\",\"ms\":{}.{:03}{}}}\n", kKinds[kind].name, micros / 1000,
+                          micros % 1000, json_));
   if (isPrinted(kind_)) {
-    os::writeAll(STDOUT_FILENO,
-                 fmt::format("[{:.3f}s] {}{}\n", milliseconds / 1e3, kKinds[kind].name, text_));
+    os::writeAll(STDOUT_FILENO, fmt::format("[{:.3f}s] {}{}\n", static_cast<double>(micros) / 1e6,
+                                            kKinds[kind].name, text_));
   }
 }
 
