@@ -18,7 +18,7 @@ namespace {
 // VM keeps what it has resolved.
 class WarmFacts final : public test::StaticFacts {
  public:
-  MethodHistory historyOf(MethodId /*method*/) override { return {.hasProfile = true, .calls = 1000}; }
+  MethodCounts historyOf(MethodId /*method*/) override { return {.hasProfile = true, .calls = 1000}; }
   BranchCounts branchCounts(MethodId /*method*/, uint32_t /*bci*/) override { return {500, 500}; }
 
   ClassId classAt(MethodId from, uint32_t index) override {

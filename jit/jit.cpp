@@ -14,8 +14,10 @@
 #include "jit/driver/compilation.h"
 #include "jit/driver/method_record.h"
 #include "jit/policy/policies.h"
+#include "jit/store/code_store.h"
 #include "runtime/execution/deoptimization.h"
 #include "runtime/execution/sampling.h"
+#include "runtime/loading/class_space.h"
 #include "runtime/support/event_log.h"
 #include "runtime/support/os.h"
 #include "runtime/threads/threads.h"
@@ -26,6 +28,10 @@ namespace {
 constexpr uint32_t kNever = UINT32_MAX;
 // LLVM recurses over long chains of instructions, and the builder over inlined calls.
 constexpr size_t kCompilerStackBytes = 64 * kMiB;
+
+// The bits of MethodProfile::compilerState.
+constexpr uint8_t kHasRecord = 1;
+constexpr uint8_t kIsKnownToStore = 2;
 
 uint32_t limitAfter(uint32_t count, uint32_t step) { return count + std::min(step, kNever - count); }
 
@@ -48,20 +54,33 @@ void leaveCode(Thread& thread, const CompiledMethod* code) {
   }
 }
 
+template <typename Visit>
+void forEachMethod(const StoppedWorld& /*world*/, Visit visit) {
+  for (const ClassSpace* space = ClassSpace::first(); space != nullptr; space = space->next()) {
+    for (const Class* klass = space->firstClass(); klass != nullptr; klass = klass->nextInSpace) {
+      std::ranges::for_each(klass->methods, visit);
+    }
+  }
+}
+
 // Puts the reports of running code to the scheduler, and its requests to the compiler threads.
 class Jit final : public Compiler {
  public:
-  Jit(const CompilerOptions& options, const Resources& resources, std::unique_ptr<Policy> policy,
+  Jit(const Options& options, const Resources& resources, std::unique_ptr<Policy> policy,
       std::unique_ptr<CodeCache> cache)
-      : options_(options),
+      : options_(options.compiler),
         policy_(std::move(policy)),
         leastCounts_(policy_->leastCounts()),
-        installer_(std::move(cache), options),
-        scheduler_(*policy_, resources, Event::enabled(EventKind::Decided) ? logVerdict : nullptr) {}
+        installer_(std::move(cache), options_),
+        scheduler_(*policy_, resources, Event::enabled(EventKind::Decided) ? logVerdict : nullptr) {
+    if (options_.store.isOn) store_.emplace(options, installer_, std::bind_front(&Jit::inherit, this));
+    if (options_.finishesAtExit) scheduler_.keepColdRequests();
+  }
 
   uint32_t reportCalls(Thread& thread, Method* method) override {
     const uint32_t calls = countersOf(method).calls;
-    if (calls < leastCounts_.calls) return leastCounts_.calls;
+    const uint32_t storeLimit = tellStore(method, calls, CodeStore::kWarmCalls);
+    if (calls < leastCounts_.calls) return std::min(leastCounts_.calls, storeLimit);
     if (state_ == State::Booting) return limitAfter(calls, leastCounts_.calls);
     if (!isEligible(*method)) return kNever;
     const auto ask = [&](MethodRecord& record) { return scheduler_.onCall(record, callersWait()); };
@@ -70,7 +89,8 @@ class Jit final : public Compiler {
 
   uint32_t reportLoops(Thread& thread, Method* method, uint32_t headerBci) override {
     const uint32_t loops = countersOf(method).loops;
-    if (loops < leastCounts_.loops) return leastCounts_.loops;
+    const uint32_t storeLimit = tellStore(method, loops, CodeStore::kWarmLoops);
+    if (loops < leastCounts_.loops) return std::min(leastCounts_.loops, storeLimit);
     if (state_ == State::Booting) return limitAfter(loops, leastCounts_.loops);
     if (!isEligible(*method)) return kNever;
     const auto ask = [&](MethodRecord& record) {
@@ -110,6 +130,9 @@ class Jit final : public Compiler {
 
   void codeRetired(const CompiledMethod& code, Retirement cause) override {
     installer_.noteRetired(code);
+    if (store_) store_->restorer().codeRetired(code, cause);
+    // The store may have what came next. Evicted code must earn its place again.
+    if (cause == Retirement::Failed) code.method->profile.compilerState &= ~kIsKnownToStore;
     const auto lock = lockScheduler();
     if (cause == Retirement::Replaced) return;
     scheduler_.onCodeLost(recordOf(code.method), code.osrBci, cause == Retirement::Failed);
@@ -126,18 +149,30 @@ class Jit final : public Compiler {
     scheduler_.dropRequests(isCollectable, "unloading");
   }
 
-  void start(Thread& /*thread*/) override { state_ = State::Running; }
+  void start(Thread& /*thread*/) override {
+    state_ = State::Running;
+    if (store_) store_->start();
+  }
 
-  void stop() override {
-    const std::scoped_lock lock(mutex_);
-    state_ = State::Stopped;
-    finished_.notify_all();
+  void stop(Thread& thread) override {
+    const NativeScope scope(thread);
+    {
+      std::unique_lock lock(mutex_);
+      if (state_ != State::Running) return;
+      state_ = State::Finishing;
+      if (options_.finishesAtExit) finished_.wait(lock, [&] { return isIdle(); });
+      state_ = State::Stopped;
+      finished_.notify_all();
+    }
+    if (!store_) return;
+    saveUnfinishedWork(thread);
+    store_->stop(thread);
   }
 
   int64_t compileNanos() const override { return compileNanos_; }
 
  private:
-  enum class State : uint8_t { Booting, Running, Stopped };
+  enum class State : uint8_t { Booting, Running, Finishing, Stopped };
 
   // The threads of one lane. They start as they are needed.
   struct Crew {
@@ -152,6 +187,57 @@ class Jit final : public Compiler {
     return options_.only.empty() || options_.only.matches(method.holder->name, method.name());
   }
 
+  // Returns the count at which to come again.
+  uint32_t tellStore(Method* method, uint32_t count, uint32_t warmCount) {
+    // Where callers wait, so that runs repeat, stored code comes only in place of a compilation.
+    if (!store_ || callersWait()) return kNever;
+    if (count < warmCount || state_ == State::Booting) return count + warmCount - count % warmCount;
+    if (isEligible(*method) &&
+        (method->profile.compilerState.fetch_or(kIsKnownToStore) & kIsKnownToStore) == 0)
+      store_->notice(method);
+    return kNever;
+  }
+
+  void inherit(Method* method, const SavedProfile& past, bool withCredits) {
+    const auto lock = lockScheduler();
+    recordOf(method).inherit({past.calls, past.loops}, withCredits ? past.credits : std::vector<Credit>());
+  }
+
+  // The counts and the time of methods that are on their way to better code, the queued ones among them.
+  void saveUnfinishedWork(Thread& thread) {
+    struct Unfinished {
+      const Method* method;
+      Global mirror;
+      std::vector<Credit> credits;
+      bool isCounting;
+    };
+    std::vector<Unfinished> all;
+    {
+      const JavaScope scope(thread);
+      const StoppedWorld world(thread);
+      const auto lock = lockScheduler();
+      forEachMethod(world, [&](Method& method) {
+        if ((method.profile.compilerState & kHasRecord) == 0) return;
+        const MethodRecord& record = recordOf(&method);
+        const Counters counts = record.counters();
+        const bool isWarm = counts.calls >= leastCounts_.calls || counts.loops >= leastCounts_.loops;
+        all.push_back({&method, Global(method.holder->mirror), record.credits(),
+                       isWarm && keepsCounts(record.codeAt(kWholeMethod).level)});
+      });
+    }
+    Repository& repository = store_->repository();
+    repository.flush(thread);
+    for (const auto& [method, mirror, credits, isCounting] : all) {
+      const SavedProfile* earlier = repository.profileOf(*method);
+      if (isCounting || credits != (earlier != nullptr ? earlier->credits : std::vector<Credit>()))
+        repository.saveProfile(thread, *method, &credits);
+    }
+  }
+
+  bool isIdle() const {
+    return busyThreads_ == 0 && scheduler_.queueLength(Lane::Quick) + scheduler_.queueLength(Lane::Llvm) == 0;
+  }
+
   bool callersWait() const { return !options_.background || options_.mode == ExecutionMode::CompileOnly; }
 
   std::unique_lock<std::mutex> lockScheduler() {
@@ -162,7 +248,7 @@ class Jit final : public Compiler {
 
   // What the table holds for a method that is new to us was left by an unloaded one at the same address.
   MethodRecord& recordOf(Method* method) {
-    if (method->profile.compilerState.exchange(1, std::memory_order_relaxed) == 0) records_.erase(method);
+    if ((method->profile.compilerState.fetch_or(kHasRecord) & kHasRecord) == 0) records_.erase(method);
     return records_.try_emplace(method, method).first->second;
   }
 
@@ -213,21 +299,34 @@ class Jit final : public Compiler {
 
   void serve(Thread& thread, Lane lane) {
     if (lane == Lane::Llvm && options_.quickTier && !callersWait()) yieldToOtherThreads();
-    const auto backEnd = createBackEnd(lane, options_);
-    if (!backEnd) return giveUp(lane, backEnd.error());
+    std::unique_ptr<BackEnd> backEnd;
     while (true) {
       const Request request = takeRequest(lane);
+      const CompileRequest order{.method = static_cast<MethodRecord*>(request.method)->method(),
+                                 .osrBci = request.osrBci,
+                                 .level = request.level,
+                                 .reason = request.reason,
+                                 .waitedMillis = millisOf(os::monotonicNanos()) - request.queuedAtMillis};
+      if (store_ && store_->satisfy(thread, order)) {
+        finish([&] { scheduler_.onSatisfied(request); });
+        continue;
+      }
+      // Not before, so that a run that finds all its code in the store does not load LLVM.
+      if (backEnd == nullptr) {
+        auto created = createBackEnd(lane, options_);
+        if (!created) {
+          giveUp(lane, created.error());
+          return finish([&] { scheduler_.onRefused(request); });
+        }
+        backEnd = std::move(*created);
+      }
       const int64_t startNanos = os::monotonicNanos();
       const int64_t startProcessorNanos = os::threadProcessorNanos();
-      const auto outcome = compile(thread,
-                                   {.method = static_cast<MethodRecord*>(request.method)->method(),
-                                    .osrBci = request.osrBci,
-                                    .level = request.level,
-                                    .reason = request.reason,
-                                    .waitedMillis = millisOf(startNanos) - request.queuedAtMillis},
-                                   options_, **backEnd, installer_);
+      const auto outcome =
+          compile(thread, order, {options_, *backEnd, installer_, store_ ? &*store_ : nullptr});
       compileNanos_ += os::monotonicNanos() - startNanos;
-      finish(request, outcome, millisOf(os::threadProcessorNanos() - startProcessorNanos));
+      const double millis = millisOf(os::threadProcessorNanos() - startProcessorNanos);
+      finish([&] { reportOutcome(request, outcome, millis); });
     }
   }
 
@@ -236,15 +335,26 @@ class Jit final : public Compiler {
     std::unique_lock lock(mutex_);
     while (true) {
       ++crew.idle;
-      crew.queued.wait(lock, [&] { return scheduler_.queueLength(lane) != 0 && state_ == State::Running; });
+      crew.queued.wait(lock, [&] { return scheduler_.queueLength(lane) != 0 && state_ != State::Stopped; });
       --crew.idle;
       scheduler_.setTime(millisOf(os::monotonicNanos()));
-      if (const std::optional<Request> request = scheduler_.take(lane)) return *request;
+      if (const std::optional<Request> request = scheduler_.take(lane)) {
+        ++busyThreads_;
+        return *request;
+      }
     }
   }
 
-  void finish(const Request& request, const std::expected<void, Failure>& outcome, double millis) {
+  // Ends what takeRequest began. `report` tells the scheduler how.
+  template <typename Report>
+  void finish(Report report) {
     const auto lock = lockScheduler();
+    report();
+    --busyThreads_;
+    finished_.notify_all();
+  }
+
+  void reportOutcome(const Request& request, const std::expected<void, Failure>& outcome, double millis) {
     if (outcome) {
       // A second call shows that the method deserves code of its own.
       Method* method = static_cast<MethodRecord*>(request.method)->method();
@@ -255,13 +365,13 @@ class Jit final : public Compiler {
     } else {
       scheduler_.onMissed(request);
     }
-    finished_.notify_all();
   }
 
   const CompilerOptions& options_;
   const std::unique_ptr<Policy> policy_;
   const Counters leastCounts_;
   Installer installer_;
+  std::optional<CodeStore> store_;
   std::atomic<State> state_ = State::Booting;
   std::atomic<int64_t> compileNanos_ = 0;
   std::atomic<uint64_t> reports_ = 0;
@@ -271,12 +381,15 @@ class Jit final : public Compiler {
   Scheduler scheduler_;
   std::unordered_map<const Method*, MethodRecord> records_;
   std::array<Crew, kLaneCount> crews_;
+  unsigned busyThreads_ = 0;
   std::condition_variable finished_;
 };
 
 }  // namespace
 
-std::expected<Compiler*, std::string> createCompiler(const CompilerOptions& options, unsigned processors) {
+std::expected<Compiler*, std::string> createCompiler(const Options& all) {
+  const CompilerOptions& options = all.compiler;
+  const unsigned processors = all.threads.processorCount;
   const std::string_view byDefault = options.mode == ExecutionMode::CompileOnly ? "eager" : kDefaultPolicy;
   const std::string_view policyText = options.policy.empty() ? byDefault : options.policy;
   auto policy = createPolicy(policyText);
@@ -301,7 +414,7 @@ std::expected<Compiler*, std::string> createCompiler(const CompilerOptions& opti
   }
   auto cache = CodeCache::create(options.codeCacheBytes);
   if (!cache) return std::unexpected(cache.error());
-  return new Jit(options, resources, std::move(*policy), std::move(*cache));
+  return new Jit(all, resources, std::move(*policy), std::move(*cache));
 }
 
 }  // namespace jkiln::jit

@@ -53,7 +53,7 @@ Throws<bool> boot(Thread& thread) {
 // Stops the compiler, and every other thread for good.
 void stopRunning(Thread& thread) {
   removeAttachSocket();
-  if (tiers().compiler != nullptr) tiers().compiler->stop();
+  if (tiers().compiler != nullptr) tiers().compiler->stop(thread);
   [[clang::no_destroy]] static std::optional<StoppedWorld> world;
   logFinalCounts(world.emplace(thread));
   phase = Phase::ShutDown;

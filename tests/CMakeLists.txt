@@ -58,6 +58,8 @@ if(NOT CMAKE_CROSSCOMPILING)
   python_test(launcher "" launcher/launcher_test.py)
   python_test(trouble "" trouble/trouble_test.py)
   python_test(tiering "" tiering/tiering_test.py)
+  python_test(store "" store/store_test.py)
+  python_test(store.trouble "" store/store_trouble_test.py)
   python_test(lab "" lab/lab_test.py)
   python_test(lab.pages "browser;slow" lab/page_test.py)
 endif()
@@ -71,7 +73,8 @@ endfunction()
 
 set(quick_cases java --exclude stress --exclude contracts)
 if(CMAKE_CROSSCOMPILING)
-  list(APPEND quick_cases --exclude ChildProcesses --exclude ClassPathVariable) # They start JVMs.
+  set(starting_jvms --exclude ChildProcesses --exclude ClassPathVariable)
+  list(APPEND quick_cases ${starting_jvms})
   foreach(page_bytes 16384 65536)
     java_test(pages-${page_bytes} java java/tiers/InvalidatedFrames.java java/core/RuntimeDataAreas.java)
     # With its default CPU and such pages, qemu 7.2 faults at start-up, just past the dynamic loader's data.
@@ -87,6 +90,7 @@ java_test(compiled-sample java --tier compiled java/core/ExceptionsAndFinally.ja
 java_test(compiled "java;slow" --tier compiled ${quick_cases})
 java_test(stressed "java;slow" --tier stressed ${quick_cases})
 java_test(stress "java;slow" --tier mixed --tier interpreted --tier quick --tier compiled java/stress)
+java_test(stored "java;slow" --prime 2 java --exclude contracts ${starting_jvms})
 java_test(contracts "java;slow" java/contracts)
 
 add_test(NAME java.random WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}

@@ -32,7 +32,8 @@ endif()
 install(TARGETS jkiln DESTINATION bin)
 install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ DESTINATION ${JKILN_LIBRARY_DIR} USE_SOURCE_PERMISSIONS)
 
-# The cross build, which serves to test the VM, has no need of it.
+# The cross build, which serves to test the VM, has no need of them.
 if(NOT CMAKE_CROSSCOMPILING)
   add_subdirectory(lab)
+  add_subdirectory(store)
 endif()

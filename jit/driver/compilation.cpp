@@ -8,6 +8,7 @@
 #include "jit/driver/front_end.h"
 #include "jit/facts/vm_facts.h"
 #include "jit/ir/printer.h"
+#include "jit/store/code_store.h"
 #include "runtime/support/event_log.h"
 #include "runtime/support/os.h"
 
@@ -31,13 +32,6 @@ size_t countNodes(const Graph& graph) {
   return count;
 }
 
-Event eventAbout(EventKind kind, const CompileRequest& request) {
-  Event event(kind);
-  event.add("method", request.method->fullName()).add(request.level);
-  if (request.isOsr()) event.add("osrBci", request.osrBci);
-  return event;
-}
-
 void logInlining(const CompileRequest& request, uint32_t id, const Graph& graph, const VmFacts& facts) {
   if (!Event::enabled(EventKind::Inlined) || graph.inlining.empty()) return;
   std::vector<Event> rows;
@@ -46,7 +40,7 @@ void logInlining(const CompileRequest& request, uint32_t id, const Graph& graph,
     rows.emplace_back(EventKind::Inlined)
         .add("depth", call.depth)
         .add("bci", call.bci)
-        .add("callee", facts.vmMethod(call.callee)->fullName())
+        .add("callee", facts.inquiry()[call.callee]->fullName())
         .add("inlined", inlines(call.verdict))
         .add("reason", nameOf(call.verdict))
         .add("frequency", call.frequency)
@@ -65,11 +59,30 @@ void print(const CompileRequest& request, std::string_view stage, std::string_vi
                fmt::format("--- {}{}, {}\n{}\n", request.method->fullName(), loop, stage, text));
 }
 
-std::expected<Figures, Failure> run(Thread& thread, const CompileRequest& request,
-                                    const CompilerOptions& options, BackEnd& backEnd, Installer& installer) {
+// Installs the code, and has the store keep it.
+std::expected<uint32_t, Failure> installAndKeep(Thread& thread, const CompileRequest& request,
+                                                const Graph& graph, MachineCode code, VmFacts& facts,
+                                                Installer& installer, CodeStore& store) {
+  std::vector<Method*> parsed = {request.method};
+  for (const InlineRecord& call : graph.inlining) {
+    if (!inlines(call.verdict) || std::ranges::count(parsed, facts.inquiry()[call.callee]) != 0) continue;
+    facts.noteInlined(call.callee);
+    parsed.push_back(facts.inquiry()[call.callee]);
+  }
+  StoreChanges::Code record = store.repository().prepare(request, facts, code);
+  return installer.install(thread, request, std::move(code), facts.inquiry(), [&](uint32_t id) {
+    store.restorer().track(id, record.key);
+    store.repository().add(thread, std::move(record), parsed);
+  });
+}
+
+std::expected<Figures, Failure> run(Thread& thread, const CompileRequest& request, const Workshop& workshop) {
+  const CompilerOptions& options = workshop.options;
   const bool prints = options.printIr.matches(request.method->holder->name, request.method->name());
-  VmFacts facts(thread);
-  const BuildRequest what{.method = facts.idOf(request.method),
+  // Profiling code counts into this run's own profile, and serves no other run.
+  CodeStore* store = request.level != Level::Profiling ? workshop.store : nullptr;
+  VmFacts facts(thread, request.method, store != nullptr ? &store->repository() : nullptr);
+  const BuildRequest what{.method = Inquiry::kRoot,
                           .osrBci = request.osrBci,
                           .usesProfile = options.mode != ExecutionMode::CompileOnly,
                           .level = request.level};
@@ -88,14 +101,17 @@ std::expected<Figures, Failure> run(Thread& thread, const CompileRequest& reques
 
   std::string listing;
   const int64_t startNanos = os::monotonicNanos();
-  auto code = backEnd.compile(graph, prints ? &listing : nullptr);
+  auto code = workshop.backEnd.compile(graph, prints ? &listing : nullptr);
   if (prints) print(request, "in the back end", listing);
   if (!code) return std::unexpected(Failure{code.error()});
 
   Figures figures{.nodes = countNodes(graph),
                   .codeBytes = code->bytes.size(),
                   .backEndNanos = os::monotonicNanos() - startNanos};
-  const auto id = installer.install(thread, request, std::move(*code), facts);
+  const auto id = store != nullptr ? installAndKeep(thread, request, graph, std::move(*code), facts,
+                                                    workshop.installer, *store)
+                                   : workshop.installer.install(thread, request, std::move(*code),
+                                                                facts.inquiry(), [](uint32_t /*id*/) {});
   if (!id) return std::unexpected(id.error());
   figures.id = *id;
   logInlining(request, *id, graph, facts);
@@ -105,10 +121,10 @@ std::expected<Figures, Failure> run(Thread& thread, const CompileRequest& reques
 }  // namespace
 
 std::expected<void, Failure> compile(Thread& thread, const CompileRequest& request,
-                                     const CompilerOptions& options, BackEnd& backEnd, Installer& installer) {
+                                     const Workshop& workshop) {
   const int64_t startNanos = os::monotonicNanos();
   const int64_t startProcessorNanos = os::threadProcessorNanos();
-  const auto result = run(thread, request, options, backEnd, installer);
+  const auto result = run(thread, request, workshop);
 
   if (const EventKind kind = result ? EventKind::Compiled : EventKind::Refused; Event::enabled(kind)) {
     constexpr int64_t kNanosPerMicro = 1000;
@@ -116,7 +132,7 @@ std::expected<void, Failure> compile(Thread& thread, const CompileRequest& reque
     if (result) {
       event.add("id", result->id).add("reason", request.reason);
       event.add("bytecodeBytes", request.method->code->size()).add("nodes", result->nodes);
-      event.add("codeBytes", result->codeBytes).add("cacheUsedBytes", installer.usedBytes());
+      event.add("codeBytes", result->codeBytes).add("cacheUsedBytes", workshop.installer.usedBytes());
       event.add("backEndMicros", result->backEndNanos / kNanosPerMicro);
     } else {
       event.add("reason", result.error().reason);

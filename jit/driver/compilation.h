@@ -6,8 +6,17 @@
 
 namespace jkiln::jit {
 
+class CodeStore;
+
+// What a compiler thread works with.
+struct Workshop {
+  const CompilerOptions& options;
+  BackEnd& backEnd;
+  Installer& installer;
+  CodeStore* store;  // Null if it is off.
+};
+
 // Takes one request from bytecode to installed code, and logs the outcome. The thread is in the Native state.
-std::expected<void, Failure> compile(Thread& thread, const CompileRequest& request,
-                                     const CompilerOptions& options, BackEnd& backEnd, Installer& installer);
+std::expected<void, Failure> compile(Thread& thread, const CompileRequest& request, const Workshop& workshop);
 
 }  // namespace jkiln::jit

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "runtime/execution/compiled_method.h"
+#include "runtime/support/event_log.h"
 
 namespace jkiln::jit {
 
@@ -17,5 +18,8 @@ struct CompileRequest {
 
   bool isOsr() const { return osrBci != CompiledMethod::kNotOsr; }
 };
+
+// With the fields that name the code.
+Event eventAbout(EventKind kind, const CompileRequest& request);
 
 }  // namespace jkiln::jit

@@ -6,7 +6,7 @@
 
 #include "jit/cache/externals.h"
 #include "jit/cache/perf_map.h"
-#include "jit/facts/vm_facts.h"
+#include "jit/facts/inquiry.h"
 #include "runtime/support/event_log.h"
 #include "runtime/threads/threads.h"
 
@@ -35,7 +35,8 @@ Installer::Installer(std::unique_ptr<CodeCache> cache, const CompilerOptions& op
 }
 
 std::expected<uint32_t, Failure> Installer::install(Thread& thread, const CompileRequest& request,
-                                                    MachineCode code, const VmFacts& facts) {
+                                                    MachineCode code, const Inquiry& things,
+                                                    const std::function<void(uint32_t)>& onInstalling) {
   std::vector<uintptr_t> externals;
   for (const std::string& name : code.externals) {
     externals.push_back(addressOfExternal(name));
@@ -52,14 +53,14 @@ std::expected<uint32_t, Failure> Installer::install(Thread& thread, const Compil
   compiled->code = block->code;
   compiled->entry = block->code.data();
   compiled->constants = block->constants;
-  compiled->assumptions = facts.assumptions();
+  compiled->assumptions = things.assumptions();
   compiled->safepoints = std::move(code.safepoints);
   compiled->nullFaults = std::move(code.nullFaults);
   for (const ClassId klass : code.classes) {
-    compiled->classes.push_back(facts.vmClass(klass));
+    compiled->classes.push_back(things[klass]);
   }
   for (const MethodId method : code.methods) {
-    compiled->methods.push_back(facts.vmMethod(method));
+    compiled->methods.push_back(things[method]);
   }
 
   const auto written = cache_->write(*block, code, [&](Symbol symbol) {
@@ -74,11 +75,12 @@ std::expected<uint32_t, Failure> Installer::install(Thread& thread, const Compil
     return std::unexpected(Failure{written.error()});
   }
   const uint32_t id = compiled->id = ++lastId_;
+  onInstalling(id);
   if (options_.perfMap) addToPerfMap(block->code, perfName(*compiled));
 
   const JavaScope scope(thread);
   for (size_t i = 0; i < code.constants.size(); ++i) {
-    block->constants[i] = facts.vmObject(code.constants[i]).get().get();
+    block->constants[i] = things[code.constants[i]].get().get();
   }
   if (!installCode(compiled.get())) {
     cache_->free(*block);

@@ -13,7 +13,7 @@
 
 namespace jkiln::jit {
 
-class VmFacts;
+class Inquiry;
 
 // Why a request gave no code.
 struct Failure {
@@ -26,9 +26,11 @@ class Installer {
  public:
   Installer(std::unique_ptr<CodeCache> cache, const CompilerOptions& options);
 
-  // Returns the id of the installed code. The thread is in the Native state.
+  // Returns the id of the installed code. `onInstalling` is told it before the code can run, and so before it
+  // can be retired. The thread is in the Native state.
   std::expected<uint32_t, Failure> install(Thread& thread, const CompileRequest& request, MachineCode code,
-                                           const VmFacts& facts);
+                                           const Inquiry& things,
+                                           const std::function<void(uint32_t id)>& onInstalling);
   // Retires the code that has been idle longest, until that makes up `bytes` or there is none. The thread is
   // in the Java state.
   void evict(size_t bytes, std::string_view reason);

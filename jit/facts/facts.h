@@ -82,6 +82,13 @@ struct CallFacts {
   ObjectId appendix = ObjectId::None;
 };
 
+// Why the compiler may use what it reads from an object.
+enum class Constancy : uint8_t {
+  Final,
+  Stable,  // It stays as it is, unless it is zero.
+  Guess,   // It may change, and the code tests it. Not for a reference.
+};
+
 struct BranchCounts {
   uint32_t taken = 0;
   uint32_t notTaken = 0;
@@ -100,7 +107,7 @@ struct SeenTypes {
 };
 
 // What a method has done so far.
-struct MethodHistory {
+struct MethodCounts {
   bool hasProfile = false;  // It has been interpreted.
   uint32_t calls = 0;
   uint32_t loops = 0;
@@ -148,18 +155,18 @@ class Facts {
   virtual bool assumeNotOverridden(MethodId method) = 0;
   virtual ObjectId assumeCallSiteTarget(ObjectId callSite) = 0;
 
-  // Objects, none of them null. The caller knows that what it reads no longer changes.
+  // Objects, none of them null.
   virtual ClassId classOf(ObjectId object) = 0;
   virtual ClassId mirroredClass(ObjectId object) = 0;  // None if it is no java.lang.Class.
   virtual int32_t lengthOf(ObjectId array) = 0;
-  virtual Constant read(ObjectId object, uint32_t offset, classfile::Type type) = 0;
+  virtual Constant read(ObjectId object, uint32_t offset, classfile::Type type, Constancy constancy) = 0;
   virtual MethodId methodOfHandle(ObjectId handle) = 0;
   virtual MethodId methodOfMemberName(ObjectId memberName) = 0;
   // Once a call of kind InvokeBasic or LinkTo has been resolved.
   virtual MethodHandleOffsets handleOffsets() = 0;
 
   // The profile. Code is right whatever these say, so they are not recorded.
-  virtual MethodHistory historyOf(MethodId method) = 0;
+  virtual MethodCounts historyOf(MethodId method) = 0;
   virtual bool wasReached(MethodId method, uint32_t bci) = 0;
   virtual bool hasFailed(MethodId method, uint32_t bci, DeoptReason reason) = 0;
   virtual BranchCounts branchCounts(MethodId method, uint32_t bci) = 0;

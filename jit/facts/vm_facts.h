@@ -1,81 +1,33 @@
 #pragma once
 
-#include <array>
 #include <deque>
-#include <map>
 #include <span>
 #include <unordered_map>
 #include <vector>
 
 #include "jit/facts/facts.h"
-#include "runtime/heap/handle.h"
+#include "jit/facts/inquiry.h"
+#include "jit/facts/saved_profile.h"
 
 namespace jkiln::jit {
-
-// A question, with its operands as numbers: ids, indices, offsets, and names by their place in names().
-struct Question {
-  enum class Kind : uint8_t {
-    ClassAt,
-    FieldAt,
-    CallAt,
-    ReceiverTypeAt,
-    AppendixAt,
-    ConstantAt,
-    ClassNamed,
-    FieldNamed,
-    FieldAtOffset,
-    Holder,  // Of a method, or else of a field.
-    IsInitialized,
-    IsSubtype,
-    Superclass,
-    Component,
-    ArrayOf,
-    PrimitiveArrayOf,
-    Mirror,
-    Select,
-    ExactClass,
-    NotOverridden,
-    CallSiteTarget,
-    ClassOf,
-    MirroredClass,
-    Length,
-    Read,
-    MethodOfHandle,
-    MethodOfMemberName,
-  };
-
-  Kind kind;
-  std::array<uint32_t, 3> operands{};
-
-  auto operator<=>(const Question&) const = default;
-};
-
-struct Fact {
-  Question question;
-  int64_t answer;
-};
 
 // The answers of the running VM, for one compilation. A question keeps its first answer. The thread is in the
 // Native state whenever it asks.
 class VmFacts final : public Facts {
  public:
-  explicit VmFacts(Thread& thread) : thread_(thread) {}
+  // `past` may be null. Its profiles are added to those of this run.
+  VmFacts(Thread& thread, Method* root, PastRuns* past);
 
-  // For the root of the compilation.
-  MethodId idOf(Method* method);
-
-  // For installation. Reading a handle needs the Java state.
-  Class* vmClass(ClassId klass) const { return classes_[indexOf(klass)].first; }
-  Method* vmMethod(MethodId method) const { return methods_[indexOf(method)].first; }
-  Handle vmObject(ObjectId object) const { return objects_[indexOf(object)]; }
-  const std::vector<Assumption*>& assumptions() const { return assumptions_; }
-  // In the order of asking, so an id is an answer before it is an operand.
+  const Inquiry& inquiry() const { return inquiry_; }
+  // All that the code may rest on, in the order of asking.
   std::span<const Fact> record() const { return record_; }
-  std::span<const std::string> names() const { return names_; }
+  const std::vector<std::string>& names() const { return names_; }
+  // The code has frames of the method, which the interpreter must be able to take over.
+  void noteInlined(MethodId method);
 
-  const ClassFacts& about(ClassId klass) override { return classes_[indexOf(klass)].second; }
-  const MethodFacts& about(MethodId method) override { return methods_[indexOf(method)].second; }
-  const FieldFacts& about(FieldId field) override { return fields_[indexOf(field)]; }
+  const ClassFacts& about(ClassId klass) override;
+  const MethodFacts& about(MethodId method) override;
+  const FieldFacts& about(FieldId field) override;
 
   ClassId classAt(MethodId from, uint32_t poolIndex) override;
   FieldId fieldAt(MethodId from, uint32_t bci) override;
@@ -101,12 +53,12 @@ class VmFacts final : public Facts {
   ClassId classOf(ObjectId object) override;
   ClassId mirroredClass(ObjectId object) override;
   int32_t lengthOf(ObjectId array) override;
-  Constant read(ObjectId object, uint32_t offset, classfile::Type type) override;
+  Constant read(ObjectId object, uint32_t offset, classfile::Type type, Constancy constancy) override;
   MethodId methodOfHandle(ObjectId handle) override;
   MethodId methodOfMemberName(ObjectId memberName) override;
-  MethodHandleOffsets handleOffsets() override { return methodHandleOffsets(); }
+  MethodHandleOffsets handleOffsets() override;
 
-  MethodHistory historyOf(MethodId method) override;
+  MethodCounts historyOf(MethodId method) override;
   bool wasReached(MethodId method, uint32_t bci) override;
   bool hasFailed(MethodId method, uint32_t bci, DeoptReason reason) override;
   BranchCounts branchCounts(MethodId method, uint32_t bci) override;
@@ -114,33 +66,34 @@ class VmFacts final : public Facts {
   SeenTypes seenTypes(MethodId method, uint32_t bci) override;
 
  private:
-  template <typename Id>
-  static size_t indexOf(Id id) {
-    return static_cast<size_t>(id) - 1;
-  }
+  struct QuestionHash {
+    size_t operator()(const Question& question) const;
+  };
 
-  // The recorded answer, or else that of `find`, which it records.
-  template <typename Find, typename... Operands>
-  auto ask(Question::Kind kind, Find find, Operands... operands);
-
-  ClassId idOf(Class* klass);
-  FieldId idOf(const Field* field);
-  ObjectId idOf(Ref object);  // In the Java state.
+  std::optional<int64_t> answer(const Question& question);
+  // None, false or zero if there is no answer.
+  template <typename Result, typename... Operands>
+  Result ask(Question::Kind kind, Operands... operands);
   uint32_t numberOf(std::string_view name);
-  bool assume(Assumption& assumption);
-  int64_t bitsOf(Slot value, classfile::Type type);
+  ClassId idOfHolder(Class* holder) { return inquiry_.idOf(holder); }
+  ClassId idOfSeen(Class* klass);
+
+  const MethodProfile& profileOf(MethodId method) const { return inquiry_[method]->profile; }
+  const SavedProfile* savedProfileOf(MethodId method);
+  // Null unless it has so many counts.
+  const SavedProfile::Site* savedSiteAt(MethodId method, uint32_t bci, size_t counts);
+  void addSavedTypes(SeenTypes& seen, const SavedProfile::Site& site, const Loader* loader);
 
   Thread& thread_;
-  std::deque<std::pair<Class*, ClassFacts>> classes_;
-  std::deque<std::pair<Method*, MethodFacts>> methods_;
+  PastRuns* const past_;
+  Inquiry inquiry_;
+  std::deque<ClassFacts> classes_;
+  std::deque<MethodFacts> methods_;
   std::deque<FieldFacts> fields_;
-  std::vector<Global> objects_;
-  std::vector<Global> pinnedMirrors_;  // So that no class is unloaded while it has an id.
-  std::unordered_map<const void*, uint32_t> metadataIds_;
+  std::vector<std::optional<const SavedProfile*>> savedProfiles_;  // By method.
   std::vector<std::string> names_;
-  std::vector<Assumption*> assumptions_;
   std::vector<Fact> record_;
-  std::map<Question, int64_t> answers_;
+  std::unordered_map<Question, std::optional<int64_t>, QuestionHash> answers_;
 };
 
 }  // namespace jkiln::jit

@@ -332,7 +332,8 @@ class Folder {
     const int64_t bytes = int64_t{facts_.lengthOf(base->objectId())} << log2Bytes(stored);
     const int64_t start = right()->immediate << access.shift;
     if (start < 0 || start + (1 << log2Bytes(access.storage)) > bytes) return node_;
-    const Constant value = facts_.read(base->objectId(), kArrayDataOffset + start, access.storage);
+    const Constant value =
+        facts_.read(base->objectId(), kArrayDataOffset + start, access.storage, Constancy::Stable);
     return stableValue(value, base->stableDimensions - 1);
   }
 
@@ -361,11 +362,12 @@ class Folder {
     if (field.isStatic && !facts_.isInitialized(field.holder)) return node_;
     if (field.isStable) {
       const auto dimensions = static_cast<int>(field.descriptor.find_first_not_of('['));
-      Node* value = stableValue(facts_.read(object, field.offset, field.type), dimensions);
+      Node* value = stableValue(facts_.read(object, field.offset, field.type, Constancy::Stable), dimensions);
       if (value != node_) return value;
     }
-    return field.isTrustedFinal ? nodeOf(graph_, facts_, facts_.read(object, field.offset, field.type))
-                                : node_;
+    return field.isTrustedFinal
+               ? nodeOf(graph_, facts_, facts_.read(object, field.offset, field.type, Constancy::Final))
+               : node_;
   }
 
   Node* stableValue(Constant value, int dimensions) {

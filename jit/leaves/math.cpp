@@ -21,18 +21,25 @@ constexpr std::string_view kNames[] = {"sin",  "cos",   "tan",   "asin",  "acos"
 
 std::array<std::atomic<Function>, std::size(kNames)> functions;
 
+Function functionAt(size_t number) {
+  Function function = functions[number].load(std::memory_order_relaxed);
+  // Stored code may be the first to ask.
+  if (function == nullptr) [[unlikely]] {
+    const std::string symbol = "Java_java_lang_StrictMath_" + std::string(kNames[number]);
+    functions[number] = function = reinterpret_cast<Function>(dlsym(javaLibrary(), symbol.c_str()));
+  }
+  return function;
+}
+
 }  // namespace
 
 int32_t findStrictFunction(std::string_view name) {
   const auto number = static_cast<size_t>(std::ranges::find(kNames, name) - kNames);
-  if (number == functions.size()) return -1;
-  const std::string symbol = "Java_java_lang_StrictMath_" + std::string(name);
-  functions[number] = reinterpret_cast<Function>(dlsym(javaLibrary(), symbol.c_str()));
-  return functions[number] != nullptr ? static_cast<int32_t>(number) : -1;
+  return number != functions.size() && functionAt(number) != nullptr ? static_cast<int32_t>(number) : -1;
 }
 
 double callStrictFunction(int32_t function, double first, double second) {
-  return functions[function].load(std::memory_order_relaxed)(nullptr, nullptr, first, second);
+  return functionAt(function)(nullptr, nullptr, first, second);
 }
 
 }  // namespace jkiln::jit::leaf

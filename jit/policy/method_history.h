@@ -4,7 +4,9 @@
 #include <map>
 #include <optional>
 #include <string_view>
+#include <vector>
 
+#include "jit/policy/credit.h"
 #include "jit/policy/policy.h"
 
 namespace jkiln::jit {
@@ -34,6 +36,10 @@ class MethodHistory : public MethodIdentity {
   bool isPending(uint32_t osrBci) const {
     return osrBci == kWholeMethod ? whole_.pending.has_value() : loops_.at(osrBci).pending.has_value();
   }
+
+  // Takes what earlier runs did as done in this one. Only the first call counts.
+  void inherit(Counters counts, const std::vector<Credit>& credits);
+  std::vector<Credit> credits() const;
 
  private:
   friend class Scheduler;
@@ -65,6 +71,7 @@ class MethodHistory : public MethodIdentity {
   Candidate whole_;
   std::map<uint32_t, Candidate> loops_;  // By the header's bci.
   uint32_t pendingCount_ = 0;
+  bool hasInherited_ = false;
   Counters atActivation_;
 };
 

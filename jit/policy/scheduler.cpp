@@ -219,7 +219,7 @@ std::optional<Request> Scheduler::take(Lane lane) {
       queued.activeAtMillis = nowMillis_;
     }
     const double idleMillis = nowMillis_ - queued.activeAtMillis;
-    if (idleMillis > policy_.coldMillis() && !request.isAwaited) {
+    if (idleMillis > policy_.coldMillis() && !request.isAwaited && !keepsColdRequests_) {
       drop(request, situation, {request.level, "idle-millis", idleMillis, policy_.coldMillis()});
       continue;
     }
@@ -245,6 +245,10 @@ std::optional<Request> Scheduler::take(Lane lane) {
 
 void Scheduler::onCompiled(const Request& request, double millis) {
   resources_.costs.observe(request.level, request.size, millis);
+  onSatisfied(request);
+}
+
+void Scheduler::onSatisfied(const Request& request) {
   Candidate& candidate = request.method->candidateAt(request.osrBci);
   // That time has been spent, so should this code fail, the next must be earned anew.
   if (request.level == Level::Llvm) candidate.sampledMillis = candidate.uncountedWorkMillis = 0;

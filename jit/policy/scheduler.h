@@ -50,6 +50,8 @@ class Scheduler {
   void setTime(double nowMillis) { nowMillis_ = nowMillis; }
   const Resources& resources() const { return resources_; }
   void turnOff(Lane lane);
+  // From now on no request is dropped for having gone cold.
+  void keepColdRequests() { keepsColdRequests_ = true; }
 
   Outcome onCall(MethodHistory& method, bool isAwaited);
   Outcome onLoop(MethodHistory& method, uint32_t headerBci, bool isAwaited);
@@ -62,9 +64,11 @@ class Scheduler {
   void dropRequests(const std::function<bool(const MethodHistory&)>& isChosen, std::string_view reason);
 
   size_t queueLength(Lane lane) const { return queues_[static_cast<size_t>(lane)].size(); }
-  // Removes the best request, and drops those that went cold. One of the next three must end it.
+  // Removes the best request, and drops those that went cold. One of the next four must end it.
   std::optional<Request> take(Lane lane);
   void onCompiled(const Request& request, double millis);
+  // Code as good has come from elsewhere.
+  void onSatisfied(const Request& request);
   void onRefused(const Request& request);
   // It came to nothing, but another attempt may succeed.
   void onMissed(const Request& request);
@@ -95,6 +99,7 @@ class Scheduler {
   Resources resources_;
   const std::function<void(const Verdict&)> observer_;
   std::array<std::vector<Queued>, kLaneCount> queues_;
+  bool keepsColdRequests_ = false;
   double nowMillis_ = 0;
   double totalSampledMillis_ = 0;
   double busyAsOfMillis_ = 0;

@@ -13,7 +13,7 @@ namespace jkiln {
 
 struct Class;
 
-// Why compiled code gave a frame back to the interpreter.
+// Why compiled code gave a frame back to the interpreter. The code store holds these numbers: add at the end.
 enum class DeoptReason : uint8_t {
   Unreached,      // A path that the profile had never seen.
   Unresolved,     // A reference that was not yet resolved.

@@ -3,27 +3,19 @@
 #include <algorithm>
 #include <utility>
 
+#include "runtime/support/varint.h"
+
 // A safepoint's data is a run of variable-length integers: its references, then its state. A frame's method
 // and bci are not there, for its scope has them.
 namespace jkiln {
 namespace {
 
-constexpr unsigned kDigitBits = 7;
-constexpr uint8_t kMoreDigits = 0x80;
-
 class Writer {
  public:
   explicit Writer(std::vector<uint8_t>& bytes) : bytes_(bytes) {}
 
-  void number(uint64_t value) {
-    for (; value >= kMoreDigits; value >>= kDigitBits) {
-      bytes_.push_back(value | kMoreDigits);
-    }
-    bytes_.push_back(value);
-  }
-
-  // The sign goes in the lowest bit, so that small negative numbers stay short.
-  void signedNumber(int64_t value) { number(static_cast<uint64_t>(value) << 1 ^ (value >> 63)); }
+  void number(uint64_t value) { varint::append(bytes_, value); }
+  void signedNumber(int64_t value) { number(varint::foldSign(value)); }
 
   void value(StateValue value) {
     number(std::to_underlying(value.kind));
@@ -67,18 +59,9 @@ class Reader {
   explicit Reader(const uint8_t* next) : next_(next) {}
 
   uint64_t number() {
-    uint64_t value = 0;
-    for (unsigned shift = 0;; shift += kDigitBits) {
-      const uint8_t digit = *next_++;
-      value |= static_cast<uint64_t>(digit & ~kMoreDigits) << shift;
-      if (digit < kMoreDigits) return value;
-    }
+    return varint::read([this] { return *next_++; });
   }
-
-  int64_t signedNumber() {
-    const uint64_t folded = number();
-    return static_cast<int64_t>(folded >> 1 ^ -(folded & 1));
-  }
+  int64_t signedNumber() { return varint::unfoldSign(number()); }
 
   void references(std::vector<ReferenceSlot>& slots) {
     slots.resize(number());

@@ -111,6 +111,12 @@ class SafepointTable {
   DeoptState state(const Safepoint& safepoint) const;
   size_t sizeInBytes() const;
 
+  // For the code store, which writes and reads it with the same call.
+  template <typename Archive>
+  void transfer(Archive& archive) {
+    archive(safepoints_, scopes_, data_);
+  }
+
  private:
   std::vector<Safepoint> safepoints_;  // By returnOffset.
   std::vector<Scope> scopes_;

@@ -51,8 +51,8 @@ class Compiler {
 
   // Booting is over; until then nothing is compiled.
   virtual void start(Thread& thread) = 0;
-  // The process is about to exit. It does not wait for a compilation.
-  virtual void stop() = 0;
+  // The process is about to exit. It waits for no compilation, unless an option asks for that.
+  virtual void stop(Thread& thread) = 0;
   // For the management beans.
   virtual int64_t compileNanos() const = 0;
 

@@ -6,6 +6,7 @@
 
 #include "runtime/execution/exceptions.h"
 #include "runtime/loading/field_layout.h"
+#include "runtime/loading/fingerprints.h"
 #include "runtime/loading/known.h"
 #include "runtime/loading/loader.h"
 #include "runtime/loading/loading.h"
@@ -32,6 +33,7 @@ Throws<Class*> createPrimitiveClass(Thread& thread, Type type) {
   klass->package = objectClass->package;
   klass->state = ClassState::Initialized;
   buildSupertypeTables(*klass, arenaOf(klass));
+  takeFingerprint(thread, klass);
   TRY(createMirror(thread, klass));
   return klass;
 }
@@ -54,6 +56,7 @@ Throws<Class*> createArrayClass(Thread& thread, Class* component) {
   klass->state = ClassState::Initialized;
   std::copy_n(objectClass->vtable(), objectClass->vtableLength, klass->vtable());
   buildSupertypeTables(*klass, arenaOf(klass));
+  takeFingerprint(thread, klass);
   // Its subtypes are the arrays of its component's, which nothing tracks.
   if (!klass->isFinal()) klass->noSubclass.abandon(thread);
   TRY(createMirror(thread, klass));
@@ -73,6 +76,7 @@ Throws<> startArrayClasses(Thread& thread) {
   for (size_t index = 0; index < kPrimitiveCount; ++index) {
     const auto type = static_cast<Type>(index);
     primitiveClasses[index] = TRY(createPrimitiveClass(thread, type));
+    indexByFingerprint(primitiveClasses[index]);
     if (type != Type::Void) TRY(arrayClassOf(thread, primitiveClasses[index]));
   }
   return {};
@@ -93,7 +97,9 @@ Throws<Class*> arrayClassOf(Thread& thread, Class* component) {
   }
   // Of threads that race, one wins, and the classes of the others are never seen.
   Class* created = TRY(createArrayClass(thread, component));
-  return component->arrayClass.compare_exchange_strong(existing, created) ? created : existing;
+  if (!component->arrayClass.compare_exchange_strong(existing, created)) return existing;
+  indexByFingerprint(created);
+  return created;
 }
 
 }  // namespace jkiln

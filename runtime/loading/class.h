@@ -103,6 +103,7 @@ struct Class {
   std::atomic<Thread*> initializer = nullptr;  // While the state is Initializing.
   Object** initializationError = nullptr;      // Once it is Failed: a root, or null.
   Class* nextInSpace = nullptr;
+  uint64_t fingerprint = 0;  // See fingerprints.h.
 
   // The class hierarchy, as the compiler may assume it.
   Assumption noSubclass;

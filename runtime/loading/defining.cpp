@@ -8,6 +8,7 @@
 #include "runtime/linking/hierarchy.h"
 #include "runtime/loading/assembly.h"
 #include "runtime/loading/dictionary.h"
+#include "runtime/loading/fingerprints.h"
 #include "runtime/loading/limits.h"
 #include "runtime/loading/loading.h"
 #include "runtime/loading/mirrors.h"
@@ -142,6 +143,7 @@ Throws<Class*> derive(Thread& thread, const Definition& definition, ClassSpace& 
   const auto [klass, overriddenFinal] =
       assembleClass(space, file, supertypes, definition.isHidden ? name : "");
   klass->nestHost = definition.nestHost;
+  takeFingerprint(thread, klass);
 
   if (klass->super != nullptr) TRY(checkSupertype(thread, klass, klass->super));
   for (const Class* interface : klass->interfaces) {
@@ -164,6 +166,7 @@ Throws<Class*> create(Thread& thread, const Definition& definition, ClassSpace& 
 void announce(Class* klass, std::string_view source) {
   klass->isDefined = true;
   ++loadedCount;
+  indexByFingerprint(klass);
   if (Event::enabled(EventKind::Loaded)) {
     Event(EventKind::Loaded).add("class", klass->javaName()).add("source", source).emit();
   }

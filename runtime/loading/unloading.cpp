@@ -9,6 +9,7 @@
 #include "runtime/linking/hierarchy.h"
 #include "runtime/loading/defining.h"
 #include "runtime/loading/dictionary.h"
+#include "runtime/loading/fingerprints.h"
 #include "runtime/support/event_log.h"
 #include "runtime/support/options.h"
 #include "runtime/threads/threads.h"
@@ -17,7 +18,6 @@ namespace jkiln {
 namespace {
 
 constexpr size_t kFirstMetadataThreshold = 64 * kMiB;
-// The rest of the arenas' range is for the profiles and links of the classes that are loaded already.
 
 std::atomic<size_t> metadataThreshold = kFirstMetadataThreshold;
 
@@ -55,6 +55,7 @@ void dropDeadRows(TypeProfile& profile) {
 
 void forget(Class* klass) {
   removeFromHierarchy(klass);
+  removeFromFingerprintIndex(klass);
   if (!klass->isDefined) return;
   countUnloadedClass();
   if (Event::enabled(EventKind::Unloaded)) Event(EventKind::Unloaded).add("class", klass->javaName()).emit();

@@ -36,8 +36,10 @@ enum class EventKind : uint8_t {
   Invalidated,
   Evicted,
   Restored,
+  Declined,
   // Only in the file.
   Configured,
+  Store,
   Decided,
   Inlined,
   Listed,

@@ -171,6 +171,17 @@ bool setTiers(Draft& draft, Text list) {
   return !list.empty();
 }
 
+bool setCodeStore(Draft& draft, Text file) {
+  draft.compiler.store.isOn = file != "off";
+  draft.compiler.store.path = file;
+  return !file.empty();
+}
+
+bool setCodeStoreSize(Draft& draft, Text value) {
+  size_t& bytes = draft.compiler.store.maxBytes;
+  return parseSize(bytes, value) && (bytes >= kMiB || refuse(draft, "-XX:CodeStoreSize must be at least 1m"));
+}
+
 bool setStress(Draft& draft, Text list) {
   StressOptions stress{.period = kFirstStressPeriod};
   std::vector<StressOptions*> targets;
@@ -290,6 +301,11 @@ constexpr OptionInfo kOptions[] = {
      [](Draft& d, Text v) {
        return parseSize(d.compiler.codeCacheBytes, v) && d.compiler.codeCacheBytes != 0;
      }},
+    {"-XX:CodeStore=<file|off>", "Where compiled code is kept between runs", setCodeStore},
+    {"-XX:CodeStoreSize=<size>", "The size at which the store drops what was least recently used",
+     setCodeStoreSize},
+    {"-XX:+FinishCompilation", "At exit, wait for every compilation that is queued",
+     [](Draft& d, Text v) { return set(d.compiler.finishesAtExit, v == "+"); }},
     {"-XX:CICompilerCount=<n>", "The number of compiler threads",
      [](Draft& d, Text v) { return parseNumber(d.requestedCompilerThreads, v); }},
     {"-XX:CompileTimeLimit=<n>", "The milliseconds of CPU time after which a compilation is given up",

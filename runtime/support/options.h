@@ -56,14 +56,22 @@ struct MethodPatterns {
 
 enum class ExecutionMode : uint8_t { Mixed, InterpretOnly, CompileOnly };
 
+struct StoreOptions {
+  bool isOn = true;
+  std::string path;  // Empty for the file in the user's cache folder.
+  size_t maxBytes = 512 * kMiB;
+};
+
 struct CompilerOptions {
   ExecutionMode mode = ExecutionMode::Mixed;
   bool quickTier = true;  // -XX:Tiers
   bool llvmTier = true;
   std::string policy;  // NAME[,key=value...]; empty for the default.
   size_t codeCacheBytes = 240 * kMiB;
-  unsigned threadCount = 1;  // Compiler threads.
-  bool background = true;    // False under -Xbatch: a thread waits for the compilation that it asks for.
+  unsigned threadCount = 1;     // Compiler threads.
+  bool background = true;       // False under -Xbatch: a thread waits for the compilation that it asks for.
+  bool finishesAtExit = false;  // No request is dropped, and the exit waits for all.
+  StoreOptions store;
   uint32_t compileTimeLimitMillis = 20'000;  // What one compilation may take before it is given up.
   size_t compileMemoryLimitBytes = 1 * kGiB;
   StressOptions stressDeopt;

@@ -75,6 +75,16 @@ std::string parentPath(std::string_view path, int levels) {
   return std::string(path);
 }
 
+std::optional<std::string> cacheFolder() {
+  if (const char* cache = secure_getenv("XDG_CACHE_HOME"); cache != nullptr && *cache == '/') {
+    return std::string(cache) + "/jkiln";
+  }
+  if (const char* home = secure_getenv("HOME"); home != nullptr && *home == '/') {
+    return std::string(home) + "/.cache/jkiln";
+  }
+  return std::nullopt;
+}
+
 std::string expandProcessId(std::string text) {
   for (size_t at = text.find("%p"); at != std::string::npos; at = text.find("%p", at)) {
     text.replace(at, 2, std::to_string(getpid()));

@@ -30,6 +30,9 @@ std::optional<std::string> realPath(const std::string& path);
 // The path without its last `levels` components.
 std::string parentPath(std::string_view path, int levels = 1);
 
+// jkiln's folder in the user's cache, if the environment names one. It need not exist.
+std::optional<std::string> cacheFolder();
+
 // The text with the process id in place of each `%p`.
 std::string expandProcessId(std::string text);
 

@@ -21,7 +21,7 @@ using testing::Not;
 // The profile is that of the method `run`, and by bci.
 class Builder : public testing::Test, public test::StaticFacts {
  protected:
-  MethodHistory historyOf(MethodId /*method*/) override { return {.hasProfile = true, .calls = 1000}; }
+  MethodCounts historyOf(MethodId /*method*/) override { return {.hasProfile = true, .calls = 1000}; }
   bool hasFailed(MethodId /*method*/, uint32_t bci, DeoptReason reason) override {
     return failures.contains({bci, reason});
   }

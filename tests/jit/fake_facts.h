@@ -50,11 +50,11 @@ class FakeFacts final : public Facts {
   ClassId classOf(ObjectId) override { return {}; }
   ClassId mirroredClass(ObjectId) override { return {}; }
   int32_t lengthOf(ObjectId) override { return 0; }
-  Constant read(ObjectId, uint32_t, classfile::Type) override { return {}; }
+  Constant read(ObjectId, uint32_t, classfile::Type, Constancy) override { return {}; }
   MethodId methodOfHandle(ObjectId) override { return {}; }
   MethodId methodOfMemberName(ObjectId) override { return {}; }
   MethodHandleOffsets handleOffsets() override { return {}; }
-  MethodHistory historyOf(MethodId) override { return {}; }
+  MethodCounts historyOf(MethodId) override { return {}; }
   bool wasReached(MethodId, uint32_t) override { return true; }
   BranchCounts branchCounts(MethodId, uint32_t) override { return {}; }
   std::vector<uint32_t> switchCounts(MethodId, uint32_t, uint32_t) override { return {}; }

@@ -28,7 +28,7 @@ class ArbitraryFacts final : public test::StaticFacts {
   }
   bool assumeNotOverridden(MethodId method) override { return oneIn(2, method, 0); }
 
-  MethodHistory historyOf(MethodId method) override {
+  MethodCounts historyOf(MethodId method) override {
     return {.hasProfile = !oneIn(10, method, 1), .calls = 100};
   }
   bool wasReached(MethodId method, uint32_t bci) override { return !oneIn(40, method, bci + 1); }

@@ -53,12 +53,12 @@ class StaticFacts : public jit::Facts {
   ClassId classOf(ObjectId) override { return classNamed(ClassId::None, "java/lang/Class"); }
   ClassId mirroredClass(ObjectId object) override { return static_cast<ClassId>(object); }
   int32_t lengthOf(ObjectId) override { return 0; }
-  jit::Constant read(ObjectId, uint32_t, classfile::Type type) override { return {type, 0}; }
+  jit::Constant read(ObjectId, uint32_t, classfile::Type type, jit::Constancy) override { return {type, 0}; }
   MethodId methodOfHandle(ObjectId) override { return MethodId::None; }
   MethodId methodOfMemberName(ObjectId) override { return MethodId::None; }
   MethodHandleOffsets handleOffsets() override { return {}; }
 
-  jit::MethodHistory historyOf(MethodId) override { return {}; }
+  jit::MethodCounts historyOf(MethodId) override { return {}; }
   bool wasReached(MethodId, uint32_t) override { return true; }
   bool hasFailed(MethodId, uint32_t, DeoptReason) override { return false; }
   jit::BranchCounts branchCounts(MethodId, uint32_t) override { return {}; }

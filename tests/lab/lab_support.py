@@ -14,7 +14,7 @@ JDK = Path(os.environ["JAVA_HOME"])
 CLASSES = BUILD / "tests/lab-classes"
 PROGRAM = ("-cp", str(CLASSES), "Subject")
 # Makes a run's compilations the same each time.
-EXACT = ("-Xbatch", "-XX:Policy=threshold", "-XX:CompileOnly=Subject")
+EXACT = ("-Xbatch", "-XX:Policy=threshold", "-XX:CompileOnly=Subject", "-XX:CodeStore=off")
 
 HOSTILE_NAME = '=1+1::</script><img src=x onerror="document.title=1">,"<init>"()V'
 HOSTILE_EVENTS: list[dict[str, object]] = [

@@ -25,7 +25,7 @@ class Program:
     def run(self, *options: str) -> tuple[int, bytes] | None:
         """The exit status and the output, or None if it hangs."""
         # In a file, for a list of methods can be too long for a command line.
-        text = "".join(f'"{option}"\n' for option in ("-Xbatch", *options))
+        text = "".join(f'"{option}"\n' for option in ("-Xbatch", "-XX:CodeStore=off", *options))
         (self.scratch / "options").write_text(text, encoding="utf-8")
         try:
             result = subprocess.run(self.command, capture_output=True, stdin=subprocess.DEVNULL,

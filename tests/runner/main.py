@@ -35,6 +35,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--option", action="append", default=[], help="for jkiln, as in --option=-Xmx1g")
     parser.add_argument("--exclude", action="append", default=[], metavar="NAME", help="a folder or a case")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="cases run at once")
+    parser.add_argument("--prime", type=int, default=0, help="so many runs first fill the code store")
     parser.add_argument("--runs", type=int, default=1, help="with --time: the median of so many")
     parser.add_argument("--iterations", type=int, default=0, help="with --time: in place of each case's own")
     mode = parser.add_mutually_exclusive_group()
@@ -47,7 +48,7 @@ def main() -> int:
     arguments = parse_arguments()
     build, jdk = arguments.build.resolve(), arguments.jdk.resolve()
     tiers = [TIERS[name] for name in arguments.tier or ["hotspot" if arguments.record else "mixed"]]
-    runner = Runner(jkiln_in(build), jdk, arguments.option)
+    runner = Runner(jkiln_in(build), jdk, arguments.option, arguments.prime)
     try:
         cases = find_cases(arguments.paths, arguments.exclude, build / "cases")
         compile_cases(cases, jdk)

@@ -28,8 +28,11 @@ TIERS = [
     Tier("quick-speculating", (*SPECULATING, "-XX:Tiers=quick"), slowness=5),
     Tier("quick", (*COMPILING, "-Xcomp", "-XX:Tiers=quick"), slowness=5),
     Tier("speculating", SPECULATING, slowness=20),
+    Tier("restored", SPECULATING, slowness=20),
     Tier("compiled", (*COMPILING, "-Xcomp", "-XX:Tiers=llvm"), slowness=20),
 ]
+# All programs share one code store in these tiers, so the second runs what the first compiled.
+STORING = ("speculating", "restored")
 EVENTS = {"compiled": "compiled", "osr": "replaced on the stack", "deoptimized": "deoptimized"}
 
 Counts = collections.Counter[str]
@@ -80,13 +83,17 @@ def compare(runner: Runner, case: Case, seeds: Sequence[int], tiers: list[Tier])
     failed: set[int] = set()
     log = case.source.with_suffix(".jsonl")
     for tier in tiers:
-        logging = Tier(tier.name, (*tier.options, f"-XX:EventLog={log}"), tier.slowness)
+        store = case.source.with_name("code.db") if tier.name in STORING else "off"
+        options = (*tier.options, f"-XX:EventLog={log}", f"-XX:CodeStore={store}")
+        logging = Tier(tier.name, options, tier.slowness)
         for seed, complaint in disagreements(runner, case, logging, expected).items():
             failed.add(seed)
             repeat = shlex.join([*tier.options, "-cp", str(case.jar), case.source.stem, str(seed)])
             print(f"FAIL seed {seed} ({tier.name})\n    {complaint}\n    to repeat: {repeat}", flush=True)
         if tier.name == "speculating":
             counts = count_programs_by_event(log)
+        if tier.name == "restored":
+            counts["restored"] = count_programs_by_event(log)["restored"]
         log.unlink(missing_ok=True)
     if not failed:
         case.jar.unlink()
@@ -109,6 +116,8 @@ def main() -> int:
     runner = Runner(jkiln_in(build), jdk, arguments.option)
     folder = build / "random"
     folder.mkdir(exist_ok=True)
+    for stale in folder.glob("code.db*"):
+        stale.unlink()
 
     seeds = range(arguments.first, arguments.first + arguments.count)
     batches = [seeds[start:start + BATCH_SIZE] for start in range(0, len(seeds), BATCH_SIZE)]
@@ -129,6 +138,10 @@ def main() -> int:
         print("While speculating:", ", ".join(f"{totals[kind]} {text}" for kind, text in EVENTS.items()))
         if not all(totals[kind] for kind in EVENTS):
             return 1
+        if any(tier.name == "restored" for tier in tiers):
+            print(f"From the store: {totals['restored']}")
+            if not totals["restored"]:
+                return 1
     return 1 if totals["failed"] else 0
 
 

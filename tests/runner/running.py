@@ -85,9 +85,17 @@ class Runner:
     jkiln: Path
     jdk: Path
     extra_options: list[str]
+    priming_runs: int = 0
 
     def run(self, case: Case, tier: Tier, arguments: tuple[str, ...] = ()) -> Outcome:
-        """Runs the case in an empty folder, with an empty cache."""
+        """Runs the case in an empty folder, with a cache that only the priming runs have filled."""
+        with tempfile.TemporaryDirectory() as cache:
+            for _ in range(0 if tier.name.startswith("hotspot") else self.priming_runs):
+                if (outcome := self.run_once(case, tier, arguments, cache)).complaints(case):
+                    return outcome
+            return self.run_once(case, tier, arguments, cache)
+
+    def run_once(self, case: Case, tier: Tier, arguments: tuple[str, ...], cache: str) -> Outcome:
         vm = [str(self.jkiln), *self.extra_options]
         if tier.name.startswith("hotspot"):
             vm = [str(self.jdk / "bin/java")]
@@ -97,7 +105,7 @@ class Runner:
             work, stdout, stderr = (Path(scratch, name) for name in ("work", "stdout", "stderr"))
             work.mkdir()
             environment = {name: text for name, text in os.environ.items() if name not in UNWANTED_VARIABLES}
-            environment.update(JAVA_HOME=str(self.jdk), XDG_CACHE_HOME=scratch, LC_ALL="C.UTF-8", TZ="UTC")
+            environment.update(JAVA_HOME=str(self.jdk), XDG_CACHE_HOME=cache, LC_ALL="C.UTF-8", TZ="UTC")
             start = time.monotonic()
             with stdout.open("wb") as out, stderr.open("wb") as err:
                 process = subprocess.Popen(command, cwd=work, env=environment, stdin=subprocess.DEVNULL,

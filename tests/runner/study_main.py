@@ -43,7 +43,7 @@ class Lab:
         measured = json.loads(self.run("jkiln-lab", "sweep", "--json", f"--runs={runs}", "--", *program))
         names = [row["policy"] for row in measured]
 
-        self.run("jkiln", "-XX:EventLog=log", *program)
+        self.run("jkiln", "-XX:CodeStore=off", "-XX:EventLog=log", *program)
         policies = [f"--policy={name},log=log" if name == "replay" else f"--policy={name}" for name in names]
         logged, *predicted = json.loads(self.run("jkiln-lab", "simulate", "--json", *policies, "log"))
         of_default = measured[names.index(logged["policy"])]

@@ -25,7 +25,8 @@ class Tiering(unittest.TestCase):
     def run_vm(self, method: str, turns: int, result: int, *options: str) -> None:
         self.log = Path(self.enterContext(tempfile.TemporaryDirectory())) / "log"
         command = [str(BUILD / "bin/jkiln"), f"-XX:EventLog={self.log}", "-XX:Tiers=quick", *options,
-                   f"-XX:CompileOnly=Tiering::{method}", "-cp", str(CLASSES), "Tiering", method, str(turns)]
+                   "-XX:CodeStore=off", f"-XX:CompileOnly=Tiering::{method}",
+                   "-cp", str(CLASSES), "Tiering", method, str(turns)]
         self.assertEqual(subprocess.check_output(command, encoding="utf-8", timeout=300), f"{result}\n")
 
     def events(self, kind: str) -> list[dict[str, Any]]:

@@ -9,8 +9,8 @@ namespace {
 constexpr std::string_view kInterpreter = "interpreter";
 
 Contender jkilnWith(const std::string& jkiln, const std::string& tier) {
-  if (tier == "all") return {"all tiers", {jkiln}};
-  return {tier, {jkiln, tier == kInterpreter ? "-Xint" : "-XX:Tiers=" + tier}};
+  if (tier == "all") return {"all tiers", {jkiln, kNoStore}};
+  return {tier, {jkiln, kNoStore, tier == kInterpreter ? "-Xint" : "-XX:Tiers=" + tier}};
 }
 
 }  // namespace

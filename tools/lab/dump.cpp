@@ -44,7 +44,7 @@ Result<std::vector<Part>> compilationsOf(const std::string& pattern, const Argum
   const ScratchFolder scratch = LAB_TRY(ScratchFolder::create());
   const std::string logPath = scratch.file("events.jsonl");
   std::vector<Contender> run = {
-      {"jkiln", {LAB_TRY(findJkiln()), "-XX:EventLog=" + logPath, "-XX:PrintIR=" + pattern}}};
+      {"jkiln", {LAB_TRY(findJkiln()), kNoStore, "-XX:EventLog=" + logPath, "-XX:PrintIR=" + pattern}}};
   LAB_TRY(runInTurns(run, program, 1, scratch));
   const RunLog log = LAB_TRY(RunLog::read(logPath));
   if (log.listings.empty()) {

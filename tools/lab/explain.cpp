@@ -65,6 +65,21 @@ const Glossary kExits = {
     {"cache-full", "the code cache was full, and it was among the longest idle"},
 };
 
+// With the subject.
+const Glossary kObjections = {
+    {"changed-class", "the class {} is not the one that it was compiled for"},
+    {"changed-link", "a name in {} leads to something else now"},
+    {"changed-constant", "a constant in {} has another value"},
+    {"new-subclass", "it assumed that there was no class below, or method overriding, {}"},
+    {"not-yet-known", "by the end of the run {} was still not loaded, initialized or linked as it needs"},
+    {"other-machine", "it is for another VM build, JDK, processor or mode"},
+    {"tier-off", "-XX:Tiers rules its compiler out"},
+    {"kept-failing", "its guesses kept failing in an earlier run"},
+    {"damaged", "its record is damaged"},
+    {"too-late", "the run ended just as it came to fit"},
+    {"not-installed", "{}"},
+};
+
 std::string_view lookUp(const Glossary& glossary, std::string_view reason) {
   const auto found = glossary.find(reason);
   return found != glossary.end() ? found->second : reason;
@@ -94,6 +109,7 @@ class Story {
     const size_t summaryLength = sentences_.size();
     std::ranges::for_each(method_.decisions, [&](const LoggedDecision& each) { tellDecision(each); });
     std::ranges::for_each(method_.compilations, [&](const Compilation* each) { tellCompilation(*each); });
+    std::ranges::for_each(method_.declined, [&](const Declined& each) { tellDeclined(each); });
     std::ranges::sort(std::span(sentences_).subspan(summaryLength), {}, &Sentence::ms);
     tellInliningElsewhere();
     return std::move(sentences_);
@@ -153,12 +169,28 @@ class Story {
                                  decision.counts.loops, action, grounds));
   }
 
+  void tellDeclined(const Declined& declined) {
+    const auto known = kObjections.find(declined.reason);
+    const std::string grounds = known != kObjections.end()
+                                    ? fmt::format(fmt::runtime(known->second), declined.subject)
+                                    : declined.reason;
+    say(declined.ms, fmt::format("The store's {} code for {} was not used: {}.", nameOf(declined.level),
+                                 subjectOf(declined.osrBci), grounds));
+  }
+
   void tellCompilation(const Compilation& compilation) {
     const std::string subject = subjectOf(compilation.osrBci);
     if (compilation.isRefused) {
       say(compilation.ms, fmt::format("A compilation of {} by {} gave no code: {}.", subject,
                                       compilerOf(compilation.level), compilation.reason));
       return;
+    }
+    if (compilation.isRestored) {
+      say(compilation.ms,
+          fmt::format(
+              "The store had {} bytes of {} code for {}, which were checked and installed in {:.2f} ms.",
+              compilation.codeBytes, nameOf(compilation.level), subject, compilation.wallMillis));
+      return tellEnd(compilation);
     }
     Sentence& sentence =
         say(compilation.ms,

@@ -2,8 +2,6 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <cerrno>
-#include <cstring>
 #include <span>
 
 #include "tools/lab/commands.h"
@@ -32,12 +30,7 @@ class CommandLine {
 
   int run() {
     CLI11_PARSE(app_, static_cast<int>(own_.size()), own_.data());
-    if (result_ && std::fflush(stdout) != 0)
-      result_ = failure("cannot write the output: {}", std::strerror(errno));
-    if (result_) return 0;
-    std::fflush(stdout);
-    fmt::print(stderr, "jkiln-lab: error: {}\n", result_.error());
-    return 1;
+    return exitStatusOf("jkiln-lab", result_);
   }
 
  private:

@@ -68,6 +68,7 @@ jit::MethodSize sizeOf(const MethodLog& method) {
 jit::CostModel costsOf(const RunLog& log) {
   jit::CostModel costs;
   for (const Compilation& compilation : log.compilations) {
+    if (compilation.isRestored) continue;
     costs.observe(compilation.level, sizeOf(*compilation.method), compilation.cpuMillis);
   }
   return costs;

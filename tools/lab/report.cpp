@@ -27,7 +27,13 @@ double compileMillisOf(const MethodLog& method) {
 }
 
 bool isOfInterest(const MethodLog& method) {
-  return method.totalMillis() > 0 || !method.compilations.empty();
+  return method.totalMillis() > 0 || !method.compilations.empty() || !method.declined.empty();
+}
+
+// Whether code came from the store, or else why the last that it had did not.
+std::string storeOutcome(const MethodLog& method) {
+  if (std::ranges::any_of(method.compilations, &Compilation::isRestored)) return "restored";
+  return method.declined.empty() ? "" : method.declined.back().reason;
 }
 
 std::string paybackName(const MethodLog& method) {
@@ -68,6 +74,7 @@ json dataOf(const Compilation& compilation) {
           {"level", nameOf(compilation.level)},
           {"loop", compilation.osrBci ? json(*compilation.osrBci) : json()},
           {"refusal", compilation.isRefused ? compilation.reason : ""},
+          {"isRestored", compilation.isRestored},
           {"ms", rounded(compilation.ms)},
           {"cpuMs", rounded(compilation.cpuMillis)},
           {"waitedMs", rounded(compilation.waitedMillis)},
@@ -84,8 +91,15 @@ json dataOf(const Compilation& compilation) {
 json dataOf(const RunLog& log) {
   json names = json::array();
   json methods = json::array();
+  json declined = json::array();
   for (const MethodLog& method : log.methods) {
     names.push_back(stableName(method.name));
+    for (const Declined& each : method.declined) {
+      declined.push_back({{"method", method.index},
+                          {"level", nameOf(each.level)},
+                          {"reason", each.reason},
+                          {"subject", each.subject}});
+    }
     if (!isOfInterest(method)) continue;
     methods.push_back({{"method", method.index},
                        {"level", nameOf(method.bestLevel())},
@@ -100,6 +114,8 @@ json dataOf(const RunLog& log) {
   }
   return {{"title", log.path},
           {"policy", log.policy.empty() ? "none (-Xint)" : log.policy},
+          {"store", log.store},
+          {"declined", std::move(declined)},
           {"isCutOff", !log.hasEnded},
           {"endMs", log.endMs},
           {"pauseMs", log.pauseMillis},
@@ -121,7 +137,8 @@ void addMethods(const RunLog& log, Table& table) {
   for (const MethodLog* method : methods) {
     table.rows.push_back({log.path, method->totalMillis(), method->sampledMillis[placeOf(Level::Interpreter)],
                           std::string(nameOf(method->bestLevel())), compileMillisOf(*method),
-                          paybackName(*method), missedMillis(log, *method), method->name});
+                          paybackName(*method), missedMillis(log, *method), storeOutcome(*method),
+                          method->name});
   }
 }
 
@@ -136,6 +153,7 @@ Result<> report(const ReportOptions& options, Format format) {
                           {"compileMs", "compile (ms)", 1},
                           {"payback", "payback"},
                           {"missedMs", "missed (ms)"},
+                          {"store", "store"},
                           {"method", "method"}}};
   for (const std::string& path : options.logs) {
     std::error_code absent;

@@ -16,6 +16,9 @@ std::unexpected<std::string> failure(fmt::format_string<Arguments...> format, Ar
   return std::unexpected(fmt::format(format, std::forward<Arguments>(arguments)...));
 }
 
+// Ends a command: flushes its output, and prints its failure.
+int exitStatusOf(std::string_view tool, Result<> result);
+
 }  // namespace jkiln::lab
 
 // The value of a Result, or a return with its failure.

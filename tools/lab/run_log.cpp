@@ -30,12 +30,18 @@ class Reader {
     log_.endMs = std::max(log_.endMs, ms_);
     if (kind == "sampled") return readSample(event);
     if (kind == "decided") return readDecision(event);
-    if (kind == "compiled" || kind == "refused") return readCompilation(event);
+    if (kind == "compiled" || kind == "refused" || kind == "restored") return readCompilation(event);
     if (kind == "inlined") return readInlining(event);
     if (kind == "deoptimized") return readDeoptimization(event);
     if (kind == "invalidated" || kind == "evicted") return readRetirement(event);
     if (kind == "counted") return readCounts(event);
     if (kind == "configured") return readConfiguration(event);
+    if (kind == "declined") {
+      methodOf(event).declined.push_back({ms_, event.level(), osrBciOf(event),
+                                          std::string(event.text("reason")),
+                                          std::string(event.text("subject"))});
+    }
+    if (kind == "store" && log_.store.empty()) log_.store = event.text(event.has("path") ? "path" : "reason");
     if (kind == "loaded") log_.loadedMs.emplace(event.text("class"), ms_);
     if (kind == "collected") log_.pauseMillis += event.number("pauseMs");
     if (kind == "ended") log_.hasEnded = true;
@@ -124,10 +130,11 @@ class Reader {
     compilation.level = event.level();
     compilation.osrBci = osrBciOf(event);
     compilation.isRefused = isRefused;
+    compilation.isRestored = event.kind() == "restored";
     compilation.reason = event.text("reason");
     compilation.ms = ms_;
     compilation.wallMillis = event.number("micros") / 1000;
-    compilation.cpuMillis = event.number("cpuMicros") / 1000;
+    compilation.cpuMillis = event.number(compilation.isRestored ? "micros" : "cpuMicros") / 1000;
     compilation.waitedMillis = event.number("waitedMs");
     compilation.codeBytes = countIn(event, "codeBytes");
     compilation.cacheUsedBytes = event.number("cacheUsedBytes");

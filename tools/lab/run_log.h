@@ -48,8 +48,9 @@ struct Compilation {
   Level levelBefore = Level::Interpreter;
   std::optional<uint32_t> osrBci;
   bool isRefused = false;
-  std::string reason;  // For asking, or for refusing.
-  double ms = 0;       // When it ended.
+  bool isRestored = false;  // From the code store.
+  std::string reason;       // For asking, or for refusing.
+  double ms = 0;            // When it ended.
   double wallMillis = 0;
   double cpuMillis = 0;
   double waitedMillis = 0;
@@ -62,6 +63,15 @@ struct Compilation {
   std::optional<double> retiredMs;
   std::string retirement;  // The reason.
   bool isEvicted = false;
+};
+
+// Stored code that was not installed.
+struct Declined {
+  double ms;
+  Level level;
+  std::optional<uint32_t> osrBci;
+  std::string reason;
+  std::string subject;
 };
 
 struct LoggedDecision {
@@ -89,6 +99,7 @@ struct MethodLog {
   MillisByPlace sampledMillis{};
   std::vector<LoggedDecision> decisions;
   std::vector<const Compilation*> compilations;
+  std::vector<Declined> declined;
 
   jit::Counters finalCounts() const { return counts.empty() ? jit::Counters{} : counts.back().counts; }
   double totalMillis() const;
@@ -130,6 +141,7 @@ struct RunLog {
 
   std::string path;
   std::string policy;  // Empty under -Xint.
+  std::string store;   // Its path, or why there is none. Empty if it is off.
   jit::Resources resources;
   double cacheBytes = 0;
   double endMs = 0;

@@ -21,7 +21,7 @@ double secondsOf(const timeval& time) {
   return static_cast<double>(time.tv_sec) + static_cast<double>(time.tv_usec) / 1e6;
 }
 
-Result<pid_t> spawn(Arguments command, const std::string& outputPath, const std::string& errorsPath) {
+Result<pid_t> spawn(Arguments command, const posix_spawn_file_actions_t* actions) {
   std::vector<char*> words;
   words.reserve(command.size() + 1);
   for (std::string& word : command) {
@@ -29,17 +29,30 @@ Result<pid_t> spawn(Arguments command, const std::string& outputPath, const std:
   }
   words.push_back(nullptr);
 
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, words[0], actions, nullptr, words.data(), environ);
+  if (error != 0) return failure("cannot run {}: {}", command[0], std::strerror(error));
+  return child;
+}
+
+Result<pid_t> spawn(const Arguments& command, const std::string& outputPath, const std::string& errorsPath) {
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   constexpr int kAnew = O_WRONLY | O_CREAT | O_TRUNC;
   posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
   posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, outputPath.c_str(), kAnew, S_IRUSR | S_IWUSR);
   posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, errorsPath.c_str(), kAnew, S_IRUSR | S_IWUSR);
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, words[0], &actions, nullptr, words.data(), environ);
+  Result<pid_t> child = spawn(command, &actions);
   posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) return failure("cannot run {}: {}", command[0], std::strerror(error));
   return child;
+}
+
+Result<int> waitFor(pid_t child, const std::string& name, rusage* usage) {
+  int status = 0;
+  if (TEMP_FAILURE_RETRY(wait4(child, &status, 0, usage)) < 0) {
+    return failure("cannot wait for {}: {}", name, std::strerror(errno));
+  }
+  return WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status);
 }
 
 std::string_view endOf(std::string_view text) {
@@ -68,20 +81,21 @@ Result<std::string> findJkiln() {
   return os::parentPath(*self) + "/jkiln";
 }
 
+Result<int> runAttached(const Arguments& command) {
+  return waitFor(LAB_TRY(spawn(command, nullptr)), command[0], nullptr);
+}
+
 Result<Measurement> measure(const Arguments& command, const ScratchFolder& scratch) {
   const std::string outputPath = scratch.file("output");
   const std::string errorsPath = scratch.file("errors");
   const int64_t startNanos = os::monotonicNanos();
   const pid_t child = LAB_TRY(spawn(command, outputPath, errorsPath));
-  int status = 0;
   rusage usage{};
-  if (TEMP_FAILURE_RETRY(wait4(child, &status, 0, &usage)) < 0) {
-    return failure("cannot wait for {}: {}", command[0], std::strerror(errno));
-  }
+  const int status = LAB_TRY(waitFor(child, command[0], &usage));
   return Measurement{.seconds = static_cast<double>(os::monotonicNanos() - startNanos) / 1e9,
                      .cpuSeconds = secondsOf(usage.ru_utime) + secondsOf(usage.ru_stime),
                      .peakMebibytes = static_cast<double>(usage.ru_maxrss) / 1024,
-                     .status = WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status),
+                     .status = status,
                      .output = os::readFile(outputPath).value_or(""),
                      .errors = os::readFile(errorsPath).value_or("")};
 }

@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "tools/lab/result.h"
@@ -36,8 +37,13 @@ struct Measurement {
   std::string errors;
 };
 
+// What a run compiles must not depend on the runs before it. The program's own arguments may name a store.
+inline constexpr const char* kNoStore = "-XX:CodeStore=off";
+
 // The `jkiln` beside this program.
 Result<std::string> findJkiln();
+// With the standard streams of this process. Returns its status, as a shell gives it.
+Result<int> runAttached(const Arguments& command);
 // Its standard input is empty.
 Result<Measurement> measure(const Arguments& command, const ScratchFolder& scratch);
 

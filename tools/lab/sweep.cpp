@@ -90,11 +90,11 @@ Result<> sweep(const SweepOptions& options, Format format) {
     if (!needsHindsight(setting)) LAB_TRY(jit::createPolicy(setting));
     const std::string policy =
         needsHindsight(setting) ? fmt::format("{},log={}", setting, earlierPath) : setting;
-    contenders.push_back({setting, {jkiln, "-XX:Policy=" + policy, "-XX:EventLog=" + logPath}});
+    contenders.push_back({setting, {jkiln, kNoStore, "-XX:Policy=" + policy, "-XX:EventLog=" + logPath}});
   }
   if (std::ranges::any_of(settings, needsHindsight)) {
     std::vector<Contender> earlier = {
-        {"the default policy, for replay", {jkiln, "-XX:EventLog=" + earlierPath}}};
+        {"the default policy, for replay", {jkiln, kNoStore, "-XX:EventLog=" + earlierPath}}};
     LAB_TRY(runInTurns(earlier, options.program, 1, scratch));
   }
   std::vector<Compiling> sums(contenders.size());

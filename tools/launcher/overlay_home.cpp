@@ -103,14 +103,6 @@ Result<std::string> createHome(const Jdk& jdk, const std::string& home, const st
   return home;
 }
 
-std::optional<std::string> cacheFolder() {
-  if (const char* cache = std::getenv("XDG_CACHE_HOME"); cache != nullptr && *cache == '/')
-    return fmt::format("{}/jkiln", cache);
-  if (const char* home = std::getenv("HOME"); home != nullptr && *home == '/')
-    return fmt::format("{}/.cache/jkiln", home);
-  return std::nullopt;
-}
-
 // Programs are run from this folder, so nobody else may be able to write to it.
 Result<std::string> privateTemporaryFolder() {
   const char* base = std::getenv("TMPDIR");
@@ -146,7 +138,7 @@ Result<std::string> findOrCreateHome(const Jdk& jdk, const std::string& libraryF
     std::string home = fmt::format("{}/home-{:016x}", folder, XXH3_64bits(key.data(), key.size()));
     return isHomeFor(jdk, home) ? home : createHome(jdk, home, libjvm);
   };
-  if (std::optional<std::string> cache = cacheFolder()) {
+  if (std::optional<std::string> cache = os::cacheFolder()) {
     if (Result<std::string> home = homeIn(*cache)) return home;
   }
   Result<std::string> temporary = privateTemporaryFolder();

@@ -125,7 +125,7 @@ JKILN_EXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* untypedArgumen
     return JNI_EINVAL;
   };
   if (const std::string error = configure(arguments); !error.empty()) return refuse(error);
-  const auto compiler = jit::createCompiler(options.compiler, options.threads.processorCount);
+  const auto compiler = jit::createCompiler(options);
   if (!compiler) return refuse(compiler.error());
   raiseOpenFileLimit();
   return createVm(options, {.interpreter = createInterpreter(), .compiler = *compiler}, vm,

@@ -221,8 +221,8 @@ Expansion isCompileConstant(Call call) { return call.number(call[0]->has(trait::
 Expansion profileBoolean(Call call) {
   if (!call[1]->is(Op::ObjectConstant)) return std::nullopt;
   const auto neverWas = [&](uint32_t outcome) {
-    return call.facts.read(call[1]->objectId(), kArrayDataOffset + outcome * sizeof(int32_t), JavaType::Int)
-               .bits == 0;
+    const uint32_t offset = kArrayDataOffset + outcome * sizeof(int32_t);
+    return call.facts.read(call[1]->objectId(), offset, JavaType::Int, Constancy::Guess).bits == 0;
   };
   if (neverWas(0) == neverWas(1)) return call[0];
   Node* usual = call.number(neverWas(0) ? 1 : 0);

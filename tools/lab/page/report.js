@@ -29,7 +29,8 @@ function figures(run) {
     ['policy', run.policy],
     [run.isCutOff ? 'until the log is cut off' : 'run time', `${(run.endMs / 1000).toFixed(2)} s`],
     ['compile CPU', `${(sum(run.compilations.map((each) => each.cpuMs)) / 1000).toFixed(2)} s`],
-    ['compilations', run.compilations.length],
+    ['compilations', run.compilations.filter((each) => !each.isRestored).length],
+    ['from the store', run.compilations.filter((each) => each.isRestored).length],
     ['wasted', wasted.length],
     ['deoptimizations', sum(run.compilations.map((each) => each.exits.length))],
     ['interpreted', `${(100 * run.places[0] / (sum(run.places) || 1)).toFixed(0)}%`],
@@ -50,7 +51,7 @@ function timeByTier(run) {
 
 function compileTimeline(run) {
   const datasets = ['llvm', 'quick', 'profiling'].map((level) => {
-    const points = run.compilations.filter((each) => each.level === level)
+    const points = run.compilations.filter((each) => each.level === level && !each.isRestored)
       .map((each) => ({x: each.ms / 1000, y: Math.max(each.cpuMs, 0.01), name: run.names[each.method]}));
     return series(level, colors[level], points, {pointRadius: 1.5, borderWidth: 0});
   });
@@ -81,9 +82,10 @@ function describe(run, compilation) {
       `${'  '.repeat(depth)}@${bci} ${isInlined ? 'inlined' : 'called'} (${reason}, ×${frequency}) ${run.names[callee]}`));
   const exits = compilation.exits.slice(0, 20).map((exit) =>
     element('div', {}, `Deoptimized at ${exit.ms} ms (${exit.reason}), at bytecode ${exit.bci} of ${run.names[exit.site]}`));
+  const origin = compilation.isRestored ? 'Came from the store in' : `Waited ${compilation.waitedMs} ms and took`;
   return element('div', {},
     element('h3', {}, `${compilation.level}${entry}, at ${compilation.ms} ms`),
-    element('div', {}, `Waited ${compilation.waitedMs} ms and took ${compilation.cpuMs} ms. ${outcome}`),
+    element('div', {}, `${origin} ${compilation.cpuMs} ms. ${outcome}`),
     ...exits,
     compilation.retirement ? element('div', {}, `Retired: ${compilation.retirement}`) : '',
     element('div', {className: 'tree'}, ...calls));
@@ -153,6 +155,17 @@ function deoptimizations(run) {
   ], rows, 1);
 }
 
+function storedCode(run) {
+  const restored = run.compilations.filter((each) => each.isRestored)
+    .map(({method, level}) => ({method, level, reason: 'restored', subject: ''}));
+  return table([
+    methodColumn(run),
+    levelColumn,
+    {heading: 'Outcome', value: (row) => row.reason},
+    {heading: 'Because of', value: (row) => row.subject, isName: true},
+  ], [...restored, ...run.declined], 2);
+}
+
 function differences() {
   const times = new Map();
   runs.forEach((run, index) => run.methods.forEach((row) => {
@@ -178,3 +191,6 @@ if (runs.length > 1) section('Differences', 'The time of each method in each run
 forEachRun('Hot methods missed', 'The best tier would have saved more than it cost, by an estimate.', missed);
 forEachRun('Compilations wasted', 'They cost more than they saved, by an estimate.', wasted);
 forEachRun('Deoptimizations', '', deoptimizations);
+if (runs.some((run) => run.store)) {
+  forEachRun('Code store', 'What came from it, and why the rest was declined.', storedCode);
+}

@@ -1,0 +1,125 @@
+#include <algorithm>
+
+#include "jit/facts/vm_facts.h"
+#include "runtime/execution/compiled_method.h"
+#include "runtime/loading/fingerprints.h"
+
+// What VmFacts says of a profile: the sum of this run's and that of earlier ones.
+namespace jkiln::jit {
+
+const SavedProfile* VmFacts::savedProfileOf(MethodId method) {
+  if (past_ == nullptr) return nullptr;
+  savedProfiles_.resize(inquiry_.methods().size());
+  std::optional<const SavedProfile*>& saved = savedProfiles_[Inquiry::indexOf(method)];
+  if (!saved) {
+    const Containment::Pause pause;
+    saved = about(method).code != nullptr ? past_->profileOf(*inquiry_[method]) : nullptr;
+  }
+  return *saved;
+}
+
+const SavedProfile::Site* VmFacts::savedSiteAt(MethodId method, uint32_t bci, size_t counts) {
+  const SavedProfile* saved = savedProfileOf(method);
+  const SavedProfile::Site* site = saved != nullptr ? saved->siteAt(bci) : nullptr;
+  return site != nullptr && site->counts.size() == counts ? site : nullptr;
+}
+
+MethodCounts VmFacts::historyOf(MethodId method) {
+  const MethodProfile& profile = profileOf(method);
+  MethodCounts history{.hasProfile = wasReached(method, 0),
+                       .calls = profile.calls,
+                       .loops = profile.loops,
+                       .deoptimizations = profile.deoptimizations};
+  if (const SavedProfile* saved = savedProfileOf(method)) {
+    history.calls += saved->calls;
+    history.loops += saved->loops;
+  }
+  if (inquiry_[method]->compiled.load() != nullptr) {
+    // Code is released only while the world is stopped.
+    const HeapScope scope(thread_);
+    const CompiledMethod* code = inquiry_[method]->compiled.load();
+    if (code != nullptr && code->level == Level::Llvm) history.compiledBytes = code->code.size();
+  }
+  return history;
+}
+
+bool VmFacts::wasReached(MethodId method, uint32_t bci) {
+  if (profileOf(method).reached(bci)) return true;
+  const SavedProfile* saved = savedProfileOf(method);
+  return saved != nullptr && saved->wasReached(bci);
+}
+
+bool VmFacts::hasFailed(MethodId method, uint32_t bci, DeoptReason reason) {
+  if (profileOf(method).hasFailed(bci, reason)) return true;
+  const SavedProfile* saved = savedProfileOf(method);
+  return saved != nullptr && std::ranges::count(saved->failures, SavedProfile::Failure{bci, reason}) != 0;
+}
+
+BranchCounts VmFacts::branchCounts(MethodId method, uint32_t bci) {
+  const MethodProfile& profile = profileOf(method);
+  BranchCounts counts{.taken = profile.takenCount(bci), .notTaken = profile.notTakenCount(bci)};
+  if (const SavedProfile::Site* saved = savedSiteAt(method, bci, 2)) {
+    counts.taken += saved->counts[0];
+    counts.notTaken += saved->counts[1];
+  }
+  return counts;
+}
+
+std::vector<uint32_t> VmFacts::switchCounts(MethodId method, uint32_t bci, uint32_t rows) {
+  const MethodProfile& profile = profileOf(method);
+  std::vector<uint32_t> counts(rows + 1, profile.defaultCount(bci));
+  for (uint32_t row = 0; row < rows; ++row) {
+    counts[row] = profile.caseCount(bci, row);
+  }
+  if (const SavedProfile::Site* saved = savedSiteAt(method, bci, counts.size())) {
+    std::ranges::transform(counts, saved->counts, counts.begin(), std::plus());
+  }
+  return counts;
+}
+
+ClassId VmFacts::idOfSeen(Class* klass) {
+  const size_t known = inquiry_.classes().size();
+  const ClassId id = inquiry_.idOf(klass);
+  if (inquiry_.classes().size() != known)
+    record_.push_back({{Question::Kind::SeenClass}, std::to_underlying(id)});
+  return id;
+}
+
+// A class that this run has not loaded counts among the others.
+void VmFacts::addSavedTypes(SeenTypes& seen, const SavedProfile::Site& site, const Loader* loader) {
+  seen.otherCount += site.counts[0];
+  seen.nullCount += site.counts[1];
+  for (const auto [fingerprint, count] : site.classes) {
+    const auto same = std::ranges::find(
+        seen.rows, fingerprint, [&](const SeenTypes::Row& row) { return inquiry_[row.klass]->fingerprint; });
+    if (same != seen.rows.end()) {
+      same->count += count;
+    } else if (Class* klass = findByFingerprint(fingerprint, loader);
+               klass != nullptr && seen.rows.size() < TypeProfile().rows.size()) {
+      seen.rows.push_back({idOfSeen(klass), count});
+    } else {
+      seen.otherCount += count;
+    }
+  }
+}
+
+SeenTypes VmFacts::seenTypes(MethodId method, uint32_t bci) {
+  const TypeProfile* live = profileOf(method).types(bci);
+  const SavedProfile::Site* saved = savedSiteAt(method, bci, 2);
+  if (live == nullptr && saved == nullptr) return {};
+  const HeapScope scope(thread_);
+  const TypeProfile profile = live != nullptr ? *live : TypeProfile();
+  SeenTypes seen{.otherCount = profile.otherCount, .nullCount = profile.nullCount};
+  for (const TypeProfile::Row& row : profile.rows) {
+    if (row.klass != nullptr && row.count != 0) seen.rows.push_back({idOfSeen(row.klass), row.count});
+  }
+  if (saved != nullptr) addSavedTypes(seen, *saved, inquiry_[method]->holder->loader);
+  seen.total = seen.otherCount + seen.nullCount;
+  for (const SeenTypes::Row& row : seen.rows) {
+    seen.total += row.count;
+  }
+  std::ranges::sort(seen.rows, std::greater(), &SeenTypes::Row::count);
+  return seen;
+}
+
+}  // namespace jkiln::jit

@@ -1,0 +1,257 @@
+#include "jit/store/database.h"
+
+#include <fmt/core.h>
+
+#include "classfile/bytes.h"
+#include "runtime/loading/fingerprints.h"
+
+namespace jkiln::jit {
+namespace {
+
+constexpr int64_t kApplicationId = 0x6a6b6c6e;  // "jkln"
+// The longest that one process waits for another. Only threads in the background do, and the exit.
+constexpr int kPatienceMillis = 250;
+// Of one method, entry, level and machine. A method may need other code in each phase of its program.
+constexpr int64_t kMostVersions = 4;
+
+// Records of code have a table of their own, so that noting a use rewrites only a small row.
+constexpr std::string_view kTables = R"(
+  PRAGMA page_size = 8192;
+  PRAGMA auto_vacuum = INCREMENTAL;
+  BEGIN IMMEDIATE;
+  CREATE TABLE IF NOT EXISTS programs (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
+  CREATE TABLE IF NOT EXISTS code (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, program INTEGER, method INTEGER, machine INTEGER, loop INTEGER,
+    level INTEGER, checksum INTEGER, failed INTEGER DEFAULT 0, used INTEGER, UNIQUE (method, checksum));
+  CREATE TABLE IF NOT EXISTS records (
+    id INTEGER PRIMARY KEY REFERENCES code ON DELETE CASCADE, name TEXT, record BLOB);
+  CREATE TABLE IF NOT EXISTS profiles (
+    method INTEGER PRIMARY KEY, program INTEGER, checksum INTEGER, used INTEGER, record BLOB);
+  CREATE TABLE IF NOT EXISTS varying_fields (field INTEGER PRIMARY KEY);
+  PRAGMA application_id = {};
+  PRAGMA user_version = {};
+  COMMIT;
+)";
+
+// Nothing is synced: a crash of the process loses no commit, and after one of the machine checksums tell.
+constexpr const char* kSettings =
+    "PRAGMA synchronous = OFF; PRAGMA secure_delete = OFF; PRAGMA foreign_keys = ON";
+
+uint64_t checksumOf(std::span<const uint8_t> record, uint64_t key) {
+  return hashText(classfile::asText(record), key);
+}
+
+}  // namespace
+
+uint64_t CodeKey::checksumWith(std::span<const uint8_t> record) const {
+  return checksumOf(record, combineHashes(combineHashes(method, machine),
+                                          uint64_t{osrBci} << 8 | std::to_underlying(level)));
+}
+
+std::expected<std::unique_ptr<Database>, StoreProblem> Database::open(const std::string& path) {
+  const auto file = StoreFile::prepare(path);
+  if (!file) return std::unexpected(file.error());
+  std::unique_ptr<Database> database(new Database(*file));
+  if (const auto started = database->start(); !started) return std::unexpected(started.error());
+  // Again, for SQLite has now opened the files beside it.
+  if (const auto isPrivate = file->checkPrivacy(); !isPrivate) return std::unexpected(isPrivate.error());
+  return database;
+}
+
+std::expected<void, StoreProblem> Database::start() {
+  const auto refuse = [&](std::string_view cause) {
+    return std::unexpected(StoreProblem{fmt::format("{} {}", file_.path, cause)});
+  };
+  connection_.setPatience(kPatienceMillis);
+  // In one transaction, as another process may be making the tables. A truncated file still has its header.
+  connection_.runScript("PRAGMA writable_schema = ON; BEGIN");
+  const int64_t application = connection_.run("PRAGMA application_id");
+  const int64_t format = connection_.run("PRAGMA user_version");
+  const bool isEmpty = connection_.run("PRAGMA schema_version") == 0;
+  connection_.runScript("COMMIT; PRAGMA writable_schema = OFF");
+  if (connection_.hasFailed() && !connection_.isDamaged())
+    return refuse("cannot be read: " + connection_.errorMessage());
+
+  const bool isOurs = application == kApplicationId || (isEmpty && !connection_.hasFailed());
+  if (!isOurs && !file_.isDefault) return refuse("is not a code store");
+  if (application == kApplicationId && format > kStoreFormat) {
+    return refuse(fmt::format("has the format {}, and this jkiln reads up to {}", format, kStoreFormat));
+  }
+  if (!file_.isReadOnly) {
+    connection_.runScript(kSettings);
+    if (!isOurs || connection_.isDamaged()) connection_.reset();
+    connection_.runScript(kSettings);
+    if (connection_.run("PRAGMA user_version") != kStoreFormat) createTables();
+    connection_.runScript("PRAGMA journal_mode = WAL");
+    // Another process is making the same change, which every connection then follows.
+    if (connection_.isBusy()) connection_.clearError();
+  }
+  if (connection_.hasFailed()) return refuse("cannot be used: " + connection_.errorMessage());
+  return {};
+}
+
+void Database::createTables() { connection_.runScript(fmt::format(kTables, kApplicationId, kStoreFormat)); }
+
+void Database::recover() {
+  if (connection_.isDamaged() && !file_.isReadOnly) {
+    connection_.reset();
+    createTables();
+  }
+  if (connection_.hasFailed()) connection_.clearError();
+}
+
+bool Database::knowsProgram(std::string_view name) {
+  const bool knows = connection_.run("SELECT id FROM programs WHERE name = ?", name) != 0;
+  recover();
+  return knows;
+}
+
+int64_t Database::newestCodeRow() {
+  const int64_t row = connection_.run("SELECT max(id) FROM code");
+  recover();
+  return row;
+}
+
+std::vector<uint64_t> Database::varyingFields() {
+  std::vector<uint64_t> fields;
+  for (sql::Query rows = connection_.query("SELECT field FROM varying_fields"); rows.next();) {
+    fields.push_back(rows.number(0));
+  }
+  recover();
+  return fields;
+}
+
+std::vector<CodeVersion> Database::versionsOf(uint64_t method) {
+  std::vector<CodeVersion> versions;
+  for (sql::Query rows = connection_.query(
+           "SELECT id, machine, loop, level, checksum, failed FROM code WHERE method = ?", method);
+       rows.next();) {
+    const CodeKey key{.method = method,
+                      .machine = static_cast<uint64_t>(rows.number(1)),
+                      .osrBci = static_cast<uint32_t>(rows.number(2)),
+                      .level = rows.number(3) == std::to_underlying(Level::Llvm) ? Level::Llvm : Level::Quick,
+                      .checksum = static_cast<uint64_t>(rows.number(4))};
+    versions.push_back({.row = rows.number(0), .key = key, .hasFailed = rows.number(5) != 0});
+  }
+  recover();
+  return versions;
+}
+
+std::optional<std::vector<uint8_t>> Database::recordOf(const CodeVersion& version) {
+  std::optional<std::vector<uint8_t>> found;
+  if (sql::Query rows = connection_.query("SELECT record FROM records WHERE id = ?", version.row);
+      rows.next()) {
+    const std::span<const uint8_t> record = rows.bytes(0);
+    if (version.key.checksumWith(record) == version.key.checksum) found.emplace(record.begin(), record.end());
+  }
+  recover();
+  return found;
+}
+
+std::optional<std::vector<uint8_t>> Database::profileOf(uint64_t method) {
+  std::optional<std::vector<uint8_t>> found;
+  if (sql::Query rows = connection_.query("SELECT checksum, record FROM profiles WHERE method = ?", method);
+      rows.next()) {
+    const std::span<const uint8_t> record = rows.bytes(1);
+    if (checksumOf(record, method) == static_cast<uint64_t>(rows.number(0)))
+      found.emplace(record.begin(), record.end());
+  }
+  recover();
+  return found;
+}
+
+void Database::add(const StoreChanges::Code& code, int64_t program, int64_t nowMillis) {
+  const CodeKey& key = code.key;
+  const int64_t level = std::to_underlying(key.level);
+  connection_.run(
+      "REPLACE INTO code (program, method, machine, loop, level, checksum, used) VALUES (?, ?, ?, ?, ?, ?, "
+      "?)",
+      program, key.method, key.machine, key.osrBci, level, key.checksum, nowMillis);
+  connection_.run("INSERT INTO records VALUES (last_insert_rowid(), ?, ?)", code.methodName, code.record);
+  connection_.run(
+      "DELETE FROM code WHERE id IN (SELECT id FROM code WHERE method = ? AND machine = ? AND loop = ? "
+      "AND level = ? ORDER BY used DESC, id DESC LIMIT -1 OFFSET ?)",
+      key.method, key.machine, key.osrBci, level, kMostVersions);
+}
+
+Database::Written Database::write(std::string_view program, const StoreChanges& changes, int64_t nowMillis,
+                                  size_t maxBytes) {
+  if (file_.isReadOnly) return Written::Nothing;
+  connection_.run("BEGIN IMMEDIATE");
+  connection_.run("INSERT OR IGNORE INTO programs (name) VALUES (?)", program);
+  const int64_t programId = connection_.run("SELECT id FROM programs WHERE name = ?", program);
+  for (const CodeKey& key : changes.damaged) {
+    connection_.run("DELETE FROM code WHERE method = ? AND checksum = ?", key.method, key.checksum);
+  }
+  for (const CodeKey& key : changes.used) {
+    connection_.run("UPDATE code SET used = ? WHERE method = ? AND checksum = ?", nowMillis, key.method,
+                    key.checksum);
+  }
+  for (const StoreChanges::Code& code : changes.code) {
+    add(code, programId, nowMillis);
+  }
+  for (const CodeKey& key : changes.failed) {
+    connection_.run("UPDATE code SET failed = 1 WHERE method = ? AND checksum = ?", key.method, key.checksum);
+  }
+  for (const auto& [method, record] : changes.profiles) {
+    connection_.run("REPLACE INTO profiles VALUES (?, ?, ?, ?, ?)", method, programId,
+                    checksumOf(record, method), nowMillis, record);
+  }
+  for (const uint64_t field : changes.varyingFields) {
+    connection_.run("INSERT OR IGNORE INTO varying_fields VALUES (?)", field);
+  }
+  shrinkTo(maxBytes);
+  connection_.run("COMMIT");
+
+  Written written = Written::All;
+  if (connection_.hasFailed())
+    written = connection_.isBusy() || connection_.isDamaged() ? Written::NothingYet : Written::Nothing;
+  recover();
+  return written;
+}
+
+size_t Database::usedBytes() {
+  return (connection_.run("PRAGMA page_count") - connection_.run("PRAGMA freelist_count")) *
+         connection_.run("PRAGMA page_size");
+}
+
+// A profile stays while its method has code, or while older code does.
+void Database::shrinkTo(size_t maxBytes) {
+  if (usedBytes() > maxBytes) {
+    const size_t wantedBytes = maxBytes / 4 * 3;
+    while (usedBytes() > wantedBytes && connection_.run("SELECT count(*) FROM code") != 0) {
+      connection_.run(
+          "DELETE FROM code WHERE id IN (SELECT id FROM code ORDER BY used, id LIMIT (SELECT count(*) / 16 + "
+          "1 FROM code))");
+      connection_.run(
+          "DELETE FROM profiles WHERE used < (SELECT min(used) FROM code) AND method NOT IN (SELECT method "
+          "FROM code)");
+    }
+    if (usedBytes() > wantedBytes) connection_.runScript("DELETE FROM profiles; DELETE FROM varying_fields");
+    connection_.run(
+        "DELETE FROM programs WHERE id NOT IN (SELECT program FROM code UNION SELECT program FROM profiles)");
+  }
+  const auto fileBytes =
+      static_cast<size_t>(connection_.run("PRAGMA page_count") * connection_.run("PRAGMA page_size"));
+  if (fileBytes > maxBytes) connection_.runScript("PRAGMA incremental_vacuum");
+}
+
+std::expected<void, std::string> Database::outcome() {
+  if (!connection_.hasFailed()) return {};
+  return std::unexpected(fmt::format("cannot write {}: {}", file_.path, connection_.errorMessage()));
+}
+
+std::expected<void, std::string> Database::clear() {
+  connection_.runScript(
+      "BEGIN IMMEDIATE; DELETE FROM records; DELETE FROM code; DELETE FROM profiles; "
+      "DELETE FROM varying_fields; DELETE FROM programs; PRAGMA incremental_vacuum; COMMIT");
+  if (connection_.isDamaged()) recover();
+  return outcome();
+}
+
+std::expected<void, std::string> Database::pack() {
+  connection_.runScript("PRAGMA journal_mode = DELETE; VACUUM");
+  return outcome();
+}
+
+}  // namespace jkiln::jit

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <expected>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "jit/store/sqlite.h"
+#include "jit/store/store_file.h"
+#include "runtime/execution/level.h"
+
+// The tables of the store. docs/code-store.md describes them. It knows no VM, and is not thread-safe.
+namespace jkiln::jit {
+
+inline constexpr int kStoreFormat = 1;
+
+// One piece of code for a method.
+struct CodeKey {
+  uint64_t method = 0;   // A hash of the program's name and the method's fingerprint.
+  uint64_t machine = 0;  // See machine_key.h.
+  uint32_t osrBci = 0;
+  Level level = Level::Llvm;
+  uint64_t checksum = 0;  // Of the four above and the record.
+
+  uint64_t checksumWith(std::span<const uint8_t> record) const;
+};
+
+struct CodeVersion {
+  int64_t row = 0;  // Later ones are higher.
+  CodeKey key;
+  bool hasFailed = false;  // In some run it was retired for its failed guesses.
+};
+
+struct StoreChanges {
+  struct Code {
+    CodeKey key;
+    std::string methodName;
+    std::vector<uint8_t> record;
+  };
+  struct Profile {
+    uint64_t method;
+    std::vector<uint8_t> record;
+  };
+
+  std::vector<Code> code;
+  std::vector<Profile> profiles;
+  std::vector<CodeKey> used;
+  std::vector<CodeKey> failed;
+  std::vector<CodeKey> damaged;
+  std::vector<uint64_t> varyingFields;
+
+  bool empty() const {
+    return code.empty() && profiles.empty() && used.empty() && failed.empty() && damaged.empty() &&
+           varyingFields.empty();
+  }
+};
+
+class Database {
+ public:
+  // Makes the store if there is none. An empty `path` is the default one.
+  static std::expected<std::unique_ptr<Database>, StoreProblem> open(const std::string& path);
+
+  const StoreFile& file() const { return file_; }
+  // For jkiln-store's reports.
+  sql::Connection& connection() { return connection_; }
+
+  // A read that fails finds nothing, and so does one of a record that does not match its checksum.
+  bool knowsProgram(std::string_view name);
+  int64_t newestCodeRow();
+  std::vector<uint64_t> varyingFields();
+  std::vector<CodeVersion> versionsOf(uint64_t method);
+  std::optional<std::vector<uint8_t>> recordOf(const CodeVersion& version);
+  std::optional<std::vector<uint8_t>> profileOf(uint64_t method);
+
+  enum class Written : uint8_t { All, NothingYet, Nothing };
+  // All or nothing. It then drops what was least recently used, to stay within `maxBytes`.
+  Written write(std::string_view program, const StoreChanges& changes, int64_t nowMillis, size_t maxBytes);
+
+  std::expected<void, std::string> clear();
+  // Leaves one file, with no free space, that a read-only folder can hold.
+  std::expected<void, std::string> pack();
+
+ private:
+  explicit Database(const StoreFile& file) : file_(file), connection_(file.path, file.isReadOnly) {}
+
+  std::expected<void, StoreProblem> start();
+  void createTables();
+  // Ends an operation. If that has found damage, the store starts again, empty.
+  void recover();
+  std::expected<void, std::string> outcome();
+  void add(const StoreChanges::Code& code, int64_t program, int64_t nowMillis);
+  size_t usedBytes();
+  void shrinkTo(size_t maxBytes);
+
+  const StoreFile file_;
+  sql::Connection connection_;
+};
+
+}  // namespace jkiln::jit

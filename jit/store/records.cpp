@@ -1,0 +1,78 @@
+#include "jit/store/records.h"
+
+#include "jit/store/archive.h"
+
+// Archives find these by the namespace of the record.
+namespace jkiln {
+
+void transfer(auto& archive, SafepointTable& table) { table.transfer(archive); }
+
+void transfer(auto& archive, Safepoint& safepoint) {
+  archive(safepoint.returnOffset, safepoint.handlerOffset, safepoint.scope, safepoint.dataOffset);
+}
+
+void transfer(auto& archive, Scope& scope) { archive(scope.caller, scope.methodIndex, scope.bci); }
+
+void transfer(auto& archive, CompiledMethod::NullFault& fault) {
+  archive(fault.faultOffset, fault.handlerOffset);
+}
+
+namespace jit {
+
+void transfer(auto& archive, Relocation& relocation) {
+  archive(relocation.offset, relocation.type, relocation.symbol.kind, relocation.symbol.index,
+          relocation.addend);
+}
+
+void transfer(auto& archive, MachineCode& code) {
+  archive(code.bytes, code.relocations, code.externals, code.classes, code.methods, code.constants,
+          code.safepoints, code.nullFaults);
+}
+
+void transfer(auto& archive, Fact& fact) {
+  auto& [first, second, third] = fact.question.operands;
+  archive(fact.question.kind, first, second, third, fact.answer);
+}
+
+void transfer(auto& archive, Evidence::ClassEntry& entry) {
+  archive(entry.fingerprint, entry.leastState, entry.name);
+}
+
+void transfer(auto& archive, Evidence& evidence) {
+  archive(evidence.classes, evidence.methods, evidence.fields, evidence.names, evidence.facts);
+}
+
+void transfer(auto& archive, StoredCode& stored) { archive(stored.evidence, stored.code); }
+
+// To change any of the rest is to change the store's format.
+void transfer(auto& archive, SavedProfile::SeenClass& seen) { archive(seen.fingerprint, seen.count); }
+
+void transfer(auto& archive, SavedProfile::Site& site) { archive(site.bci, site.counts, site.classes); }
+
+void transfer(auto& archive, SavedProfile::Failure& failure) { archive(failure.bci, failure.reason); }
+
+void transfer(auto& archive, Credit& credit) {
+  archive(credit.osrBci, credit.sampledMillis, credit.workMillis);
+}
+
+void transfer(auto& archive, SavedProfile& profile) {
+  archive(profile.codeBytes, profile.calls, profile.loops, profile.reached, profile.sites, profile.failures,
+          profile.credits);
+}
+
+Blob encodeCode(const Evidence& evidence, const MachineCode& code) { return Encoder::encode(evidence, code); }
+
+std::optional<StoredCode> decodeCode(std::span<const uint8_t> bytes) {
+  return Decoder::decode<StoredCode>(bytes);
+}
+
+Blob encodeProfile(const SavedProfile& profile) { return Encoder::encode(profile); }
+
+std::optional<SavedProfile> decodeProfile(std::span<const uint8_t> bytes) {
+  std::optional<SavedProfile> profile = Decoder::decode<SavedProfile>(bytes);
+  if (profile && profile->reached.size() != (profile->codeBytes + 7) / 8) profile.reset();
+  return profile;
+}
+
+}  // namespace jit
+}  // namespace jkiln

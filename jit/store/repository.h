@@ -1,0 +1,76 @@
+#pragma once
+
+#include <mutex>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "jit/driver/compile_request.h"
+#include "jit/store/database.h"
+#include "jit/store/records.h"
+#include "runtime/support/options.h"
+
+namespace jkiln::jit {
+
+class VmFacts;
+
+// The store as one run sees it: what earlier runs of its program left, and what it has to add. The file is
+// opened at first need. Whatever goes wrong with it, this is then an empty store that keeps nothing.
+class Repository final : public PastRuns {
+ public:
+  explicit Repository(const Options& options);
+
+  // These may wait for the file, so they are for the Native state.
+  void open();
+  const SavedProfile* profileOf(const Method& method) override;
+  bool varies(const Field& field) override;
+  // Those of other machines too.
+  std::vector<CodeVersion> versionsOf(const Method& method);
+  // Nothing if it is damaged or gone.
+  std::optional<StoredCode> load(const CodeVersion& version);
+  // Before the code is installed, which uses it up.
+  StoreChanges::Code prepare(const CompileRequest& request, const VmFacts& facts, const MachineCode& code);
+  // After that, with the methods whose profiles it was made from.
+  void add(Thread& thread, StoreChanges::Code code, std::span<Method* const> methods);
+  // With no `credits`, it keeps those that it had.
+  void saveProfile(Thread& thread, const Method& method, const std::vector<Credit>* credits = nullptr);
+  // Returns whether there was anything to write.
+  bool flush(Thread& thread);
+  void close();
+
+  // These never wait for long.
+  bool mayHavePast() const { return mayHavePast_; }
+  uint64_t machine() const { return machine_; }
+  void noteUsed(const CodeKey& key);
+  void noteFailed(const CodeKey& key);
+  void noteVarying(const Field& field);
+
+ private:
+  uint64_t keyOf(const Method& method) const;
+  uint64_t keyOf(const Field& field) const;
+  void openFile();
+  void putBack(StoreChanges changes);
+
+  const Options& options_;
+  const std::string program_;
+  std::once_flag opened_;
+  std::atomic<bool> mayHavePast_ = true;
+  std::atomic<bool> isWritable_ = false;
+  uint64_t machine_ = 0;
+  int64_t newestRow_ = 0;  // What this run and its peers add is for later runs.
+
+  std::mutex fileMutex_;
+  std::unique_ptr<Database> database_;
+  std::unordered_map<uint64_t, std::optional<SavedProfile>> profiles_;  // As they were before this run.
+
+  // A stopped world takes it.
+  std::mutex changesMutex_;
+  StoreChanges changes_;
+  std::unordered_set<Method*> unsavedProfiles_;  // None can be unloaded.
+  std::unordered_set<uint64_t> varyingFields_;
+};
+
+// The main class or module, or the jar's file name. Each program has code and profiles of its own, for the
+// same library method is used in other ways by others.
+std::string programNameOf(const Options& options);
+
+}  // namespace jkiln::jit
