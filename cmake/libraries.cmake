@@ -15,9 +15,8 @@ function(jkiln_glob variable folder)
   set(${variable} ${sources} PARENT_SCOPE)
 endfunction()
 
-# jkiln_precompiled_headers(NAME HEADERS HEADER... [OPTIONS OPTION...]): system headers that are parsed once for all
-# targets given to jkiln_use_headers(TARGET NAME). CMake's own precompiled headers hold the path of the build
-# folder, which keeps ccache from sharing objects between checkouts; these are the same bytes everywhere.
+# jkiln_precompiled_headers(NAME HEADERS HEADER... [OPTIONS OPTION...]): headers that are parsed once for all sources
+# given to jkiln_use_headers. Unlike CMake's own, they serve several targets, and only some sources of one.
 function(jkiln_precompiled_headers name)
   cmake_parse_arguments(arg "" "" "HEADERS;OPTIONS" ${ARGN})
   string(TOUPPER "${CMAKE_BUILD_TYPE}" type)
@@ -28,24 +27,32 @@ function(jkiln_precompiled_headers name)
   list(TRANSFORM arg_HEADERS PREPEND --include=)
   set(output ${PROJECT_BINARY_DIR}/${name}.pch)
   add_custom_command(OUTPUT ${output} DEPFILE ${output}.d WORKING_DIRECTORY / COMMENT "Precompiling ${name}" VERBATIM
-    COMMAND ${CMAKE_CXX_COMPILER} ${flags} ${JKILN_CXX_OPTIONS} ${arg_OPTIONS} ${arg_HEADERS}
+    COMMAND ${CMAKE_CXX_COMPILER} ${flags} ${JKILN_CXX_OPTIONS} ${arg_OPTIONS} -I${PROJECT_SOURCE_DIR}
+            ${arg_HEADERS}
             -fpch-instantiate-templates -Xclang -fno-pch-timestamp -x c++-header /dev/null
             -MD -MF ${output}.d -o ${output})
   add_custom_target(${name} DEPENDS ${output})
 endfunction()
 
+# jkiln_use_headers(TARGET NAME [REGEX]): for the target's sources, or for those that match. The last call counts.
 function(jkiln_use_headers target name)
   set(header ${PROJECT_BINARY_DIR}/${name}.pch)
   add_dependencies(${target} ${name})
-  target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:CXX>:SHELL:-include-pch \"${header}\">")
   get_target_property(sources ${target} SOURCES)
-  set_source_files_properties(${sources} PROPERTIES OBJECT_DEPENDS ${header})
+  list(FILTER sources INCLUDE REGEX "${ARGN}.*\\.cpp$")
+  list(REMOVE_ITEM sources ${JKILN_EMPTY_SOURCE})
+  set_source_files_properties(${sources} PROPERTIES OBJECT_DEPENDS ${header} COMPILE_FLAGS "-include-pch \"${header}\"")
 endfunction()
 
 set(JKILN_COMMON_HEADERS
   algorithm array atomic bit cstddef cstdint cstring deque expected functional map memory mutex optional span
   string string_view unordered_map unordered_set utility variant vector fmt/core.h)
+# Nearly every source of a folder includes these, and they take longer to compile than most sources do.
+set(JKILN_RUNTIME_HEADERS ${JKILN_COMMON_HEADERS} runtime/loading/class.h runtime/threads/thread.h)
+set(JKILN_IR_HEADERS ${JKILN_RUNTIME_HEADERS} jit/facts/facts.h jit/ir/ir.h)
 jkiln_precompiled_headers(common_headers HEADERS ${JKILN_COMMON_HEADERS})
+jkiln_precompiled_headers(runtime_headers HEADERS ${JKILN_RUNTIME_HEADERS})
+jkiln_precompiled_headers(ir_headers HEADERS ${JKILN_IR_HEADERS})
 
 # jkiln_library(NAME [EXCLUDE REGEX] [USES LIBRARY...]): a static library of the sources in the current folder.
 function(jkiln_library name)

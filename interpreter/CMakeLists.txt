@@ -1,4 +1,5 @@
 jkiln_library(interpreter USES runtime)
+jkiln_use_headers(interpreter runtime_headers)
 
 set(options
   # A handler is a few instructions and a jump: any prologue would double its cost.

@@ -5,6 +5,7 @@
 #include "runtime/execution/adapters.h"
 #include "runtime/execution/compiled_method.h"
 #include "runtime/execution/exceptions.h"
+#include "runtime/execution/native_frames.h"
 #include "runtime/execution/stubs.h"
 #include "runtime/execution/tiers.h"
 #include "runtime/jdk/natives.h"

@@ -42,13 +42,6 @@ inline Frame* pushFrame(Thread& thread, Method* method, Slot* locals, uint32_t l
   return frame;
 }
 
-inline void leaveNativeFrame(Thread& thread, const Frame& frame) {
-  // Natives fill objects without constructors, and the library hands those to other threads as if finished.
-  std::atomic_thread_fence(std::memory_order_release);
-  thread.topFrame = frame.caller;
-  std::atomic_signal_fence(std::memory_order_seq_cst);  // The result may overwrite the frame.
-}
-
 // Calls a method of any kind, in any tier.
 Next beginCall(Thread& thread, Method* method, Slot* arguments, Caller caller);
 // Enters a synchronized method's monitor, in its frame that has not yet started.

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "interpreter/steps.h"
+#include "runtime/support/remainder.h"
 
 // Arithmetic, conversions and comparisons.
 namespace jkiln::interpreter {
@@ -13,7 +14,7 @@ using classfile::Op;
 struct FloatRemainder {
   template <typename T>
   T operator()(T left, T right) const {
-    return std::fmod(left, right);
+    return floatingRemainder(left, right);
   }
 };
 

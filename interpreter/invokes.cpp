@@ -1,6 +1,7 @@
 #include "interpreter/activation.h"
 #include "interpreter/steps.h"
 #include "runtime/execution/instructions.h"
+#include "runtime/execution/native_frames.h"
 
 // Calls. The operand is the number of slots that the arguments take. Once linked, the second cell says what
 // to call, and the third is the profile. A handler passes the chosen method on in the free slot at `sp`.
@@ -20,19 +21,12 @@ void setCallee(Slot* sp, const Method* method) { *sp = reinterpret_cast<uintptr_
   [[clang::musttail]] return next.handler(next.pc, next.sp, next.locals, thread);
 }
 
-// The common case of what beginCall does for a native method.
 [[gnu::noinline]] JKILN_HANDLER(enterNativeOrSlowly) {
   Method* method = calleeAt(sp);
-  const NativeFunction body = method->native.load(std::memory_order_acquire);
-  if (body == nullptr || method->isSynchronized() || sp > thread.valueStackLimit ||
-      reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) <=
-          thread.stackLimit.load(std::memory_order_relaxed)) {
-    JKILN_JUMP_TO(enterSlowly);
-  }
+  const NativeFunction body = directlyCallableBody(thread, *method, sp);
+  if (body == nullptr) JKILN_JUMP_TO(enterSlowly);
   sp -= method->argumentSlots;
-  const Frame* frame = pushFrame(thread, method, sp, method->argumentSlots, Caller::Interpreter);
-  const Throws<Slot> result = body(thread, method, sp);
-  leaveNativeFrame(thread, *frame);
+  const Throws<Slot> result = runNativeBody(thread, method, body, sp);
   if (result.threw()) JKILN_JUMP_TO(unwind);
   *sp = result.value();
   JKILN_CONTINUE_AT(pc + kCellsToReturnPoint, sp + slotCount(method->returnType));

@@ -5,8 +5,10 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 # Optimizing GoogleTest's macros takes longer than running the tests.
 set(unoptimized -O0)
-jkiln_precompiled_headers(test_headers HEADERS ${JKILN_COMMON_HEADERS} gtest/gtest.h gmock/gmock.h
-  OPTIONS ${unoptimized} -DGTEST_HAS_PTHREAD=1)
+set(test_options OPTIONS ${unoptimized} -DGTEST_HAS_PTHREAD=1)
+jkiln_precompiled_headers(test_headers ${test_options}
+  HEADERS ${JKILN_COMMON_HEADERS} classfile/class_file.h gtest/gtest.h gmock/gmock.h)
+jkiln_precompiled_headers(jit_test_headers ${test_options} HEADERS ${JKILN_IR_HEADERS} gtest/gtest.h gmock/gmock.h)
 
 jkiln_glob(sources support)
 add_library(test_support STATIC ${sources} ${JKILN_EMPTY_SOURCE})
@@ -31,6 +33,8 @@ foreach(folder IN LISTS folders)
   add_test(NAME ${folder} COMMAND ${folder}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
   set_tests_properties(${folder} PROPERTIES LABELS unit TIMEOUT 300)
 endforeach()
+
+jkiln_use_headers(jit_tests jit_test_headers)
 
 # The tests of JNI load libjvm.so as any program that embeds the VM does, and have it load a library.
 add_library(jni_library MODULE jni_library/natives.cpp)
@@ -60,6 +64,7 @@ if(NOT CMAKE_CROSSCOMPILING)
   python_test(tiering "" tiering/tiering_test.py)
   python_test(store "" store/store_test.py)
   python_test(store.trouble "" store/store_trouble_test.py)
+  set_tests_properties(store store.trouble PROPERTIES RESOURCE_LOCK store-classes)
   python_test(lab "" lab/lab_test.py)
   python_test(lab.pages "browser;slow" lab/page_test.py)
 endif()

@@ -116,6 +116,7 @@ std::optional<CodeCache::Block> Installer::findRoom(Thread& thread, const Machin
       evict(bytes, "cache-full");
       releaseRetiredCode(StoppedWorld(thread));
     }
+    freeNamedBlocks();
     if (auto block = allocate()) return block;
   }
   return std::nullopt;
@@ -155,7 +156,17 @@ void Installer::noteRetired(const CompiledMethod& code) {
 
 void Installer::release(CompiledMethod* code) {
   const std::unique_ptr<CompiledMethod> owned(code);
-  cache_->free({code->code, code->constants});
+  const CodeCache::Block block{code->code, code->constants};
+  if (!options_.perfMap) return cache_->free(block);
+  const std::scoped_lock lock(mutex_);
+  namedBlocks_.push_back(block);
+}
+
+void Installer::freeNamedBlocks() {
+  const std::scoped_lock lock(mutex_);
+  for (const CodeCache::Block& block : std::exchange(namedBlocks_, {})) {
+    cache_->free(block);
+  }
 }
 
 }  // namespace jkiln::jit

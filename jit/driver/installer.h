@@ -46,6 +46,7 @@ class Installer {
   };
 
   void sweep();
+  void freeNamedBlocks();
   std::optional<CodeCache::Block> findRoom(Thread& thread, const MachineCode& code);
 
   const std::unique_ptr<CodeCache> cache_;
@@ -54,6 +55,8 @@ class Installer {
 
   std::mutex mutex_;
   std::map<uint32_t, Resident> inUse_;  // By id: installed, and not retired.
+  // Released, but not reused until the cache is full: perf knows only one name for an address.
+  std::vector<CodeCache::Block> namedBlocks_;
   size_t bytesSinceSweep_ = 0;
 };
 

@@ -1,7 +1,6 @@
 #include "jit/ir/leaf_calls.h"
 
 #include <array>
-#include <cmath>
 #include <type_traits>
 
 #include "jit/leaves/arrays.h"
@@ -14,13 +13,14 @@
 #include "runtime/jdk/reflection.h"
 #include "runtime/linking/linking.h"
 #include "runtime/support/os.h"
+#include "runtime/support/remainder.h"
 #include "runtime/threads/monitors.h"
 
 namespace jkiln::jit {
 namespace {
 
-float floatRemainder(float dividend, float divisor) { return std::fmod(dividend, divisor); }
-double doubleRemainder(double dividend, double divisor) { return std::fmod(dividend, divisor); }
+// The result is exact, so it is a float again.
+float floatRemainder(float dividend, float divisor) { return floatingRemainder(dividend, divisor); }
 
 int32_t isSubtype(uint32_t klass, uint32_t target) {
   return LowPointer<Class>::fromAddress(klass)->isSubtypeOf(LowPointer<Class>::fromAddress(target));
@@ -77,7 +77,7 @@ std::span<const LeafInfo> allLeaves() {
   using enum LeafEffects;
   static const std::array rows = {
       row(Leaf::FloatRemainder, "floatRemainder", floatRemainder, None),
-      row(Leaf::DoubleRemainder, "doubleRemainder", doubleRemainder, None),
+      row(Leaf::DoubleRemainder, "doubleRemainder", floatingRemainder, None),
       row(Leaf::StrictFunction, "strictFunction", leaf::callStrictFunction, None),
       row(Leaf::ElementaryFunction, "elementaryFunction", callElementaryFunction, None),
       row(Leaf::IsSubtype, "isSubtype", isSubtype, None),

@@ -39,6 +39,11 @@ class Column {
   void add(Limb left, Limb right) {
     overflow_ += __builtin_add_overflow(sum_, DoubleLimb{left} * right, &sum_);
   }
+  void addTwice(const Column& other) {
+    for (int turn = 0; turn < 2; ++turn) {
+      overflow_ += other.overflow_ + __builtin_add_overflow(sum_, other.sum_, &sum_);
+    }
+  }
   Limb low() const { return static_cast<Limb>(sum_); }
 
   // Returns the column's digit, and goes on to the next.
@@ -54,13 +59,30 @@ class Column {
   Limb overflow_ = 0;
 };
 
+// Adds x[i] * y[k - i] for each i in [first, end).
+void addProducts(Column& column, const Limb* x, const Limb* y, size_t k, size_t first, size_t end) {
+#pragma clang loop unroll_count(2)
+  for (size_t i = first; i < end; ++i) {
+    column.add(x[i], y[k - i]);
+  }
+}
+
+// Column `k` of x * y. In a square each product of two different limbs comes twice.
+[[gnu::always_inline]] inline void addColumn(Column& column, std::span<const Limb> x, std::span<const Limb> y,
+                                             size_t k) {
+  const size_t first = k < y.size() ? 0 : k + 1 - y.size();
+  if (x.data() != y.data())
+    return addProducts(column, x.data(), y.data(), k, first, std::min(k + 1, x.size()));
+  Column half;
+  addProducts(half, x.data(), x.data(), k, first, (k + 1) / 2);
+  column.addTwice(half);
+  if (k % 2 == 0) column.add(x[k / 2], x[k / 2]);
+}
+
 void multiply(std::span<const Limb> x, std::span<const Limb> y, Limb* product) {
   Column column;
   for (size_t k = 0; k < x.size() + y.size(); ++k) {
-    const size_t end = std::min(k + 1, x.size());
-    for (size_t i = k < y.size() ? 0 : k + 1 - y.size(); i < end; ++i) {
-      column.add(x[i], y[k - i]);
-    }
+    addColumn(column, x, y, k);
     product[k] = column.finish();
   }
 }
@@ -95,7 +117,11 @@ void multiplyToLen(Object* x, int32_t xLength, Object* y, int32_t yLength, Objec
   Limb* right = left + xLimbs;
   Limb* product = right + yLimbs;
   readLimbs(x, xLength, left);
-  readLimbs(y, yLength, right);
+  if (x == y && xLength == yLength) {
+    right = left;
+  } else {
+    readLimbs(y, yLength, right);
+  }
   multiply({left, xLimbs}, {right, yLimbs}, product);
   writeLimbs(product, z, static_cast<size_t>(xLength) + yLength);
 }
@@ -123,25 +149,22 @@ void montgomeryMultiply(Object* a, Object* b, Object* n, int32_t length, int64_t
   Number modulus;
   Number digits;  // First those of the multiple, then those of the result.
   readLimbs(a, length, left.data());
-  readLimbs(b, length, right.data());
+  if (a != b) readLimbs(b, length, right.data());
   readLimbs(n, length, modulus.data());
 
+  const std::span<const Limb> x(left.data(), count);
+  const std::span<const Limb> y(a != b ? right.data() : left.data(), count);
   Column column;
   for (size_t k = 0; k < count; ++k) {
-    for (size_t i = 0; i < k; ++i) {
-      column.add(left[i], right[k - i]);
-      column.add(digits[i], modulus[k - i]);
-    }
-    column.add(left[k], right[0]);
+    addColumn(column, x, y, k);
+    addProducts(column, digits.data(), modulus.data(), k, 0, k);
     digits[k] = column.low() * static_cast<Limb>(inverse);
     column.add(digits[k], modulus[0]);
     column.finish();
   }
   for (size_t k = count; k < 2 * count; ++k) {
-    for (size_t i = k - count + 1; i < count; ++i) {
-      column.add(left[i], right[k - i]);
-      column.add(digits[i], modulus[k - i]);
-    }
+    addColumn(column, x, y, k);
+    addProducts(column, digits.data(), modulus.data(), k, k - count + 1, count);
     digits[k - count] = column.finish();
   }
   Limb excess = column.low();

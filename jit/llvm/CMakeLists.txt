@@ -15,7 +15,7 @@ list(TRANSFORM llvm_include PREPEND "${CMAKE_SYSROOT}")
 list(TRANSFORM llvm_archives PREPEND "${CMAKE_SYSROOT}")
 
 jkiln_precompiled_headers(llvm_headers OPTIONS -isystem ${llvm_include}
-  HEADERS ${JKILN_COMMON_HEADERS} llvm/IR/IRBuilder.h llvm/IR/MDBuilder.h llvm/IR/Module.h llvm/IR/PassManager.h)
+  HEADERS ${JKILN_IR_HEADERS} llvm/IR/IRBuilder.h llvm/IR/MDBuilder.h llvm/IR/Module.h llvm/IR/PassManager.h)
 
 jkiln_glob(sources ${CMAKE_CURRENT_SOURCE_DIR})
 add_library(jkiln-llvm MODULE ${sources})

@@ -290,6 +290,8 @@ llvm::Constant* lowAddressSymbol(llvm::Module& module, const llvm::Twine& name) 
       module.getOrInsertGlobal(text, llvm::ArrayType::get(llvm::Type::getInt8Ty(context), 0));
   if (!symbol->hasHiddenVisibility()) {
     symbol->setVisibility(llvm::GlobalValue::HiddenVisibility);
+    // Else it would be addressed relative to the code, which is out of its reach.
+    if (target::kLoadsFromLowSymbols) symbol->setCodeModel(llvm::CodeModel::Large);
     symbol->setMetadata(llvm::LLVMContext::MD_absolute_symbol,
                         llvm::MDBuilder(context).createRange(llvm::APInt(64, 1), llvm::APInt(64, INT32_MAX)));
   }

@@ -13,6 +13,9 @@ class Value;
 // What the LLVM back end needs to know of the CPU.
 namespace jkiln::jit::target {
 
+// Whether an instruction can hold the address of a class or a method. If not, that is made as an integer.
+extern const bool kLoadsFromLowSymbols;
+
 void registerWithLlvm();
 // For LLVM's command line.
 std::span<const char* const> options();

@@ -13,6 +13,7 @@
 #include "jit/llvm/memory_access.h"
 #include "jit/llvm/references.h"
 #include "jit/llvm/target.h"
+#include "runtime/heap/memory.h"
 #include "runtime/threads/thread.h"
 
 namespace jkiln::jit {
@@ -43,7 +44,7 @@ bool writesNoJavaMemory(RuntimeCall call) {
 
 bool isNullCheck(const Node& guard) {
   const Node* test = guard.input(0);
-  return guard.reason == DeoptReason::NullCheck && test->is(Op::Compare) &&
+  return test->is(Op::Compare) && test->condition == Condition::NotEqual &&
          (test->input(0)->isNull() || test->input(1)->isNull());
 }
 
@@ -154,8 +155,8 @@ class Translator {
   Value* pointerOf(const Node* node) {
     if (node->type == Type::Ref) return valueOf(node);
     if (node->is(Op::CurrentThread)) return thread();
-    // A symbol goes by way of its integer too. Used directly it would be addressed relative to the code,
-    // which is out of its reach.
+    if (llvm::Constant* symbol = symbolOf(*node); symbol != nullptr && target::kLoadsFromLowSymbols)
+      return symbol;
     return builder_.CreateIntToPtr(builder_.CreateZExt(valueOf(node), builder_.getInt64Ty()),
                                    builder_.getPtrTy());
   }
@@ -184,8 +185,7 @@ class Translator {
       case Op::Fence: translateFence(builder_, node.access.order); return nullptr;
       case Op::Publish: return callPlaceholder(builder_, Placeholder::Publish, {});
       case Op::KeepAlive: return callPlaceholder(builder_, Placeholder::KeepAlive, {valueOf(node.input(0))});
-      case Op::MakeReference:
-        return callPlaceholder(builder_, Placeholder::MakeReference, {valueOf(node.input(0))});
+      case Op::MakeReference: return makeReference(valueOf(node.input(0)));
       case Op::SpinWait: target::emitSpinWait(builder_); return nullptr;
 
       case Op::Call: return callMethod(node);
@@ -206,6 +206,11 @@ class Translator {
       case Op::Deoptimize: return builder_.CreateBr(exitFor(node));
       case Op::Unreachable: return builder_.CreateUnreachable();
 
+      case Op::ZeroExtend:
+        // As a constant it is made where it is needed, and not kept in a register or a slot until then.
+        if (llvm::Constant* symbol = symbolOf(*node.input(0)))
+          return builder_.CreatePtrToInt(symbol, builder_.getInt64Ty());
+        [[fallthrough]];
       default: return translateArithmetic(builder_, node, withInputs({}, node.inputs));
     }
   }
@@ -249,7 +254,7 @@ class Translator {
     llvm::Instruction* branch =
         builder_.CreateCondBr(valueOf(node.input(0)), next, exitFor(node),
                               llvm::MDBuilder(context_).createBranchWeights(kWholeWeight, 1));
-    // A fault is slow, but the code is retired after the first.
+    // A fault is slow, but code that has many is retired.
     if (isNullCheck(node))
       branch->setMetadata(llvm::LLVMContext::MD_make_implicit, llvm::MDNode::get(context_, {}));
     builder_.SetInsertPoint(next);
@@ -342,6 +347,20 @@ class Translator {
       case LeafEffects::WritesAll: break;
     }
     return call;
+  }
+
+  // Zeroing the thread's next buffer would wait for memory. This fetches it a line at a time, in the shadow
+  // of other work.
+  Value* makeReference(Value* address) {
+    constexpr uint32_t kForReading = 0;
+    constexpr uint32_t kSecondLevel = 2;
+    constexpr uint32_t kData = 1;
+    Value* ahead = builder_.CreateAdd(address, builder_.getInt64(kAllocationBufferBytes));
+    builder_.CreateIntrinsic(
+        llvm::Intrinsic::prefetch, {builder_.getPtrTy()},
+        {builder_.CreateIntToPtr(ahead, builder_.getPtrTy()), builder_.getInt32(kForReading),
+         builder_.getInt32(kSecondLevel), builder_.getInt32(kData)});
+    return callPlaceholder(builder_, Placeholder::MakeReference, {address});
   }
 
   Value* takeException() {

@@ -27,6 +27,8 @@ Pass unrollLoops;
 Pass replaceScalars;
 // Moves invariant values and checks, and the range checks of counters, ahead of their loops.
 Pass hoistFromLoops;
+// Keeps a monitor that is left and at once entered again.
+Pass mergeLocks;
 // Drops the polls of short loops and the stack check of a leaf, and polls a long counted loop between strips.
 Pass placePolls;
 // Lets guards with no side effect between them deoptimize to one state.

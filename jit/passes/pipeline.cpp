@@ -95,6 +95,7 @@ void optimizeForLlvm(PassRunner& passes) {
     passes.optimize("eliminateLoads", eliminateLoads);
     passes.simplify();
   }
+  passes.optimize("mergeLocks", mergeLocks);
   passes.optimize("placePolls", placePolls);
   passes.optimize("shareExits", shareExits);
   passes.optimize("skipCardMarks", skipCardMarks);

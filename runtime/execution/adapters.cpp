@@ -6,6 +6,7 @@
 
 #include "runtime/execution/compiled_method.h"
 #include "runtime/execution/exits.h"
+#include "runtime/execution/native_frames.h"
 #include "runtime/execution/tiers.h"
 #include "runtime/loading/loading.h"
 
@@ -156,7 +157,9 @@ void jkilnOnInterpreterCall(Transfer& transfer) {
     *next = places.next(type);
     next += classfile::slotCount(type);
   }
-  exit.finish(tiers().interpreter->run(thread, method, arguments));
+  const NativeFunction body = directlyCallableBody(thread, *method, arguments);
+  exit.finish(body != nullptr ? runNativeBody(thread, method, body, arguments)
+                              : tiers().interpreter->run(thread, method, arguments));
 }
 
 }  // namespace jkiln

@@ -12,6 +12,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "runtime/execution/backtrace.h"
 #include "runtime/execution/deoptimization.h"
 #include "runtime/execution/sampling.h"
 #include "runtime/execution/stubs.h"
@@ -203,6 +204,7 @@ void releaseRetiredCode(const StoppedWorld& world) {
                          [&](Thread& /*thread*/, const CompiledFrame& frame) { idle.erase(frame.code); });
     std::ranges::for_each(idle, forget);
   }
+  if (!idle.empty()) forgetReturnAddresses(world);
   for (CompiledMethod* code : idle) {
     tiers().compiler->release(code);
   }

@@ -43,11 +43,13 @@ PhysicalFrames::PhysicalFrames(const Thread& thread)
 }
 
 void PhysicalFrames::next() {
-  if (isCompiled()) {
-    compiled_ = CompiledFrame::above(*thread_, compiled_.framePointer());
-  } else {
-    frame_ = frame_->caller;
-  }
+  if (isCompiled()) return resumeAbove(compiled_.framePointer());
+  frame_ = frame_->caller;
+  enterExit();
+}
+
+void PhysicalFrames::resumeAbove(FrameRecord* callee) {
+  compiled_ = CompiledFrame::above(*thread_, callee);
   enterExit();
 }
 

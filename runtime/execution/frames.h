@@ -74,6 +74,8 @@ class PhysicalFrames {
 
   bool done() const { return !isCompiled() && frame_ == nullptr; }
   void next();
+  // Skips compiled frames, to the one that `callee`, which is one of them, returns to.
+  void resumeAbove(FrameRecord* callee);
 
   bool isCompiled() const { return compiled_.code != nullptr; }
   const CompiledFrame& compiled() const { return compiled_; }

@@ -96,6 +96,17 @@ void StackWalk::next() {
   }
 }
 
+FrameRecord* StackWalk::endOfCompiledFrame() const {
+  const CompiledFrame& frame = frames_.compiled();
+  return isCompiled() && frame.code->safepoints.scope(scope_).caller == Scope::kNone ? frame.framePointer()
+                                                                                     : nullptr;
+}
+
+void StackWalk::resumeAbove(FrameRecord* callee) {
+  frames_.resumeAbove(callee);
+  enterFrame();
+}
+
 void StackWalk::enterFrame() {
   if (frames_.done()) {
     method_ = nullptr;

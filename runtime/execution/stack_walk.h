@@ -19,6 +19,10 @@ class StackWalk {
 
   bool done() const { return method_ == nullptr; }
   void next();
+  // The frame pointer, if this is the oldest Java frame of a compiled one. Else null.
+  FrameRecord* endOfCompiledFrame() const;
+  // As PhysicalFrames::resumeAbove.
+  void resumeAbove(FrameRecord* callee);
 
   Method* method() const { return method_; }
   uint32_t bci() const { return bci_; }  // 0 in a native method.

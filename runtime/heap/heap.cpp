@@ -31,8 +31,6 @@
 namespace jkiln {
 namespace {
 
-// A buffer is zeroed as it is handed out, and is then still in the first-level cache when it is filled.
-constexpr size_t kBufferBytes = 16 * kKiB;
 // Most threads of a large pool allocate little between two collections.
 constexpr size_t kFirstBufferBytes = 2 * kKiB;
 // As HotSpot's SoftRefLRUPolicyMSPerMB: an unused soft reference lasts this long for each free MiB.
@@ -166,7 +164,7 @@ class Heap {
 
   uintptr_t tryAllocate(Thread& thread, size_t bytes) {
     if (isLarge(bytes)) return spaces_->old.allocateZeroed(bytes);
-    size_t bufferBytes = thread.allocationEnd == 0 ? kFirstBufferBytes : kBufferBytes;
+    size_t bufferBytes = thread.allocationEnd == 0 ? kFirstBufferBytes : kAllocationBufferBytes;
     if (stress_.enabled()) [[unlikely]] {
       bufferBytes = std::min(bufferBytes, alignUp(stress_.bytesLeft(), kObjectAlignment));
       stress_.charge(bufferBytes + kObjectAlignment);

@@ -5,6 +5,9 @@
 
 namespace jkiln {
 
+// A buffer is zeroed as it is handed out, and is then still in the first-level cache when it is filled.
+inline constexpr size_t kAllocationBufferBytes = size_t{16} * 1024;
+
 class Thread;
 
 // The slow path of allocation: zeroed memory, or 0 if no collection makes room. The caller writes the header

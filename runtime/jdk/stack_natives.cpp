@@ -1,6 +1,7 @@
 // The natives that look at the calling thread's stack: callers, access control and StackWalker.
 #include <vector>
 
+#include "runtime/execution/backtrace.h"
 #include "runtime/execution/calls.h"
 #include "runtime/execution/exceptions.h"
 #include "runtime/execution/stack_walk.h"

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "runtime/execution/backtrace.h"
 #include "runtime/execution/stack_walk.h"
 #include "runtime/jdk/thread_object.h"
 #include "runtime/jdk/throwables.h"

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "classfile/null_pointer_message.h"
+#include "runtime/execution/backtrace.h"
 #include "runtime/execution/exceptions.h"
 #include "runtime/execution/stack_walk.h"
 #include "runtime/heap/strings.h"
@@ -49,16 +50,11 @@ constexpr int32_t kNativeLine = -2;
 constexpr size_t kUsualDepth = 1024;
 constexpr size_t kReservedDepth = 32;
 
-// Throwable.backtrace is a long[] whose first `depth` elements are these. If it names classes that can be
+// Throwable.backtrace is a long[] whose first `depth` elements are rows. If it names classes that can be
 // unloaded it is an Object[] instead: that long[], and then mirrors that keep those classes alive.
-struct BacktraceRow {
-  LowPointer<Method> method;
-  uint32_t bci : 31;
-  uint32_t isBelowHiddenFrame : 1;
-
-  StackEntry entry() const { return {.method = method, .bci = bci}; }
-};
 static_assert(sizeof(BacktraceRow) == sizeof(int64_t));
+
+StackEntry entryOf(BacktraceRow row) { return {.method = row.method, .bci = row.bci}; }
 
 std::span<BacktraceRow> roomOf(Ref backtrace) {
   const bool holdsMirrors = backtrace->klass()->shape == Shape::ReferenceArray;
@@ -101,24 +97,17 @@ void skipOwnFrames(StackWalk& walk, const Class* throwableClass, std::string_vie
   }
 }
 
-// Returns how many of `rows` it has filled.
-size_t recordFrames(const Thread& thread, const Class* throwableClass, std::span<BacktraceRow> rows) {
+Backtrace recordFrames(const Thread& thread, const Class* throwableClass, std::span<BacktraceRow> room) {
   StackWalk walk(thread);
   skipOwnFrames(walk, throwableClass, "fillInStackTrace");
   skipOwnFrames(walk, throwableClass, "<init>");
-  size_t count = 0;
-  for (bool wasHidden = false; !walk.done() && count < rows.size(); walk.next()) {
-    const bool isHidden = isHiddenFrame(*walk.method());
-    if (!isHidden)
-      rows[count++] = {.method = walk.method(), .bci = walk.bci(), .isBelowHiddenFrame = wasHidden};
-    wasHidden = isHidden;
-  }
-  return count;
+  return recordBacktrace(walk, room);
 }
 
-void setBacktrace(Thread& thread, Handle throwable, std::span<const BacktraceRow> rows) {
+void setBacktrace(Thread& thread, Handle throwable, const Backtrace& recorded) {
+  std::span<const BacktraceRow> rows = recorded.rows;
   size_t mirrorCount = 0;
-  forEachMirrorToKeep(rows, [&](Ref /*mirror*/) { ++mirrorCount; });
+  if (recorded.namesCollectableClass) forEachMirrorToKeep(rows, [&](Ref /*mirror*/) { ++mirrorCount; });
   const Throws<Ref> backtrace = newBacktrace(thread, rows.size(), mirrorCount);
   if (backtrace.threw()) {
     takeException(thread);
@@ -157,7 +146,7 @@ Throws<> initStackTraceElements(Thread& thread, Handle elements, Handle throwabl
   for (int32_t index = 0; index < elements->length(); ++index) {
     const Local element(thread, elements->element(index));
     if (!element) return throwNullPointer(thread);
-    TRY(fillInStackTraceElement(thread, element, roomOf(backtrace.get())[index].entry()));
+    TRY(fillInStackTraceElement(thread, element, entryOf(roomOf(backtrace.get())[index])));
   }
   return {};
 }
@@ -188,13 +177,13 @@ void fillInBacktrace(Thread& thread, Handle throwable) {
   alignas(BacktraceRow) std::array<std::byte, kUsualDepth * sizeof(BacktraceRow)> usualRoom;
   std::vector<BacktraceRow> moreRoom;
   std::span rows(reinterpret_cast<BacktraceRow*>(usualRoom.data()), std::min(kUsualDepth, limit));
-  size_t count = recordFrames(thread, throwable->klass(), rows);
-  while (count == rows.size() && count < limit) {
-    moreRoom.resize(std::min(count * 4, limit));
+  Backtrace recorded = recordFrames(thread, throwable->klass(), rows);
+  while (recorded.rows.size() == rows.size() && rows.size() < limit) {
+    moreRoom.resize(std::min(rows.size() * 4, limit));
     rows = moreRoom;
-    count = recordFrames(thread, throwable->klass(), rows);
+    recorded = recordFrames(thread, throwable->klass(), rows);
   }
-  setBacktrace(thread, throwable, rows.first(count));
+  setBacktrace(thread, throwable, recorded);
 }
 
 Throws<Ref> newBareThrowable(Thread& thread, Class* klass, std::string_view message) {
@@ -212,7 +201,7 @@ Throws<> reserveBacktrace(Thread& thread, Handle throwable) {
 void fillInReservedBacktrace(const Thread& thread, Ref throwable) {
   const Ref backtrace = getField(throwable, throwableBacktrace);
   if (!backtrace) return;
-  const size_t depth = recordFrames(thread, throwable->klass(), roomOf(backtrace));
+  const size_t depth = recordFrames(thread, throwable->klass(), roomOf(backtrace)).rows.size();
   keepMirrors(backtrace, roomOf(backtrace).first(depth));
   throwable->store<int32_t>(throwableDepth.offset(), depth);
   throwable->storeRef(throwableStackTrace.offset(), nullptr);
@@ -229,16 +218,12 @@ std::string describeWithBacktrace(Ref throwable) {
   for (int count = 0; throwable && count < kMaxCauses; ++count) {
     text += (count == 0 ? "" : "Caused by: ") + describeThrowable(throwable) + "\n";
     for (const BacktraceRow row : rowsOf(throwable)) {
-      text += "\tat " + describeStackEntry(row.entry()) + "\n";
+      text += "\tat " + describeStackEntry(entryOf(row)) + "\n";
     }
     const Ref cause = getField(throwable, throwableCause);
     throwable = cause == throwable ? Ref() : cause;
   }
   return text;
-}
-
-bool isHiddenFrame(const Method& method) {
-  return method.has(classfile::VmAnnotation::Hidden) || method.holder->isHidden;
 }
 
 std::vector<StackEntry> captureStack(const Thread& thread, size_t maxDepth) {

@@ -33,8 +33,6 @@ struct StackEntry {
   uint32_t bci;
 };
 
-// Whether stack traces leave out the method's frames.
-bool isHiddenFrame(const Method& method);
 // The frames that are not hidden, newest first. For another thread the world is stopped.
 std::vector<StackEntry> captureStack(const Thread& thread, size_t maxDepth = SIZE_MAX);
 // For entries of another thread, whose frames may be gone at the next safepoint: keeps their classes loaded.

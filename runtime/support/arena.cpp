@@ -22,6 +22,7 @@ constexpr size_t kLargestUsualChunkBytes = 256 * kKiB;
 // One of this size or more goes back to the system. It is a whole number of pages of any size.
 constexpr size_t kReleasedChunkBytes = 64 * kKiB;
 constexpr size_t kRangeBytes = 1 * kGiB;
+constexpr size_t kSmallPagedBytes = 4 * kMiB;
 
 // The one reserved range from which all arenas take chunks, whose sizes are powers of two. It is a buddy
 // allocator, so what small classes have given back can serve a large one.
@@ -33,6 +34,9 @@ class MetadataRange {
       if (os::reserveAt(base, kRangeBytes)) {
         base_ = base;
         free_[kTopOrder].insert(0);
+        // Every call reads a Method. Chunks are taken from the bottom, so a small program stays below these.
+        madvise(reinterpret_cast<void*>(base + kSmallPagedBytes), kRangeBytes - kSmallPagedBytes,
+                MADV_HUGEPAGE);
         return;
       }
     }

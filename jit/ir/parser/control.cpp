@@ -155,6 +155,17 @@ void Parser::enterMonitor(Node* object, uint32_t nextBci) {
   addSafepoint(Op::MonitorEnter, Type::Void, {object}, newState(nextBci, Resume::Reexecute, frame_.stack));
 }
 
+void Parser::enterOwnMonitor() {
+  if (!about_.isSynchronized()) return;
+  Node* object = about_.isStatic() ? emit_.mirrorOf(graph_.classConstant(about_.holder)) : receiver_;
+  const auto isSame = [&](Node* held) { return held->unrefined() == object->unrefined(); };
+  for (const Parser* frame = caller_; frame != nullptr; frame = frame->caller_) {
+    isOwnLockNested_ |= std::ranges::any_of(frame->frame_.locks, isSame);
+  }
+  if (!isOwnLockNested_) return enterMonitor(object, 0);
+  frame_.locks.push_back(object);
+}
+
 void Parser::parseMonitorExit() {
   Node* object = pop(Type::Ref);
   if (frame_.locks.size() == (about_.isSynchronized() ? 1 : 0))
@@ -166,7 +177,7 @@ void Parser::parseMonitorExit() {
 
 // On the way out, so the frame is left as it is for other paths.
 void Parser::exitOwnMonitor() {
-  if (about_.isSynchronized()) emit_.add(Op::MonitorExit, Type::Void, {frame_.locks[0]});
+  if (about_.isSynchronized() && !isOwnLockNested_) emit_.add(Op::MonitorExit, Type::Void, {frame_.locks[0]});
 }
 
 }  // namespace jkiln::jit

@@ -124,6 +124,13 @@ Node* Parser::callVirtual(const CallFacts& link, Arguments arguments, const Seen
       callsLeft -= row.count;
     }
   }
+  // Most classes leave it as it is, and a call of a native method costs many times what it does.
+  if (const MethodFacts& declared = facts_.about(link.method); declared.name == "hashCode" &&
+                                                               declared.kind == MethodKind::Native &&
+                                                               isIntrinsic(declared) && !emit_.isDead()) {
+    callIf(emit_.compare(Condition::Equal, loadTarget(link, receiver), graph_.methodConstant(link.method)),
+           kDominantShare, false, link.method);
+  }
   if (!emit_.isDead()) {
     Node* target = loadTarget(link, receiver);
     emit_.leaveTo(done, {call(target, arguments)});

@@ -120,9 +120,7 @@ void Parser::enter(Arguments arguments) {
   } else {
     countCall(nullptr);
   }
-  if (about_.isSynchronized()) {
-    enterMonitor(about_.isStatic() ? emit_.mirrorOf(graph_.classConstant(about_.holder)) : receiver_, 0);
-  }
+  enterOwnMonitor();
   firstBlock_ = emit_.block();
   goTo(0);
 }
@@ -330,6 +328,7 @@ FrameState* Parser::newState(uint32_t bci, Resume resume, std::span<Node* const>
   std::ranges::transform(stack, state->stack.begin(), plain);
   std::ranges::transform(frame_.locks, state->locks.begin(),
                          [&](Node* object) { return Lock{plain(object)}; });
+  if (isOwnLockNested_) state->locks[0].isElided = true;
   return state;
 }
 

@@ -130,6 +130,7 @@ class Parser {
   void parseReturn();
   void finishConstructor();
   void enterMonitor(Node* object, uint32_t nextBci);
+  void enterOwnMonitor();
   void parseMonitorExit();
   void exitOwnMonitor();
 
@@ -212,6 +213,7 @@ class Parser {
   Node* receiver_ = nullptr;
   Block* firstBlock_ = nullptr;
   bool wroteFinal_ = false;
+  bool isOwnLockNested_ = false;  // A caller holds the monitor of this synchronized method, so it is elided.
   std::vector<Target> targets_;
   Emitter::Join returns_;
   Emitter::Join throws_;

@@ -11,6 +11,8 @@
 
 namespace jkiln::jit::target {
 
+const bool kLoadsFromLowSymbols = false;
+
 void registerWithLlvm() {
   LLVMInitializeAArch64TargetInfo();
   LLVMInitializeAArch64Target();

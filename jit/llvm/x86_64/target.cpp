@@ -18,6 +18,8 @@ bool hasJumpErratum() {
 
 }  // namespace
 
+const bool kLoadsFromLowSymbols = true;
+
 void registerWithLlvm() {
   LLVMInitializeX86TargetInfo();
   LLVMInitializeX86Target();

@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <utility>
 
+#include "runtime/execution/backtrace.h"
 #include "runtime/execution/calls.h"
 #include "runtime/execution/stack_walk.h"
 #include "runtime/heap/heap.h"

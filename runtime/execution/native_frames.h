@@ -1,0 +1,39 @@
+#pragma once
+
+#include <atomic>
+
+#include "runtime/execution/frames.h"
+#include "runtime/threads/thread.h"
+
+// The short way into a native method, from either tier. `arguments` are the first free slots of the value
+// stack.
+namespace jkiln {
+
+// Null unless the method is a bound native one that takes no lock, and the thread has no other business.
+inline NativeFunction directlyCallableBody(const Thread& thread, const Method& method,
+                                           const Slot* arguments) {
+  const NativeFunction body = method.native.load(std::memory_order_acquire);
+  const auto stackPointer = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  const bool hasRoom =
+      arguments <= thread.valueStackLimit && stackPointer > thread.stackLimit.load(std::memory_order_relaxed);
+  return body != nullptr && hasRoom && !method.isSynchronized() ? body : nullptr;
+}
+
+inline void leaveNativeFrame(Thread& thread, const Frame& frame) {
+  // Natives fill objects without constructors, and the library hands those to other threads as if finished.
+  std::atomic_thread_fence(std::memory_order_release);
+  thread.topFrame = frame.caller;
+  std::atomic_signal_fence(std::memory_order_seq_cst);  // The result may overwrite the frame.
+}
+
+inline Throws<Slot> runNativeBody(Thread& thread, Method* method, NativeFunction body, Slot* arguments) {
+  auto* frame = reinterpret_cast<Frame*>(arguments + method->argumentSlots);
+  *frame = {.caller = thread.topFrame, .locals = arguments, .method = method};
+  std::atomic_signal_fence(std::memory_order_release);  // A sample may read it at any moment.
+  thread.topFrame = frame;
+  const Throws<Slot> result = body(thread, method, arguments);
+  leaveNativeFrame(thread, *frame);
+  return result;
+}
+
+}  // namespace jkiln
