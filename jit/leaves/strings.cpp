@@ -12,6 +12,24 @@
 namespace jkiln::jit::leaf {
 namespace {
 
+template <typename T, int kCount>
+using Lanes = T __attribute__((ext_vector_type(kCount)));
+
+// Calls `step<N>(index)` for runs of N elements until one returns false, and returns how many are done. Most
+// strings are short, so the last run overlaps the one before and no element is left to a loop of its own.
+template <int kStep = 8, typename Step>
+int32_t inVectors(int32_t length, Step step) {
+  if (length < kStep) {
+    if constexpr (kStep > 1) return inVectors<kStep / 2>(length, step);
+    return 0;
+  }
+  int32_t done = 0;
+  for (; done < length - kStep; done += kStep) {
+    if (!step.template operator()<kStep>(done)) return done;
+  }
+  return step.template operator()<kStep>(length - kStep) ? length : done;
+}
+
 // As String.compareTo. Short strings go by whole words, which is safe since an array is padded to one.
 template <typename Char>
 int32_t compareText(Object* first, Object* second) {
@@ -116,24 +134,25 @@ int32_t indexOfBytesInChars(Object* array, int32_t length, Object* pattern, int3
 void inflate(Object* source, int32_t sourceIndex, Object* target, int32_t targetIndex, int32_t length) {
   const uint8_t* from = elementsAt<uint8_t>(source, sourceIndex);
   uint16_t* to = elementsAt<uint16_t>(target, targetIndex);
-  for (int32_t i = 0; i < length; ++i) {
-    to[i] = from[i];
-  }
+  const auto widen = [&]<int kStep>(int32_t index) {
+    storeUnaligned(to + index, __builtin_convertvector(loadUnaligned<Lanes<uint8_t, kStep>>(from + index),
+                                                       Lanes<uint16_t, kStep>));
+    return true;
+  };
+  inVectors(length, widen);
 }
 
 int32_t compress(Object* source, int32_t sourceIndex, Object* target, int32_t targetIndex, int32_t length,
                  int32_t limit) {
-  using Chars = uint16_t __attribute__((ext_vector_type(8)));
-  using Bytes = uint8_t __attribute__((ext_vector_type(8)));
-  constexpr int32_t kStep = sizeof(Bytes);
   const uint16_t* from = elementsAt<uint16_t>(source, sourceIndex);
   uint8_t* to = elementsAt<uint8_t>(target, targetIndex);
-  int32_t done = 0;
-  for (; done <= length - kStep; done += kStep) {
-    const auto chars = loadUnaligned<Chars>(from + done);
-    if (__builtin_reduce_or(chars) > limit) break;
-    storeUnaligned(to + done, __builtin_convertvector(chars, Bytes));
-  }
+  const auto narrow = [&]<int kStep>(int32_t index) {
+    const auto chars = loadUnaligned<Lanes<uint16_t, kStep>>(from + index);
+    if (__builtin_reduce_or(chars) > limit) return false;
+    storeUnaligned(to + index, __builtin_convertvector(chars, Lanes<uint8_t, kStep>));
+    return true;
+  };
+  int32_t done = inVectors(length, narrow);
   for (; done < length; ++done) {
     const uint16_t value = from[done];
     if (value > limit) break;

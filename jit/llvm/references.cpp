@@ -61,6 +61,29 @@ void replace(llvm::Instruction& instruction, Value* value) {
   instruction.eraseFromParent();
 }
 
+// The optimizer shares and hoists the address of a field, which then takes a register or a slot beside its
+// object. Made where it is used, it is free: the access absorbs the offset.
+void sinkFieldAddresses(llvm::Function& function) {
+  std::vector<llvm::GetElementPtrInst*> addresses;
+  for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal<llvm::Function*>(&function)) {
+    for (llvm::Instruction& instruction : *block) {
+      auto* address = llvm::dyn_cast<llvm::GetElementPtrInst>(&instruction);
+      if (address != nullptr && isReference(address) && address->hasAllConstantIndices())
+        addresses.push_back(address);
+    }
+  }
+  for (llvm::GetElementPtrInst* address : llvm::reverse(addresses)) {
+    for (llvm::Use& use : llvm::make_early_inc_range(address->uses())) {
+      auto* user = llvm::cast<llvm::Instruction>(use.getUser());
+      if (llvm::isa<llvm::PHINode>(user) || user == address->getNextNode()) continue;
+      llvm::Instruction* copy = address->clone();
+      copy->insertBefore(user->getIterator());
+      use.set(copy);
+    }
+    if (address->use_empty()) address->eraseFromParent();
+  }
+}
+
 // Loads each heap constant anew after every call, which is cheaper than to spill it and have it relocated.
 class ConstantLoader {
  public:
@@ -282,7 +305,7 @@ llvm::CallInst* callPlaceholder(llvm::IRBuilderBase& builder, Placeholder placeh
   return builder.CreateCall(function, arguments);
 }
 
-llvm::Constant* lowAddressSymbol(llvm::Module& module, const llvm::Twine& name) {
+llvm::GlobalVariable* lowAddressSymbol(llvm::Module& module, const llvm::Twine& name) {
   llvm::LLVMContext& context = module.getContext();
   const std::string text = name.str();
   // With no size, so that LLVM concludes nothing from an offset.
@@ -290,8 +313,6 @@ llvm::Constant* lowAddressSymbol(llvm::Module& module, const llvm::Twine& name) 
       module.getOrInsertGlobal(text, llvm::ArrayType::get(llvm::Type::getInt8Ty(context), 0));
   if (!symbol->hasHiddenVisibility()) {
     symbol->setVisibility(llvm::GlobalValue::HiddenVisibility);
-    // Else it would be addressed relative to the code, which is out of its reach.
-    if (target::kLoadsFromLowSymbols) symbol->setCodeModel(llvm::CodeModel::Large);
     symbol->setMetadata(llvm::LLVMContext::MD_absolute_symbol,
                         llvm::MDBuilder(context).createRange(llvm::APInt(64, 1), llvm::APInt(64, INT32_MAX)));
   }
@@ -313,6 +334,7 @@ void lowerReferences(llvm::Function& function, llvm::function_ref<void()> rewrit
     builder.SetInsertPoint(&instruction);
     replace(instruction, builder.CreatePtrAdd(instruction.getOperand(0), instruction.getOperand(1)));
   }
+  sinkFieldAddresses(function);
   ConstantLoader(function).run();
   rewriteStatepoints();
   ReferenceExpander(function, unmarkedStores).run();

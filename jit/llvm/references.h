@@ -31,7 +31,7 @@ llvm::CallInst* callPlaceholder(llvm::IRBuilderBase& builder, Placeholder placeh
                                 llvm::ArrayRef<llvm::Value*> arguments);
 
 // An address below 2 GiB that is known only when the code is placed.
-llvm::Constant* lowAddressSymbol(llvm::Module& module, const llvm::Twine& name);
+llvm::GlobalVariable* lowAddressSymbol(llvm::Module& module, const llvm::Twine& name);
 
 // The store of a reference need not mark its card.
 void skipCardMark(llvm::StoreInst& store);

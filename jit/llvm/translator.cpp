@@ -115,7 +115,7 @@ class Translator {
   }
 
   // Null unless the node is a class or method that is a constant.
-  llvm::Constant* symbolOf(const Node& node) {
+  llvm::GlobalVariable* symbolOf(const Node& node) {
     if (node.is(Op::ClassConstant)) {
       return lowAddressSymbol(
           module_, SideTables::kClassPrefix + llvm::Twine(tables_.classes.indexOf(node.classId())));
@@ -155,8 +155,11 @@ class Translator {
   Value* pointerOf(const Node* node) {
     if (node->type == Type::Ref) return valueOf(node);
     if (node->is(Op::CurrentThread)) return thread();
-    if (llvm::Constant* symbol = symbolOf(*node); symbol != nullptr && target::kLoadsFromLowSymbols)
+    if (llvm::GlobalVariable* symbol = symbolOf(*node); symbol != nullptr && target::kLoadsFromLowSymbols) {
+      // Else it would be addressed relative to the code, which is out of its reach.
+      symbol->setCodeModel(llvm::CodeModel::Large);
       return symbol;
+    }
     return builder_.CreateIntToPtr(builder_.CreateZExt(valueOf(node), builder_.getInt64Ty()),
                                    builder_.getPtrTy());
   }

@@ -1,6 +1,7 @@
 // Checksums, digests, ciphers and searches in strings give the same results at every length and offset, once compiled.
 // options: -Xbatch
 import java.nio.ByteBuffer;
+import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.util.Arrays;
 import java.util.List;
@@ -100,6 +101,17 @@ public class BulkIntrinsics {
                 .hashCode();
     }
 
+    // Widens and narrows runs of each length, with a character that does not fit at any place or at none.
+    static long recode() {
+        String text = text("a\u00e9\u0161", RANDOM.nextInt(40), 25);
+        int start = RANDOM.nextInt(3);
+        char[] chars = new char[start + text.length() + 2];
+        text.getChars(0, text.length(), chars, start);
+        int bytes = Arrays.hashCode(text.getBytes(StandardCharsets.ISO_8859_1));
+        String copy = new String(chars, start, text.length());
+        return List.of(Arrays.hashCode(chars), copy, text + '\u0161', bytes).hashCode();
+    }
+
     static long describe(Class<?> type) {
         return (type.getModifiers() + " " + type.getSuperclass() + " " + type.isHidden()).hashCode();
     }
@@ -121,6 +133,7 @@ public class BulkIntrinsics {
         check("Latin-1", () -> search("ab\u00e9", "ab\u00e9"));
         check("UTF-16", () -> search("\u0161a\u6101\uff61", "\u0161a\u6101"));
         check("Latin-1 in UTF-16", () -> search("a\u00e9\u0161\ue900", "a\u00e9"));
+        check("recoding", BulkIntrinsics::recode);
 
         Runnable lambda = () -> {};
         List<Class<?>> types = List.of(Object.class, String.class, List.class, int.class, int[].class, Round.class,
