@@ -39,7 +39,8 @@ def compile_classes() -> None:
     for name, text in VARIANTS.items():
         (CLASSES / f"{name}.java").write_text(text)
         batches.append(["-d", CLASSES / name, CLASSES / f"{name}.java"])
-    subprocess.run([JDK / "bin/java", HERE.parent / "runner/BatchCompiler.java"], check=True, encoding="utf-8",
+    compiler = HERE.parent / "runner/BatchCompiler.java"
+    subprocess.run([JDK / "bin/java", compiler], check=True, encoding="utf-8",
                    input="".join("\t".join(map(str, batch)) + "\n" for batch in batches))
 
 
@@ -88,7 +89,8 @@ class StoreTest(unittest.TestCase):
         log = self.folder / "log"
         result = subprocess.run([self.jkiln, f"-XX:EventLog={log}", *options, *arguments], cwd=self.folder,
                                 env=self.environment, capture_output=True, encoding="utf-8", timeout=300)
-        self.assertEqual((result.returncode, result.stdout), (0, interpreted_output(*arguments)), result.stderr)
+        expected = interpreted_output(*arguments)
+        self.assertEqual((result.returncode, result.stdout), (0, expected), result.stderr)
         return Run(result.stderr, [json.loads(line) for line in log.read_text().splitlines()])
 
     def tool(self, *arguments: str | Path, name: str = "jkiln-store",

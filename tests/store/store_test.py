@@ -107,7 +107,8 @@ class StaleCode(StoreTest):
         self.assert_other_machine("-XX:SkipPasses=placePolls")
 
     def test_another_build_of_the_vm(self) -> None:
-        subprocess.run(["cmake", "--install", BUILD, "--prefix", self.folder], check=True, capture_output=True)
+        install = ["cmake", "--install", BUILD, "--prefix", self.folder]
+        subprocess.run(install, check=True, capture_output=True)
         self.jkiln = self.folder / "bin/jkiln"
         self.assertEqual(self.run_vm(*QUICK).methods("restored"), PROBES)
         library = (self.folder / "lib/jkiln/libjvm.so").resolve()
@@ -155,7 +156,8 @@ class Tool(StoreTest):
         content = store.read_bytes()
         shipped.chmod(0o555)
         self.addCleanup(shipped.chmod, 0o755)
-        run = self.run_vm(*EXACT, f"-XX:CodeStore={store}", arguments=("-cp", str(shipped / "classes"), "Main"))
+        moved = ("-cp", str(shipped / "classes"), "Main")
+        run = self.run_vm(*EXACT, f"-XX:CodeStore={store}", arguments=moved)
         self.assertEqual((run.methods("restored"), run.warnings()), (PROBES, []))
         self.assertEqual((store.read_bytes(), len(list(shipped.iterdir()))), (content, 2))
 
@@ -166,7 +168,8 @@ class Tool(StoreTest):
     def test_build_keeps_what_it_cannot_replace(self) -> None:
         notes = self.folder / "notes.txt"
         notes.write_text("These are not the bytes of a database, and somebody wants them.")
-        self.assertIn("is not a code store", self.tool("build", "-o", notes, "--", *program(), status=1).stderr)
+        refused = self.tool("build", "-o", notes, "--", *program(), status=1)
+        self.assertIn("is not a code store", refused.stderr)
         self.assertIn("status 1", self.tool("build", "-o", "built.db", "--", "Missing", status=1).stderr)
         self.assertEqual([path.name for path in self.folder.iterdir()], ["notes.txt"])
         self.assertIn("somebody wants them", notes.read_text())

@@ -161,7 +161,8 @@ class Trouble(StoreTest):
         self.assertEqual(self.run_vm(*QUICK, "-XX:CodeStoreSize=1m").methods("restored"), PROBES)
         self.assertLessEqual(self.store.stat().st_size, 2**20)
         with self.database() as connection:
-            oldest, newest = connection.execute("SELECT min(id), max(id) FROM code WHERE program = 100").fetchone()
+            rows = connection.execute("SELECT min(id), max(id) FROM code WHERE program = 100")
+            oldest, newest = rows.fetchone()
         self.assertEqual((oldest > 1050, newest), (True, 1099))
         self.assertEqual(self.run_vm(*QUICK).methods("restored"), PROBES)
 
