@@ -157,7 +157,8 @@ void Repository::saveProfile(Thread& thread, const Method& method, const std::ve
 
 bool Repository::flush(Thread& thread) {
   std::unique_lock changing(changesMutex_);
-  const std::unordered_set<Method*> unsaved = std::exchange(unsavedProfiles_, {});
+  const std::vector<Method*> unsaved(unsavedProfiles_.begin(), unsavedProfiles_.end());
+  unsavedProfiles_.clear();
   changing.unlock();
   for (const Method* method : unsaved) {
     saveProfile(thread, *method);

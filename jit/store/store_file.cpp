@@ -64,9 +64,9 @@ std::expected<StoreFile, StoreProblem> StoreFile::prepare(const std::string& pat
   }
   const std::optional<std::string> real = os::realPath(*located);
   if (!real) return cannot("open", *located);
-  const StoreFile file{.path = *real,
-                       .isReadOnly = !isWritable(*real) || !isWritable(folderOf(*real)),
-                       .isDefault = path.empty()};
+  StoreFile file{.path = *real,
+                 .isReadOnly = !isWritable(*real) || !isWritable(folderOf(*real)),
+                 .isDefault = path.empty()};
   if (const auto isPrivate = file.checkPrivacy(); !isPrivate) return std::unexpected(isPrivate.error());
   return file;
 }

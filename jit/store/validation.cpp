@@ -49,9 +49,10 @@ class Validation {
   std::optional<Objection> compareNewThings() {
     for (const Class* klass : inquiry_.classes().subspan(comparedClasses_)) {
       if (comparedClasses_ == evidence_.classes.size() ||
-          klass->fingerprint != evidence_.classes[comparedClasses_++].fingerprint) {
+          klass->fingerprint != evidence_.classes[comparedClasses_].fingerprint) {
         return Objection{"changed-class", klass->javaName()};
       }
+      ++comparedClasses_;
     }
     for (const Method* method : inquiry_.methods().subspan(comparedMethods_)) {
       if (!isNext(evidence_.methods, comparedMethods_, fingerprintOf(*method)))
@@ -65,7 +66,8 @@ class Validation {
   }
 
   static bool isNext(const std::vector<uint64_t>& expected, size_t& next, uint64_t fingerprint) {
-    return next < expected.size() && expected[next++] == fingerprint;
+    if (next == expected.size()) return false;
+    return expected[next++] == fingerprint;
   }
 
   static std::string nameOf(const Field& field) {

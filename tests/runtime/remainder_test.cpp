@@ -42,12 +42,14 @@ TEST(FloatingRemainder, AgreesWithTheCLibraryAtTheEdges) {
 }
 
 TEST(FloatingRemainder, AgreesWithItBesideEachMultiple) {
-  std::mt19937_64 random(1);
-  for (int turn = 0; turn < 100'000; ++turn) {
-    const auto divisor = std::bit_cast<double>(random());
-    const double multiple = divisor * static_cast<double>(random() >> random() % 64);
-    for (const double dividend : {multiple, std::nextafter(multiple, 0), multiple * 1.37}) {
-      expectSameAsFmod(dividend, divisor);
+  for (uint64_t seed = 0; seed < 100; ++seed) {
+    std::mt19937_64 random(seed);
+    for (int turn = 0; turn < 1000; ++turn) {
+      const auto divisor = std::bit_cast<double>(random());
+      const double multiple = divisor * static_cast<double>(random() >> random() % 64);
+      for (const double dividend : {multiple, std::nextafter(multiple, 0), multiple * 1.37}) {
+        expectSameAsFmod(dividend, divisor);
+      }
     }
   }
 }
