@@ -78,8 +78,10 @@ class Interpreted(BarrierCase):
     def test_handlers_have_their_barriers(self) -> None:
         listing = output_of("llvm-objdump-22", "--disassemble", "--demangle", "--no-show-raw-insn",
                             "--no-leading-addr", "--section=jkiln_handlers", BUILD / "lib/jkiln/libjvm.so")
-        handlers = re.findall(r"^<[^\n]*?anonymous namespace\)::([^\n]*?)\(unsigned int\*[^\n]*(.*?)\n\n",
-                              listing, re.MULTILINE | re.DOTALL)
+        # A step that can be fused is a class, and its own handler is the step followed by a dispatch.
+        name = r"jkiln::interpreter::(?:\(anonymous namespace\)::)?([^\n]*?)(?:::then<&[\w:]+::dispatch)?"
+        handlers = re.findall(rf"^<[^\n]*?{name}\(unsigned int\*[^\n]*(.*?)\n\n", listing,
+                              re.MULTILINE | re.DOTALL)
         self.assert_sequences(EXPECTED["interpreted"], dict(handlers))
 
 
