@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import unittest
+from pathlib import Path
 
 from store_support import BASE, BUILD, CLASSES, EXACT, JDK, PROBES, QUICK, Run, StoreTest, program
 
@@ -107,7 +108,7 @@ class StaleCode(StoreTest):
         self.assert_other_machine("-XX:SkipPasses=placePolls")
 
     def test_another_build_of_the_vm(self) -> None:
-        install = ["cmake", "--install", BUILD, "--prefix", self.folder]
+        install: list[str | Path] = ["cmake", "--install", BUILD, "--prefix", self.folder]
         subprocess.run(install, check=True, capture_output=True)
         self.jkiln = self.folder / "bin/jkiln"
         self.assertEqual(self.run_vm(*QUICK).methods("restored"), PROBES)
