@@ -4,10 +4,13 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <charconv>
 #include <cmath>
 #include <cstring>
+#include <mutex>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -20,6 +23,8 @@ namespace {
 struct KindInfo {
   std::string_view name;
   bool LogOptions::* printedBy;
+  // It is frequent and changes nothing that runs, so it may wait for the next event's system call.
+  bool mayWait = false;
 };
 
 constexpr KindInfo kKinds[] = {
@@ -35,11 +40,11 @@ constexpr KindInfo kKinds[] = {
     {"declined", &LogOptions::printCompilation},
     {"configured", nullptr},
     {"store", nullptr},
-    {"decided", nullptr},
-    {"inlined", nullptr},
+    {"decided", nullptr, true},
+    {"inlined", nullptr, true},
     {"listed", nullptr},
     {"sampled", nullptr},
-    {"counted", nullptr},
+    {"counted", nullptr, true},
     {"ended", nullptr},
 };
 static_assert(std::size(kKinds) == static_cast<size_t>(EventKind::Ended) + 1);
@@ -47,6 +52,11 @@ static_assert(std::size(kKinds) == static_cast<size_t>(EventKind::Ended) + 1);
 std::atomic<int> logFile = -1;
 std::atomic<uint32_t> printedKinds = 0;
 int64_t startNanos = 0;
+
+// None of these has a destructor, for threads may still emit while the process exits.
+std::mutex fileMutex;
+std::array<char, 16 * kKiB> waitingLines;
+size_t waitingBytes = 0;
 
 bool isPlainAscii(char byte) { return static_cast<int8_t>(byte) >= ' ' && byte != '"' && byte != '\\'; }
 
@@ -100,12 +110,22 @@ void appendKey(std::string& out, std::string_view key) {
   out.append(",\"").append(key).append("\":");
 }
 
-// A log that cannot be written is given up. Its descriptor stays open, as other threads may be using it.
-void writeToFile(std::string_view line) {
-  int file = logFile.load(std::memory_order_relaxed);
-  if (file < 0 || os::writeAll(file, line)) return;
-  std::string warning = fmt::format("jkiln: warning: the event log ends here: {}\n", std::strerror(errno));
-  if (logFile.exchange(-1) >= 0) os::writeAll(STDERR_FILENO, warning);
+// A log that cannot be written is given up.
+void writeToFile(std::string_view line, bool mayWait = false) {
+  if (logFile < 0) return;
+  const std::scoped_lock lock(fileMutex);
+  if (logFile < 0) return;
+  if (mayWait && waitingBytes + line.size() <= waitingLines.size()) {
+    waitingBytes += line.copy(waitingLines.data() + waitingBytes, line.size());
+    return;
+  }
+  std::string lines;
+  if (waitingBytes != 0)
+    line = lines.assign(waitingLines.data(), std::exchange(waitingBytes, 0)).append(line);
+  if (os::writeAll(logFile, line)) return;
+  os::writeAll(STDERR_FILENO,
+               fmt::format("jkiln: warning: the event log ends here: {}\n", std::strerror(errno)));
+  close(logFile.exchange(-1));
 }
 
 }  // namespace
@@ -130,7 +150,9 @@ std::string openEventLog(const LogOptions& options) {
 void closeEventLog() {
   Event::enabledKinds = 0;
   printedKinds = 0;
-  if (int file = logFile.exchange(-1); file >= 0) close(file);
+  writeToFile("");
+  const std::scoped_lock lock(fileMutex);
+  if (const int file = logFile.exchange(-1); file >= 0) close(file);
 }
 
 bool Event::isPrinted(EventKind kind) { return (printedKinds >> static_cast<unsigned>(kind) & 1) != 0; }
@@ -190,7 +212,8 @@ void Event::emit() const {
   auto kind = static_cast<size_t>(kind_);
   const int64_t micros = (os::monotonicNanos() - startNanos) / 1000;
   writeToFile(fmt::format("{{\"event\":\"{}\",\"ms\":{}.{:03}{}}}\n", kKinds[kind].name, micros / 1000,
-                          micros % 1000, json_));
+                          micros % 1000, json_),
+              kKinds[kind].mayWait);
   if (isPrinted(kind_)) {
     os::writeAll(STDOUT_FILENO, fmt::format("[{:.3f}s] {}{}\n", static_cast<double>(micros) / 1e6,
                                             kKinds[kind].name, text_));

@@ -52,7 +52,8 @@ enum class EventKind : uint8_t {
 [[nodiscard]] std::string openEventLog(const LogOptions& options);
 void closeEventLog();
 
-// One event being described. Any thread may emit one, in any state: it takes no lock and touches no heap.
+// One event being described. Any thread may emit one, in any state: it touches no heap and waits for no
+// safepoint.
 class Event {
  public:
   static bool enabled(EventKind kind) {
@@ -82,7 +83,8 @@ class Event {
     }
   }
 
-  // Writes the event with one system call, so that a crash loses nothing. Does nothing if it is not enabled.
+  // Writes the event at once, or for the most frequent kinds with the next. Does nothing if it is not
+  // enabled.
   void emit() const;
 
  private:

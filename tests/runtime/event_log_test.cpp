@@ -39,6 +39,21 @@ TEST(EventLog, WritesAVersionAndThenOneLineAnEvent) {
                                      "\n"));
 }
 
+TEST(EventLog, KeepsTheOrderOfEventsThatWait) {
+  constexpr int kMoreThanCanWait = 2000;
+  const std::string log = logOf([] {
+    for (int number = 0; number < kMoreThanCanWait; ++number) {
+      Event(EventKind::Decided).add("calls", number).emit();
+    }
+    Event(EventKind::Compiled).add("calls", kMoreThanCanWait).emit();
+  });
+  size_t position = 0;
+  for (int number = 0; number <= kMoreThanCanWait; ++number) {
+    position = log.find("\"calls\":" + std::to_string(number) + "}\n", position);
+    ASSERT_NE(position, std::string::npos) << number;
+  }
+}
+
 TEST(EventLog, EscapesAnyJavaName) {
   std::string log = logOf([] {
     Event(EventKind::Loaded).add("class", "\"\\\n\xC0\x80é\xED\xA0\xBD\xED\xB8\x80😀\xFF\xE2\x82").emit();
