@@ -64,8 +64,7 @@ void stopRunning(Thread& thread) {
 jint createVm(const Options& options, Tiers tiers, JavaVM** vm, JNIEnv** env) {
   settings = &options;
   startTime = {.wallClockMillis = os::wallClockMillis(), .monotonicNanos = os::monotonicNanos()};
-  std::string error = checkJdkRelease(options.javaHome);
-  if (error.empty()) error = startHeap(options.heap);
+  std::string error = startHeap(options.heap);
   if (error.empty()) error = openJavaLibrary(options.javaHome);
   if (!error.empty()) {
     reportBootFailure(error + "\n");

@@ -5,6 +5,7 @@
 
 #include "jit/ir/leaf_calls.h"
 #include "runtime/execution/runtime_calls.h"
+#include "runtime/execution/stubs.h"
 #include "runtime/heap/object.h"
 
 namespace jkiln::jit {
@@ -19,6 +20,7 @@ uintptr_t addressOf(Function* function) {
 
 uintptr_t addressOfExternal(std::string_view name) {
   if (name == kRuntimeEntryName) return addressOf(jkilnRuntimeEntry);
+  if (name == kPreservingEntryName) return addressOf(cpu::preservingEntry());
   if (name == kCardTableName) return cardTableBias;
   for (const LeafInfo& leaf : allLeaves()) {
     if (name == leaf.name) return addressOf(leaf.address);

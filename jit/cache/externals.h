@@ -8,6 +8,7 @@
 namespace jkiln::jit {
 
 inline constexpr std::string_view kRuntimeEntryName = "runtimeEntry";
+inline constexpr std::string_view kPreservingEntryName = "preservingEntry";
 inline constexpr std::string_view kCardTableName = "cardTableBias";
 
 // Zero if there is no such thing.

@@ -28,7 +28,10 @@ namespace {
 
 void startLlvm() {
   target::registerWithLlvm();
-  std::vector<const char*> arguments = {"jkiln", "-enable-implicit-null-checks"};
+  // At the default of 99%, tests that the processor predicts well become selects, whose latency adds up in a
+  // loop.
+  std::vector<const char*> arguments = {"jkiln", "-enable-implicit-null-checks",
+                                        "-predictable-branch-threshold=85"};
   llvm::append_range(arguments, target::options());
   llvm::cl::ParseCommandLineOptions(static_cast<int>(arguments.size()), arguments.data());
   llvm::install_fatal_error_handler(

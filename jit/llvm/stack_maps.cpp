@@ -105,6 +105,8 @@ class RecordReader {
     if (location.getKind() == LocationKind::Indirect) {
       slot = target::frameOffset(location.getDwarfRegNum(), location.getOffset(),
                                  maps_.getFunction(0).getStackSize());
+    } else if (location.getKind() == LocationKind::Register) {
+      slot = target::savedRegisterOffset(location.getDwarfRegNum(), maps_.getFunction(0).getStackSize());
     }
     if (!slot) isSupported_ = false;
     return slot.value_or(0);

@@ -317,15 +317,18 @@ class Translator {
   }
 
   Value* callRuntime(RuntimeCall which, const Node& node, std::span<const Use> inputs) {
+    const bool isSlowPath = writesNoJavaMemory(which) && node.onThrow != OnThrow::Handler;
+    // Else a loop would keep its variables in the frame, for the sake of a call that it seldom makes.
+    const bool preserves = isSlowPath && target::kHasPreservingEntry;
     // Its signature varies, and LLVM would try to cast the arguments to those of a function.
-    llvm::GlobalVariable* entry =
-        module_.getOrInsertGlobal(kRuntimeEntryName, llvm::ArrayType::get(builder_.getInt8Ty(), 0));
+    llvm::GlobalVariable* entry = module_.getOrInsertGlobal(
+        preserves ? kPreservingEntryName : kRuntimeEntryName, llvm::ArrayType::get(builder_.getInt8Ty(), 0));
     entry->setVisibility(llvm::GlobalValue::HiddenVisibility);
     llvm::CallBase* call = callAtSafepoint(
         node, entry, withInputs({thread(), builder_.getInt32(static_cast<uint32_t>(which))}, inputs));
     if (neverReturns(which)) call->setDoesNotReturn();
-    if (writesNoJavaMemory(which) && node.onThrow != OnThrow::Handler)
-      limitWrites(*call, CallWrites::Runtime);
+    if (preserves) call->setCallingConv(llvm::CallingConv::PreserveAll);
+    if (isSlowPath) limitWrites(*call, CallWrites::Runtime);
     if (which == RuntimeCall::NewInstance || which == RuntimeCall::NewArray)
       call->addRetAttr(llvm::Attribute::NonNull);
     return call;

@@ -15,8 +15,6 @@ namespace {
 
 using classfile::Type;
 
-bool isFloating(Type type) { return type == Type::Float || type == Type::Double; }
-
 // Gives the place of each Java argument in turn, after the thread and the method.
 template <typename Word>
 class ArgumentPlaces {

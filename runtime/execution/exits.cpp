@@ -81,6 +81,8 @@ void Exit::deoptimizeCaller(Cause cause) {
   }
 }
 
+void jkilnOnUnwind(Transfer& transfer) { Exit(Exit::threadOf(transfer), transfer).finish(Thrown{}); }
+
 void jkilnOnDivertedReturn(Transfer& transfer) {
   // No register survives a call, so this is the one way in from Java code that is not handed the thread.
   Exit(*Thread::current(), transfer).deoptimizeCaller(Exit::Cause::Diverted);

@@ -60,10 +60,6 @@ void PhysicalFrames::enterExit() {
   }
 }
 
-Slot* freeSlots(const Thread& thread) {
-  return thread.topFrame == nullptr ? thread.valueStackBase : thread.topFrame->end();
-}
-
 const classfile::ReferenceMap& referenceMapOf(Method* method) {
   const classfile::ReferenceMap* map = method->referenceMap.load(std::memory_order_acquire);
   if (map == nullptr) {

@@ -4,6 +4,7 @@
 
 #include "runtime/execution/slot.h"
 #include "runtime/loading/member.h"
+#include "runtime/threads/thread.h"
 
 // The formats of frames. Interpreted and native methods have Frames on the thread's value stack; compiled
 // methods have frames on its native stack.
@@ -92,7 +93,10 @@ class PhysicalFrames {
 };
 
 // The first slot of the value stack that no frame uses.
-Slot* freeSlots(const Thread& thread);
+inline Slot* freeSlots(const Thread& thread) {
+  return thread.topFrame == nullptr ? thread.valueStackBase : thread.topFrame->end();
+}
+
 const classfile::ReferenceMap& referenceMapOf(Method* method);
 
 }  // namespace jkiln

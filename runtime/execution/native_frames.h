@@ -9,14 +9,19 @@
 // stack.
 namespace jkiln {
 
+// False too if the thread has other business.
+[[gnu::always_inline]] inline bool hasRoomForNativeCall(const Thread& thread, const Slot* arguments) {
+  const auto stackPointer = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
+  return arguments <= thread.valueStackLimit &&
+         stackPointer > thread.stackLimit.load(std::memory_order_relaxed);
+}
+
 // Null unless the method is a bound native one that takes no lock, and the thread has no other business.
 inline NativeFunction directlyCallableBody(const Thread& thread, const Method& method,
                                            const Slot* arguments) {
   const NativeFunction body = method.native.load(std::memory_order_acquire);
-  const auto stackPointer = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-  const bool hasRoom =
-      arguments <= thread.valueStackLimit && stackPointer > thread.stackLimit.load(std::memory_order_relaxed);
-  return body != nullptr && hasRoom && !method.isSynchronized() ? body : nullptr;
+  return body != nullptr && hasRoomForNativeCall(thread, arguments) && !method.isSynchronized() ? body
+                                                                                                : nullptr;
 }
 
 inline void leaveNativeFrame(Thread& thread, const Frame& frame) {
@@ -26,13 +31,18 @@ inline void leaveNativeFrame(Thread& thread, const Frame& frame) {
   std::atomic_signal_fence(std::memory_order_seq_cst);  // The result may overwrite the frame.
 }
 
-inline Throws<Slot> runNativeBody(Thread& thread, Method* method, NativeFunction body, Slot* arguments) {
+inline Frame& pushNativeFrame(Thread& thread, Method* method, Slot* arguments) {
   auto* frame = reinterpret_cast<Frame*>(arguments + method->argumentSlots);
   *frame = {.caller = thread.topFrame, .locals = arguments, .method = method};
   std::atomic_signal_fence(std::memory_order_release);  // A sample may read it at any moment.
   thread.topFrame = frame;
+  return *frame;
+}
+
+inline Throws<Slot> runNativeBody(Thread& thread, Method* method, NativeFunction body, Slot* arguments) {
+  const Frame& frame = pushNativeFrame(thread, method, arguments);
   const Throws<Slot> result = body(thread, method, arguments);
-  leaveNativeFrame(thread, *frame);
+  leaveNativeFrame(thread, frame);
   return result;
 }
 

@@ -122,4 +122,16 @@ void jkilnOnRuntimeCall(Transfer& transfer) {
   }
 }
 
+void jkilnOnPreservingCall(Transfer& transfer) {
+  const auto call = static_cast<RuntimeCall>(transfer.registers.integers[1]);
+  jkilnOnRuntimeCall(transfer);
+  if (transfer.target != nullptr) return;
+  // The saved registers are part of the frame's state, and would be gone after the return.
+  if (transfer.record.returnAddress == addressOf(jkilnDivertedReturn)) {
+    Exit(Exit::threadOf(transfer), transfer).deoptimizeCaller(Exit::Cause::Diverted);
+  } else if (call == RuntimeCall::NewInstance || call == RuntimeCall::NewArray) {
+    transfer.registers.integers[cpu::kPreservedResultRegister] = transfer.result;
+  }
+}
+
 }  // namespace jkiln

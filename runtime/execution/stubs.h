@@ -17,10 +17,21 @@ namespace cpu {
 // How many integer arguments preserve_none passes in registers.
 extern const size_t kIntegerRegisters;
 
+// As jkilnRuntimeEntry, in LLVM's preserve_all convention: the caller's values stay in their registers, and
+// meanwhile lie at fixed distances below its frame. Null on a CPU that has registers to spare.
+const void* preservingEntry();
+// The place among the Transfer's integers from which that entry loads the result register.
+extern const size_t kPreservedResultRegister;
+
 // The program counter in a signal's ucontext_t.
 uintptr_t programCounter(const void* context);
 void setProgramCounter(void* context, uintptr_t address);
 }  // namespace cpu
+
+// Whether a value of the type travels in a floating register.
+constexpr bool isFloating(classfile::Type type) {
+  return type == classfile::Type::Float || type == classfile::Type::Double;
+}
 
 // The argument registers, in the convention's order. After a call, the first of each kind is its result.
 struct Registers {
@@ -52,6 +63,9 @@ extern "C" {
 bool jkilnEnterCompiled(Registers* registers, const void* entry, const uint64_t* stackArguments,
                         size_t count);
 
+// Called as a method is, with only the thread. It throws the pending exception in its caller.
+void jkilnUnwindEntry();
+
 // Places to jump to, which are not functions.
 void jkilnEnterReturned();   // The return address of the call in jkilnEnterCompiled.
 void jkilnEnterAbandoned();  // With the frame pointer of jkilnEnterCompiled.
@@ -61,7 +75,9 @@ void jkilnResumeEntry();     // With both pointers at a FrameRecord, which it ta
 // What the exit stubs call.
 void jkilnOnInterpreterCall(Transfer& transfer);
 void jkilnOnRuntimeCall(Transfer& transfer);
-void jkilnOnDivertedReturn(Transfer& transfer);  // The registers hold only the result.
+void jkilnOnPreservingCall(Transfer& transfer);
+void jkilnOnUnwind(Transfer& transfer);          // The registers hold only the thread.
+void jkilnOnDivertedReturn(Transfer& transfer);  // They hold only the result.
 void jkilnOnResume(Transfer& transfer);          // They hold the thread and the DeoptimizedFrames.
 }
 

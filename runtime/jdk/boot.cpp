@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include <bit>
-#include <charconv>
 #include <initializer_list>
 
 #include "runtime/execution/calls.h"
@@ -11,12 +10,10 @@
 #include "runtime/jdk/java_threads.h"
 #include "runtime/jdk/objects.h"
 #include "runtime/jdk/signals.h"
-#include "runtime/support/os.h"
 
 namespace jkiln {
 namespace {
 
-constexpr int kSupportedRelease = 17;
 constexpr std::string_view kSystem = "java/lang/System";
 constexpr std::string_view kConstants = "jdk/internal/misc/UnsafeConstants";
 
@@ -43,19 +40,6 @@ Throws<> describeMachine(Thread& thread) {
 }
 
 }  // namespace
-
-std::string checkJdkRelease(const std::string& javaHome) {
-  constexpr std::string_view kKey = "JAVA_VERSION=\"";
-  const std::string text = os::readFile(javaHome + "/release").value_or("");
-  const size_t start = text.find(kKey);
-  // A home without the file is given its chance: the parser refuses the classes of a newer release.
-  int release = kSupportedRelease;
-  if (start != std::string::npos)
-    std::from_chars(&text[start + kKey.size()], text.data() + text.size(), release);
-  if (release == kSupportedRelease) return "";
-  return fmt::format("jkiln runs on JDK {}, but {} is JDK {}: set JAVA_HOME", kSupportedRelease, javaHome,
-                     release);
-}
 
 Throws<bool> bootLibrary(Thread& thread) {
   TRY(initializeAll(thread, {"java/lang/String", kSystem, "java/lang/Class"}));

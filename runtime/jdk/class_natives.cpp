@@ -6,6 +6,7 @@
 #include "runtime/jdk/natives.h"
 #include "runtime/jdk/objects.h"
 #include "runtime/jdk/reflection.h"
+#include "runtime/jdk/releases/release.h"
 #include "runtime/linking/linking.h"
 #include "runtime/loading/loading.h"
 #include "runtime/loading/mirrors.h"
@@ -21,6 +22,7 @@ constexpr std::string_view kUnsafe = "jdk/internal/misc/Unsafe";
 constexpr uint16_t kAbstractFinal = classfile::kAccAbstract | classfile::kAccFinal;
 
 constinit KnownField classSigners(kClass, "signers", "Ljava/lang/Object;");
+constinit KnownField declaredModifiers(kClass, "modifiers", "C");
 // The complement of the modifiers, so that zero means that they have not been asked for.
 constinit KnownField cachedModifiers(kClass, "vmmodifiers", "I");
 
@@ -42,14 +44,6 @@ std::optional<InnerClass> innerClassRow(const Class* describer, const Class* kla
     if (describer->file->pool.className(row.innerClassIndex) == klass->file->name) return row;
   }
   return std::nullopt;
-}
-
-int32_t findModifiers(const Class* klass) {
-  constexpr uint16_t kVisibility = classfile::kAccPublic | classfile::kAccProtected | classfile::kAccPrivate;
-  if (klass->isPrimitive()) return classfile::kAccPublic | kAbstractFinal;
-  if (klass->isArray()) return (classModifiers(elementOf(klass)) & kVisibility) | kAbstractFinal;
-  const std::optional<InnerClass> row = innerClassRow(klass, klass);
-  return (row ? row->flags : klass->flags) & classfile::kInnerClassFlags & ~classfile::kAccSuper;
 }
 
 Class* getClass(Thread& /*thread*/, Handle self) { return self->klass(); }
@@ -256,7 +250,16 @@ const NativeTable table(kNatives);
 
 }  // namespace
 
+int32_t findModifiers(const Class* klass) {
+  constexpr uint16_t kVisibility = classfile::kAccPublic | classfile::kAccProtected | classfile::kAccPrivate;
+  if (klass->isPrimitive()) return classfile::kAccPublic | kAbstractFinal;
+  if (klass->isArray()) return (findModifiers(elementOf(klass)) & kVisibility) | kAbstractFinal;
+  const std::optional<InnerClass> row = innerClassRow(klass, klass);
+  return (row ? row->flags : klass->flags) & classfile::kInnerClassFlags & ~classfile::kAccSuper;
+}
+
 int32_t classModifiers(const Class* klass) {
+  if (jdkRelease().declaresClassFields) return getField<uint16_t>(klass->mirror, declaredModifiers);
   auto complement = klass->mirror->load<int32_t>(cachedModifiers.offset());
   if (complement == 0) {
     complement = ~findModifiers(klass);

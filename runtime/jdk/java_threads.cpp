@@ -9,6 +9,7 @@
 #include "runtime/execution/calls.h"
 #include "runtime/execution/exceptions.h"
 #include "runtime/heap/strings.h"
+#include "runtime/jdk/releases/upcalls.h"
 #include "runtime/jdk/thread_object.h"
 #include "runtime/support/options.h"
 #include "runtime/support/os.h"
@@ -20,7 +21,6 @@ namespace {
 
 constexpr std::string_view kThread = "java/lang/Thread";
 constexpr std::string_view kGroup = "java/lang/ThreadGroup";
-constexpr int32_t kNormalPriority = 5;
 
 constinit KnownClass threadClass(kThread);
 constinit KnownMethod initNamed(kThread, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
@@ -29,9 +29,7 @@ constinit KnownMethod runMethod(kThread, "run", "()V");
 constinit KnownMethod exitMethod(kThread, "exit", "()V");
 constinit KnownMethod dispatchUncaught(kThread, "dispatchUncaughtException", "(Ljava/lang/Throwable;)V");
 constinit KnownMethod initSystemGroup(kGroup, "<init>", "()V");
-constinit KnownMethod initGroup(kGroup, "<init>",
-                                "(Ljava/lang/Void;Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
-constinit KnownMethod addToGroup(kGroup, "add", "(Ljava/lang/Thread;)V");
+constinit KnownMethod initGroup(kGroup, "<init>", "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V");
 
 Global systemGroup;
 Global mainGroup;
@@ -75,10 +73,10 @@ class Census {
 
 Census census;
 
-void bind(Thread& thread, Ref object) {
+void bind(Thread& thread, Ref object, bool isDaemon) {
   thread.object = object.get();
-  thread.control->isDaemon = ThreadObject(object).isDaemon();
-  census.add(thread.control->isDaemon);
+  thread.control->isDaemon = isDaemon;
+  census.add(isDaemon);
   ThreadObject(object).setControl(thread.control);
   ThreadObject(object).setStatus(ThreadStatus::Runnable);
 }
@@ -94,19 +92,20 @@ void unbind(Thread& thread, ThreadStatus status) {
 // which is the very one being made.
 Throws<> createOwnObject(Thread& thread, std::string_view name, Handle group, bool isDaemon) {
   const Local object(thread, TRY(allocateInstance(thread, TRY(threadClass.initialize(thread)))));
-  ThreadObject(object.get()).setPriority(kNormalPriority);
+  ThreadObject(object.get()).setPriority(ThreadObject::kNormalPriority);
   ThreadObject(object.get()).setDaemon(isDaemon);
-  bind(thread, object.get());
+  bind(thread, object.get(), isDaemon);
   const Local nameString(thread, name.empty() ? Ref() : TRY(newString(thread, name)));
   TRY(call(thread, name.empty() ? initUnnamed : initNamed, object, group, nameString));
-  ThreadObject(object.get()).setDaemon(isDaemon);  // The field's initializer has cleared it.
+  // The constructor has cleared these, or has only now made their holder.
+  ThreadObject(object.get()).setDaemon(isDaemon);
+  ThreadObject(object.get()).setStatus(ThreadStatus::Runnable);
   return {};
 }
 
 Throws<> joinGroup(Thread& thread, std::string_view name, Handle group, bool isDaemon) {
   TRY(createOwnObject(thread, name, group, isDaemon));
-  TRY(call(thread, addToGroup, group, Handle(&thread.object)));
-  return {};
+  return addToThreadGroup(thread, group, Handle(&thread.object));
 }
 
 void reportUncaught(Thread& thread, Handle object) {
@@ -151,7 +150,7 @@ Throws<> start(Thread& thread, Handle object, Throws<> (*body)(Thread& thread)) 
   }
   if (child == nullptr) return throwCannotStart(thread);
 
-  bind(*child, object.get());
+  bind(*child, object.get(), ThreadObject(object.get()).isDaemon());
   const bool launched = launchThread(*child, name, [body](Thread& self) {
     const JavaScope scope(self);
     static_cast<void>(body(self));  // What it throws stays pending, and is reported next.
@@ -171,8 +170,8 @@ Throws<> start(Thread& thread, Handle object, Throws<> (*body)(Thread& thread)) 
 Throws<> createMainThreadObject(Thread& thread) {
   systemGroup = Global(TRY(construct(thread, initSystemGroup)));
   const Local name(thread, TRY(newString(thread, "main")));
-  mainGroup = Global(TRY(construct(thread, initGroup, Handle(), Handle(systemGroup), name)));
-  // System.initPhase1 adds it to its group.
+  mainGroup = Global(TRY(construct(thread, initGroup, Handle(systemGroup), name)));
+  // System.initPhase1 adds it to its group, where groups list their threads.
   return createOwnObject(thread, "main", mainGroup, /*isDaemon=*/false);
 }
 
@@ -204,7 +203,7 @@ Throws<> startSystemThread(Thread& thread, std::string_view name, Throws<> (*bod
   const Local nameString(thread, TRY(newString(thread, name)));
   const Local object(thread, TRY(construct(thread, initNamed, systemThreadGroup(), nameString)));
   ThreadObject(object.get()).setDaemon(true);
-  TRY(call(thread, addToGroup, systemThreadGroup(), object));
+  TRY(addToThreadGroup(thread, systemThreadGroup(), object));
   return start(thread, object, body);
 }
 

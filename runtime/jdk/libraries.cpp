@@ -37,6 +37,12 @@ JKILN_EXPORT void* JVM_LoadLibrary(const char* path, jboolean throwsOnFailure) {
   return library;
 }
 
+// For libjimage, which inflates a compressed module image with it.
+JKILN_EXPORT void* JVM_LoadZipLibrary() {
+  return dlopen((vmOptions().javaHome + "/lib/libzip.so").c_str(), RTLD_LAZY);
+}
+
+JKILN_EXPORT jboolean JVM_IsStaticallyLinked() { return JNI_FALSE; }
 JKILN_EXPORT void JVM_UnloadLibrary(void* library) { dlclose(library); }
 JKILN_EXPORT void* JVM_FindLibraryEntry(void* library, const char* name) { return dlsym(library, name); }
 JKILN_EXPORT jboolean JVM_IsSupportedJNIVersion(jint version) { return isSupportedJniVersion(version); }

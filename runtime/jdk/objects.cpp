@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "runtime/execution/calls.h"
 #include "runtime/heap/strings.h"
 #include "runtime/loading/loading.h"
 
@@ -10,7 +9,6 @@ namespace jkiln {
 namespace {
 
 constinit KnownField className("java/lang/Class", "name", "Ljava/lang/String;");
-constinit KnownMethod directBufferConstructor("java/nio/DirectByteBuffer", "<init>", "(JI)V");
 
 }  // namespace
 
@@ -46,10 +44,6 @@ Throws<Ref> newBytesOrNull(Thread& thread, std::span<const uint8_t> bytes) {
 Throws<Ref> internOrNull(Thread& thread, std::string_view text) {
   if (text.empty()) return Ref();
   return internString(thread, text);
-}
-
-Throws<Ref> newDirectBuffer(Thread& thread, void* address, int32_t capacity) {
-  return construct(thread, directBufferConstructor, reinterpret_cast<int64_t>(address), capacity);
 }
 
 Throws<Ref> classNameString(Thread& thread, Class* klass) {

@@ -48,9 +48,6 @@ Throws<Ref> newArrayOf(Thread& thread, KnownClass& element, const Items& items, 
   return array.get();
 }
 
-// A java.nio.ByteBuffer over memory that it does not own.
-Throws<Ref> newDirectBuffer(Thread& thread, void* address, int32_t capacity);
-
 // The interned result of Class.getName, which the mirror keeps.
 Throws<Ref> classNameString(Thread& thread, Class* klass);
 

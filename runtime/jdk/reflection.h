@@ -22,7 +22,8 @@ Throws<Ref> instantiate(Thread& thread, Class* klass);
 
 // A final field that not even reflection may write: a static one, or one of a record or a hidden class.
 bool isTrustedFinal(const Field& field);
-// As Class.getModifiers.
+// As Class.getModifiers. The first needs no mirror, and the second keeps its answer in the mirror.
+int32_t findModifiers(const Class* klass);
 int32_t classModifiers(const Class* klass);
 
 // As Class.getSuperclass.

@@ -1,14 +1,10 @@
-// The natives that look at the calling thread's stack: callers, access control and StackWalker.
+// The natives that look at the calling thread's stack: callers and access control.
 #include <vector>
 
-#include "runtime/execution/backtrace.h"
-#include "runtime/execution/calls.h"
 #include "runtime/execution/exceptions.h"
 #include "runtime/execution/stack_walk.h"
 #include "runtime/jdk/natives.h"
 #include "runtime/jdk/objects.h"
-#include "runtime/jdk/throwables.h"
-#include "runtime/linking/method_handles.h"
 #include "runtime/loading/loading.h"
 #include "runtime/loading/mirrors.h"
 #include "runtime/loading/modules.h"
@@ -21,7 +17,6 @@ using classfile::VmAnnotation;
 constexpr std::string_view kController = "java/security/AccessController";
 constexpr std::string_view kContext = "java/security/AccessControlContext";
 constexpr std::string_view kContextType = "Ljava/security/AccessControlContext;";
-constexpr std::string_view kWalker = "java/lang/StackStreamFactory$AbstractStackWalker";
 
 constinit KnownClass methodAccessorClass("jdk/internal/reflect/MethodAccessorImpl");
 constinit KnownClass constructorAccessorClass("jdk/internal/reflect/ConstructorAccessorImpl");
@@ -34,17 +29,6 @@ constinit KnownField contextIsPrivileged(kContext, "isPrivileged", "Z");
 constinit KnownField contextIsAuthorized(kContext, "isAuthorized", "Z");
 constinit KnownField contextPrivileged(kContext, "privilegedContext", kContextType);
 constinit KnownField threadContext("java/lang/Thread", "inheritedAccessControlContext", kContextType);
-
-constinit KnownClass walkerClass(kWalker);
-constinit KnownMethod doStackWalk(kWalker, "doStackWalk", "(JIIII)Ljava/lang/Object;");
-constinit KnownField frameMemberName("java/lang/StackFrameInfo", "memberName", "Ljava/lang/Object;");
-constinit KnownField frameBci("java/lang/StackFrameInfo", "bci", "I");
-
-// The modes of StackStreamFactory.
-constexpr int64_t kClassesOnly = 0x2;
-constexpr int64_t kForCallerClass = 0x4;
-constexpr int64_t kShowHiddenFrames = 0x20;
-constexpr int64_t kLiveFrames = 0x100;
 
 bool isHeldBySubclassOf(const Method* method, KnownClass& known) {
   const Class* klass = known.ifLoaded();
@@ -122,68 +106,12 @@ Throws<Ref> getStackContext(Thread& thread) {
 
 Ref getInheritedContext(Thread& thread) { return getField(thread.object, threadContext); }
 
-// Fills `frames` from `start` on, and returns the index after the last. `anchor` is the walk's StackWalk.
-Throws<int32_t> fetchFrames(Thread& thread, Handle /*self*/, int64_t mode, int64_t anchor, int32_t count,
-                            int32_t start, Handle frames) {
-  if (frames->length() - start < count) {
-    return throwNew(thread, "java/lang/IllegalArgumentException", "not enough space in buffers");
-  }
-  const bool showsHidden = (mode & kShowHiddenFrames) != 0 && (mode & kForCallerClass) == 0;
-  int32_t end = start;
-  for (StackWalk& walk = *reinterpret_cast<StackWalk*>(anchor); !walk.done() && end - start < count;
-       walk.next()) {
-    Method* method = walk.method();
-    if (!showsHidden && isHiddenFrame(*method)) continue;
-    if ((mode & kClassesOnly) == 0) {
-      const Ref frame = frames->element(end++);
-      initializeMemberName(getField(frame, frameMemberName), method);
-      frame->store<int32_t>(frameBci.offset(), walk.bci());
-    } else if ((mode & kForCallerClass) != 0 && end == start && method->has(VmAnnotation::CallerSensitive)) {
-      return throwFormatted(
-          thread, "java/lang/UnsupportedOperationException",
-          "StackWalker::getCallerClass called from @CallerSensitive '{}' method",
-          classfile::readableMethod(method->holder->name, method->name(), method->descriptor()));
-    } else {
-      frames->setElement(end++, method->holder->mirror);
-    }
-  }
-  return end;
-}
-
-Throws<Ref> callStackWalk(Thread& thread, Handle self, int64_t mode, int32_t skipCount, int32_t count,
-                          int32_t start, Handle frames) {
-  if ((mode & kLiveFrames) != 0) {
-    return throwNew(thread, "java/lang/UnsupportedOperationException",
-                    "jkiln does not support LiveStackFrame");
-  }
-  StackWalk walk(thread);
-  while (!walk.done() && (walk.method()->holder->name == "java/lang/StackWalker" ||
-                          isHeldBySubclassOf(walk.method(), walkerClass))) {
-    walk.next();
-  }
-  for (int32_t skipped = 0; skipped < skipCount && !walk.done(); ++skipped) {
-    walk.next();
-  }
-  const auto anchor = reinterpret_cast<int64_t>(&walk);
-  const int32_t end = TRY(fetchFrames(thread, self, mode, anchor, count, start, frames));
-  return TRY(call(thread, doStackWalk, self, anchor, skipCount, count, start, end)).asRef();
-}
-
-Throws<> initStackTraceElement(Thread& thread, Handle element, Handle frame) {
-  Method* method = methodOfMemberName(getField(frame.get(), frameMemberName));
-  return fillInStackTraceElement(thread, element,
-                                 {.method = method, .bci = getField<uint32_t>(frame.get(), frameBci)});
-}
-
 constexpr std::array kNatives = {
     native<getCallerClass>("jdk/internal/reflect/Reflection", "getCallerClass"),
     native<getClassContext>("java/lang/SecurityManager", "getClassContext"),
     native<latestUserDefinedLoader>("jdk/internal/misc/VM", "latestUserDefinedLoader0"),
     native<getStackContext>(kController, "getStackAccessControlContext"),
     native<getInheritedContext>(kController, "getInheritedAccessControlContext"),
-    native<callStackWalk>(kWalker, "callStackWalk"),
-    native<fetchFrames>(kWalker, "fetchStackFrames", "(JJII[Ljava/lang/Object;)I"),
-    native<initStackTraceElement>("java/lang/StackTraceElement", "initStackTraceElement"),
 };
 const NativeTable table(kNatives);
 

@@ -16,6 +16,7 @@
 #include "runtime/jdk/libraries.h"
 #include "runtime/jdk/natives.h"
 #include "runtime/jdk/objects.h"
+#include "runtime/jdk/releases/upcalls.h"
 #include "runtime/loading/loading.h"
 #include "runtime/support/os.h"
 #include "runtime/threads/threads.h"

@@ -100,6 +100,13 @@ Throws<Ref> dumpThreads(Thread& thread, Handle threads) {
   return traces.get();
 }
 
+// Null if the thread is not alive.
+Throws<Ref> getStackTrace(Thread& thread, Handle self) {
+  const Local threads(thread, TRY(newArray(thread, "[Ljava/lang/Thread;", 1)));
+  threads->setElement(0, self.get());
+  return TRY(dumpThreads(thread, threads))->element(0);
+}
+
 template <bool kAll>
 Throws<> notify(Thread& thread, Handle self) {
   return notifyMonitor(thread, self, kAll);
@@ -139,6 +146,7 @@ constexpr std::array kNatives = {
     native<getThreads>(kThread, "getThreads"),
     native<getThreads>("sun/management/ThreadImpl", "getThreads"),
     native<dumpThreads>(kThread, "dumpThreads"),
+    native<getStackTrace>(kThread, "getStackTrace0"),
     native<waitOnMonitor>(kObject, "wait", "(J)V"),
     native<notify<false>>(kObject, "notify"),
     native<notify<true>>(kObject, "notifyAll"),

@@ -1,6 +1,7 @@
 #include "runtime/jdk/thread_object.h"
 
 #include "runtime/heap/strings.h"
+#include "runtime/jdk/releases/release.h"
 #include "runtime/loading/known.h"
 
 namespace jkiln {
@@ -11,17 +12,50 @@ constexpr std::string_view kSynchronizer = "java/util/concurrent/locks/AbstractO
 constexpr std::memory_order kVolatile = std::memory_order_seq_cst;
 
 constinit KnownField controlField(kThread, "eetop", "J");  // Thread.isAlive tests it for zero.
-constinit KnownField statusField(kThread, "threadStatus", "I");
 constinit KnownField interruptedField(kThread, "interrupted", "Z");
-constinit KnownField daemonField(kThread, "daemon", "Z");
-constinit KnownField priorityField(kThread, "priority", "I");
 constinit KnownField stillbornField(kThread, "stillborn", "Z");
 constinit KnownField idField(kThread, "tid", "J");
 constinit KnownField nameField(kThread, "name", "Ljava/lang/String;");
-constinit KnownField stackSizeField(kThread, "stackSize", "J");
 constinit KnownField parkBlockerField(kThread, "parkBlocker", "Ljava/lang/Object;");
 constinit KnownClass synchronizerClass(kSynchronizer);
 constinit KnownField ownerField(kSynchronizer, "exclusiveOwnerThread", "Ljava/lang/Thread;");
+
+// The fields that only a platform thread has.
+struct PlatformFields {
+  constexpr explicit PlatformFields(std::string_view holder)
+      : status(holder, "threadStatus", "I"),
+        daemon(holder, "daemon", "Z"),
+        priority(holder, "priority", "I"),
+        stackSize(holder, "stackSize", "J") {}
+
+  KnownField status;
+  KnownField daemon;
+  KnownField priority;
+  KnownField stackSize;
+};
+
+constinit PlatformFields ownFields(kThread);
+constinit PlatformFields heldFields("java/lang/Thread$FieldHolder");
+constinit KnownField holderField(kThread, "holder", "Ljava/lang/Thread$FieldHolder;");
+
+// One of those fields of one thread. A virtual thread has no holder, nor has an attaching thread until its
+// constructor has made one: then loads give a default, and stores are lost.
+template <typename T>
+class PlatformField {
+ public:
+  PlatformField(Ref thread, KnownField PlatformFields::* field)
+      : owner_(jdkRelease().hasVirtualThreads ? thread->loadRef(holderField.offset()) : thread),
+        field_((jdkRelease().hasVirtualThreads ? heldFields : ownFields).*field) {}
+
+  T loadOr(T otherwise) const { return owner_ ? owner_->load<T>(field_.offset(), kVolatile) : otherwise; }
+  void store(T value) const {
+    if (owner_) owner_->store<T>(field_.offset(), value, std::memory_order_release);
+  }
+
+ private:
+  Ref owner_;
+  KnownField& field_;
+};
 
 }  // namespace
 
@@ -34,11 +68,11 @@ void ThreadObject::setControl(ThreadControl* control) const {
 }
 
 ThreadStatus ThreadObject::status() const {
-  return object_->load<ThreadStatus>(statusField.offset(), kVolatile);
+  return PlatformField<ThreadStatus>(object_, &PlatformFields::status).loadOr(ThreadStatus::Runnable);
 }
 
 void ThreadObject::setStatus(ThreadStatus status) const {
-  object_->store<ThreadStatus>(statusField.offset(), status, std::memory_order_release);
+  PlatformField<ThreadStatus>(object_, &PlatformFields::status).store(status);
 }
 
 bool ThreadObject::isInterrupted() const { return object_->load<bool>(interruptedField.offset(), kVolatile); }
@@ -47,17 +81,25 @@ void ThreadObject::setInterrupted(bool isInterrupted) const {
   object_->store<bool>(interruptedField.offset(), isInterrupted, kVolatile);
 }
 
-bool ThreadObject::isDaemon() const { return object_->load<bool>(daemonField.offset()); }
-
-void ThreadObject::setDaemon(bool isDaemon) const { object_->store<bool>(daemonField.offset(), isDaemon); }
-
-int32_t ThreadObject::priority() const { return object_->load<int32_t>(priorityField.offset()); }
-
-void ThreadObject::setPriority(int32_t priority) const {
-  object_->store<int32_t>(priorityField.offset(), priority);
+bool ThreadObject::isDaemon() const {
+  return PlatformField<bool>(object_, &PlatformFields::daemon).loadOr(true);
 }
 
-bool ThreadObject::isStillborn() const { return object_->load<bool>(stillbornField.offset()); }
+void ThreadObject::setDaemon(bool isDaemon) const {
+  PlatformField<bool>(object_, &PlatformFields::daemon).store(isDaemon);
+}
+
+int32_t ThreadObject::priority() const {
+  return PlatformField<int32_t>(object_, &PlatformFields::priority).loadOr(kNormalPriority);
+}
+
+void ThreadObject::setPriority(int32_t priority) const {
+  PlatformField<int32_t>(object_, &PlatformFields::priority).store(priority);
+}
+
+bool ThreadObject::isStillborn() const {
+  return !jdkRelease().hasVirtualThreads && object_->load<bool>(stillbornField.offset());
+}
 
 void ThreadObject::setStillborn() const { object_->store<bool>(stillbornField.offset(), true); }
 
@@ -68,7 +110,9 @@ std::string ThreadObject::name() const {
   return name ? toModifiedUtf8(name) : "";  // Null while an attaching thread runs its constructor.
 }
 
-int64_t ThreadObject::requestedStackBytes() const { return object_->load<int64_t>(stackSizeField.offset()); }
+int64_t ThreadObject::requestedStackBytes() const {
+  return PlatformField<int64_t>(object_, &PlatformFields::stackSize).loadOr(0);
+}
 
 Ref ThreadObject::parkBlocker() const { return object_->loadRef(parkBlockerField.offset(), kVolatile); }
 

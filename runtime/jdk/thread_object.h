@@ -25,6 +25,8 @@ enum class ThreadStatus : int32_t {
 
 class ThreadObject {
  public:
+  static constexpr int32_t kNormalPriority = 5;
+
   explicit ThreadObject(Ref object) : object_(object) {}
 
   // Null unless the thread is alive. Unless the world is stopped it may end at any time: see ThreadControl.
@@ -39,7 +41,7 @@ class ThreadObject {
   void setDaemon(bool isDaemon) const;
   int32_t priority() const;
   void setPriority(int32_t priority) const;
-  // Set by Thread.stop on a thread that has not started.
+  // Set by Thread.stop on a thread that has not started. Releases with virtual threads cannot stop one.
   bool isStillborn() const;
   void setStillborn() const;
 

@@ -140,15 +140,7 @@ Throws<> initStackTraceElements(Thread& thread, Handle elements, Handle throwabl
   if (!elements || !throwable) return throwNullPointer(thread);
   // Another thread may give the throwable a new backtrace at any time.
   const Local backtrace(thread, getField(throwable.get(), throwableBacktrace));
-  if (!backtrace) return {};
-  if (std::cmp_greater(elements->length(), roomOf(backtrace.get()).size()))
-    return throwNew(thread, "java/lang/IndexOutOfBoundsException");
-  for (int32_t index = 0; index < elements->length(); ++index) {
-    const Local element(thread, elements->element(index));
-    if (!element) return throwNullPointer(thread);
-    TRY(fillInStackTraceElement(thread, element, entryOf(roomOf(backtrace.get())[index])));
-  }
-  return {};
+  return expandBacktrace(thread, elements, backtrace);
 }
 
 Throws<Ref> getExtendedNullPointerMessage(Thread& thread, Handle self) {
@@ -164,7 +156,8 @@ Throws<Ref> getExtendedNullPointerMessage(Thread& thread, Handle self) {
 
 constexpr std::array kNatives = {
     native<fillInStackTrace>(kThrowable, "fillInStackTrace"),
-    native<initStackTraceElements>(kElement, "initStackTraceElements"),
+    native<initStackTraceElements>(kElement, "initStackTraceElements",
+                                   "([Ljava/lang/StackTraceElement;Ljava/lang/Throwable;)V"),
     native<getExtendedNullPointerMessage>("java/lang/NullPointerException", "getExtendedNPEMessage"),
 };
 const NativeTable table(kNatives);
@@ -184,6 +177,18 @@ void fillInBacktrace(Thread& thread, Handle throwable) {
     recorded = recordFrames(thread, throwable->klass(), rows);
   }
   setBacktrace(thread, throwable, recorded);
+}
+
+Throws<> expandBacktrace(Thread& thread, Handle elements, Handle backtrace) {
+  if (!backtrace) return {};
+  if (std::cmp_greater(elements->length(), roomOf(backtrace.get()).size()))
+    return throwNew(thread, "java/lang/IndexOutOfBoundsException");
+  for (int32_t index = 0; index < elements->length(); ++index) {
+    const Local element(thread, elements->element(index));
+    if (!element) return throwNullPointer(thread);
+    TRY(fillInStackTraceElement(thread, element, entryOf(roomOf(backtrace.get())[index])));
+  }
+  return {};
 }
 
 Throws<Ref> newBareThrowable(Thread& thread, Class* klass, std::string_view message) {

@@ -14,6 +14,8 @@ namespace jkiln {
 // Records the thread's stack in the throwable, less the frames that are constructing it. If the heap has no
 // room the throwable gets no trace, and nothing is thrown.
 void fillInBacktrace(Thread& thread, Handle throwable);
+// Fills in each of the StackTraceElements from a throwable's backtrace, which may be null.
+Throws<> expandBacktrace(Thread& thread, Handle elements, Handle backtrace);
 
 // A throwable with no backtrace, made without its constructor, as where the stack or the heap is exhausted.
 // An empty message is null. The class is not initialized.

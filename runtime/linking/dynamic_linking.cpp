@@ -5,6 +5,7 @@
 #include "runtime/heap/allocation.h"
 #include "runtime/heap/strings.h"
 #include "runtime/jdk/reflection.h"
+#include "runtime/jdk/releases/upcalls.h"
 #include "runtime/linking/access.h"
 #include "runtime/linking/method_handles.h"
 #include "runtime/linking/stack_room.h"
@@ -26,13 +27,6 @@ constinit KnownMethod linkMethodHandleConstant(kNatives, "linkMethodHandleConsta
 constinit KnownMethod linkMethod(kNatives, "linkMethod",
                                  "(Ljava/lang/Class;ILjava/lang/Class;Ljava/lang/String;Ljava/lang/Object;"
                                  "[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;");
-constinit KnownMethod linkCallSiteMethod(
-    kNatives, "linkCallSite",
-    "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;"
-    "Ljava/lang/Object;[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;");
-constinit KnownMethod linkDynamicConstant(kNatives, "linkDynamicConstant",
-                                          "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;"
-                                          "Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;");
 constinit KnownClass objectArrayClass("[Ljava/lang/Object;");
 constinit KnownClass classArrayClass("[Ljava/lang/Class;");
 
@@ -74,10 +68,9 @@ Throws<Ref> resolveStaticArguments(Thread& thread, Class* from, classfile::Index
   return arguments.get();
 }
 
-// Resolves the parts of a Dynamic or InvokeDynamic entry, and hands them to `upcall`, before `extra`.
-template <typename... Extra>
-Throws<Ref> bootstrap(Thread& thread, Class* from, uint32_t poolIndex, KnownMethod& upcall,
-                      const Extra&... extra) {
+// Resolves the parts of a Dynamic or InvokeDynamic entry, and hands them to the library. Only a call site
+// has an appendix.
+Throws<Ref> bootstrap(Thread& thread, Class* from, uint32_t poolIndex, Handle appendixBox = {}) {
   // A constant may be among its own arguments.
   TRY(checkStackRoom(thread));
   const classfile::DynamicRef ref = from->file->pool.dynamicRef(poolIndex);
@@ -87,9 +80,10 @@ Throws<Ref> bootstrap(Thread& thread, Class* from, uint32_t poolIndex, KnownMeth
   const Local type(thread, TRY(resolveDescriptor(thread, from, ref.descriptor)));
   const Local arguments(thread, TRY(resolveStaticArguments(thread, from, specifier.arguments)));
 
-  const Throws<Slot> result =
-      call(thread, upcall, from->mirrorHandle(), poolIndex, method, name, type, arguments, extra...);
-  if (!result.threw()) return result.value().asRef();
+  const BootstrapRequest request{from, poolIndex, method, name, type, arguments};
+  const Throws<Ref> result = appendixBox ? upcallLinkCallSite(thread, request, appendixBox)
+                                         : upcallLinkDynamicConstant(thread, request);
+  if (!result.threw()) return result;
   if (isPending(thread, "java/lang/Error")) return Thrown{};
   const Local cause(thread, takeException(thread));
   return throwNew(thread, "java/lang/BootstrapMethodError", "bootstrap method initialization exception",
@@ -152,7 +146,7 @@ Throws<Ref> newMethodHandle(Thread& thread, Class* from, uint32_t poolIndex) {
 }
 
 Throws<Slot> computeDynamicConstant(Thread& thread, Class* from, uint32_t poolIndex) {
-  const Ref value = TRY(bootstrap(thread, from, poolIndex, linkDynamicConstant));
+  const Ref value = TRY(bootstrap(thread, from, poolIndex));
   const Type type = classfile::typeOf(from->file->pool.descriptorOf(poolIndex));
   if (type == Type::Reference) return Slot(value);
   if (const std::optional<Slot> primitive = unbox(value, type)) return *primitive;
@@ -161,7 +155,7 @@ Throws<Slot> computeDynamicConstant(Thread& thread, Class* from, uint32_t poolIn
 
 Throws<const CallLink*> linkCallSite(Thread& thread, Class* from, uint32_t poolIndex) {
   const Local appendixBox(thread, TRY(newArray(thread, objectArrayClass, 1)));
-  const Ref invoker = TRY(bootstrap(thread, from, poolIndex, linkCallSiteMethod, appendixBox));
+  const Ref invoker = TRY(bootstrap(thread, from, poolIndex, appendixBox));
   return linkInvoker(thread, from, invoker, appendixBox, false);
 }
 

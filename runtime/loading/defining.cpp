@@ -4,6 +4,7 @@
 
 #include "runtime/execution/calls.h"
 #include "runtime/execution/exceptions.h"
+#include "runtime/jdk/releases/release.h"
 #include "runtime/linking/access.h"
 #include "runtime/linking/hierarchy.h"
 #include "runtime/loading/assembly.h"
@@ -46,6 +47,7 @@ Throws<const ClassFile*> parse(Thread& thread, const Definition& definition, Are
   const auto allocator = classfile::Allocator::of(arena);
   const classfile::ParseOptions options{
       .expectedName = definition.name,
+      .newestMajorVersion = jdkRelease().classFileVersion(),
       .previewEnabled = loadingOptions().enablePreview,
       .checkFormat = definition.alwaysCheckFormat || isVerified(definition.loader),
       .privileged = definition.hasVmAnnotations || isPrivileged(definition.loader)};

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/jdk/releases/release.h"
+
 namespace jkiln {
 namespace {
 
@@ -12,7 +14,7 @@ using classfile::Type;
 constexpr uint32_t kContentionPaddingBytes = 64;
 
 constexpr std::array kClassFields = {
-    FieldInfo{.name = "protectionDomain", .descriptor = "Ljava/lang/Object;"},
+    FieldInfo{.name = "protectionDomain", .descriptor = "Ljava/security/ProtectionDomain;"},
     FieldInfo{.name = "signers", .descriptor = "Ljava/lang/Object;"},
     FieldInfo{.name = "vmmodifiers", .descriptor = "I"}};
 constexpr std::array kClassLoaderFields = {FieldInfo{.name = "vmloader", .descriptor = "J"}};
@@ -101,10 +103,11 @@ void layOutStaticFields(Class& klass, uint32_t start) {
 }
 
 std::span<const FieldInfo> injectedFieldsOf(std::string_view className) {
-  if (className == "java/lang/Class") return kClassFields;
+  if (className == "java/lang/Class" && !jdkRelease().declaresClassFields) return kClassFields;
   if (className == "java/lang/ClassLoader") return kClassLoaderFields;
   if (className == "java/lang/Module") return kModuleFields;
   if (className == "java/lang/invoke/MemberName") return kMemberNameFields;
+  if (className == "java/lang/invoke/ResolvedMethodName") return kMemberNameFields;
   if (className == "java/lang/invoke/CallSite") return kCallSiteFields;
   return {};
 }

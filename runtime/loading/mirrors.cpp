@@ -1,6 +1,8 @@
 #include "runtime/loading/mirrors.h"
 
 #include "runtime/heap/allocation.h"
+#include "runtime/jdk/reflection.h"
+#include "runtime/jdk/releases/release.h"
 #include "runtime/loading/field_layout.h"
 #include "runtime/loading/known.h"
 #include "runtime/loading/loader.h"
@@ -14,7 +16,9 @@ constinit KnownField moduleField(kClass, "module", "Ljava/lang/Module;");
 constinit KnownField classLoaderField(kClass, "classLoader", "Ljava/lang/ClassLoader;");
 constinit KnownField componentTypeField(kClass, "componentType", "Ljava/lang/Class;");
 constinit KnownField classDataField(kClass, "classData", "Ljava/lang/Object;");
-constinit KnownField protectionDomainField(kClass, "protectionDomain", "Ljava/lang/Object;");
+constinit KnownField protectionDomainField(kClass, "protectionDomain", "Ljava/security/ProtectionDomain;");
+constinit KnownField modifiersField(kClass, "modifiers", "C");
+constinit KnownField primitiveField(kClass, "primitive", "Z");
 
 Class* theClassClass = nullptr;
 
@@ -37,6 +41,10 @@ Throws<> createMirror(Thread& thread, Class* klass, Handle protectionDomain, Han
   mirror->storeRef(protectionDomainField.offset(), protectionDomain.get());
   mirror->storeRef(classDataField.offset(), classData.get());
   if (klass->isArray()) mirror->storeRef(componentTypeField.offset(), klass->component->mirror);
+  if (jdkRelease().declaresClassFields) {
+    mirror->store<uint16_t>(modifiersField.offset(), findModifiers(klass));
+    mirror->store<bool>(primitiveField.offset(), klass->isPrimitive());
+  }
   klass->mirror = mirror.get();
   klass->space->noteChangedRoot();
   return {};

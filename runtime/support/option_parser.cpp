@@ -8,6 +8,7 @@
 
 #include <fmt/core.h>
 
+#include "runtime/jdk/releases/release.h"
 #include "runtime/support/option_table.h"
 #include "runtime/support/os.h"
 #include "runtime/support/text.h"
@@ -236,7 +237,7 @@ class Parser {
     draft_.setProperty("java.vm.vendor", "jkiln");
     draft_.setProperty("java.vm.specification.name", "Java Virtual Machine Specification");
     draft_.setProperty("java.vm.specification.vendor", "Oracle Corporation");
-    draft_.setProperty("java.vm.specification.version", "17");
+    draft_.setProperty("java.vm.specification.version", std::to_string(jdkRelease().number));
     draft_.setProperty("java.vm.compressedOopsMode", "Zero based");
     draft_.setProperty("jdk.debug", "release");
     ExecutionMode mode = draft_.compiler.mode;

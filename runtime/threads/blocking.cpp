@@ -42,11 +42,16 @@ Throws<> throwIfDisturbed(Thread& thread, std::string_view message) {
 
 Throws<> sleepFor(Thread& thread, int64_t millis) {
   if (millis < 0) return throwNew(thread, "java/lang/IllegalArgumentException", "timeout value is negative");
-  if (millis == 0) {
+  if (millis != 0) return sleepUntil(thread, Deadline::afterMillis(millis));
+  {
     const NativeScope scope(thread);
     sched_yield();
-  } else {
-    const Deadline deadline = Deadline::afterMillis(millis);
+  }
+  return throwIfDisturbed(thread, "sleep interrupted");
+}
+
+Throws<> sleepUntil(Thread& thread, Deadline deadline) {
+  {
     const StatusScope status(thread, ThreadStatus::Sleeping);
     while (!isDisturbed(thread) && !deadline.hasPassed()) {
       const NativeScope scope(thread);

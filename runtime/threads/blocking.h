@@ -7,6 +7,7 @@
 namespace jkiln {
 
 Throws<> sleepFor(Thread& thread, int64_t millis);
+Throws<> sleepUntil(Thread& thread, Deadline deadline);
 // It may return for no reason, as LockSupport allows.
 void park(Thread& thread, Deadline deadline);
 // Ends any wait of a thread whose java.lang.Thread has just been marked as interrupted.

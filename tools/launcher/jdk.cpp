@@ -7,25 +7,16 @@
 
 #include <fmt/core.h>
 
+#include "runtime/jdk/releases/release.h"
 #include "runtime/support/os.h"
 #include "runtime/support/text.h"
 
 namespace jkiln::launcher {
 namespace {
 
-constexpr int kSupportedRelease = 17;
-
 bool looksLikeJdk(const std::string& home) {
   return access((home + "/lib/modules").c_str(), R_OK) == 0 &&
          access((home + "/bin/java").c_str(), X_OK) == 0;
-}
-
-// The feature release that the JDK's `release` file states, or 0.
-long releaseOf(const std::string& home) {
-  constexpr std::string_view kKey = "JAVA_VERSION=\"";
-  std::string text = os::readFile(home + "/release").value_or("");
-  size_t at = text.find(kKey);
-  return at == std::string::npos ? 0 : std::strtol(&text[at + kKey.size()], nullptr, 10);
 }
 
 }  // namespace
@@ -36,14 +27,10 @@ Result<Jdk> Jdk::at(const std::string& home) {
     real = splitOnce(*fingerprint, '\n').first;
   }
   if (!looksLikeJdk(real)) {
-    return std::unexpected(
-        fmt::format("{} is not a JDK {}: it lacks bin/java or lib/modules", real, kSupportedRelease));
+    return std::unexpected(fmt::format("{} is not a JDK {}: it lacks bin/java or lib/modules", real,
+                                       describeSupportedReleases()));
   }
-  if (long release = releaseOf(real); release != kSupportedRelease) {
-    return std::unexpected(
-        fmt::format("jkiln needs JDK {}, but {} is {}; set JAVA_HOME", kSupportedRelease, real,
-                    release == 0 ? "of an unknown release" : fmt::format("JDK {}", release)));
-  }
+  if (const auto release = releaseAt(real); !release) return std::unexpected(release.error());
   return Jdk{real};
 }
 
@@ -59,9 +46,9 @@ Result<Jdk> Jdk::find() {
     if (java && looksLikeJdk(os::parentPath(*java, 2))) return at(os::parentPath(*java, 2));
   }
   return std::unexpected(
-      fmt::format("no JDK found: set JAVA_HOME to a JDK {0}, or put its java on PATH "
-                  "(Debian's package is openjdk-{0}-jdk-headless)",
-                  kSupportedRelease));
+      fmt::format("no JDK found: set JAVA_HOME to a JDK {}, or put its java on PATH "
+                  "(Debian's package is openjdk-{}-jdk-headless)",
+                  describeSupportedReleases(), supportedReleases().front().number));
 }
 
 std::string Jdk::fingerprint() const {

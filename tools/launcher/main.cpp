@@ -9,6 +9,7 @@
 
 #include <fmt/core.h>
 
+#include "runtime/jdk/releases/release.h"
 #include "runtime/support/option_parser.h"
 #include "runtime/support/os.h"
 #include "tools/launcher/overlay_home.h"
@@ -27,11 +28,11 @@ int print(const std::string& text) {
 
 std::string help() {
   return fmt::format(
-      "jkiln takes the command line of java, and uses the JDK 17 in JAVA_HOME or else the one on PATH.\n\n"
+      "jkiln takes the command line of java, and uses the JDK in JAVA_HOME or else the one on PATH: {}.\n\n"
       "  jkiln --print-home    Print a folder to use as JAVA_HOME, whose tools all run on jkiln\n"
       "  jkiln --help-vm       Print this text alone\n\n"
       "Options of the virtual machine:\n{}\n",
-      optionHelp());
+      describeSupportedReleases(), optionHelp());
 }
 
 // Empty unless the VM is built with AddressSanitizer.

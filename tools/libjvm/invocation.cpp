@@ -11,7 +11,9 @@
 
 #include "interpreter/interpreter.h"
 #include "jit/jit.h"
+#include "runtime/jdk/jni/environment.h"
 #include "runtime/jdk/jni_support.h"
+#include "runtime/jdk/releases/release.h"
 #include "runtime/support/event_log.h"
 #include "runtime/support/option_parser.h"
 #include "runtime/support/os.h"
@@ -36,10 +38,7 @@ constexpr jint kMainStackBytes = 8 * kMiB;
 Options options;
 std::atomic<bool> isClaimed = false;
 
-bool isSupported(jint version) {
-  return version == JNI_VERSION_1_2 || version == JNI_VERSION_1_4 || version == JNI_VERSION_1_6 ||
-         version == JNI_VERSION_1_8 || version == JNI_VERSION_9 || version == JNI_VERSION_10;
-}
+bool isSupported(jint version) { return version != JNI_VERSION_1_1 && isKnownJniVersion(version); }
 
 // The path by which the library that holds `symbol` was loaded, or "".
 std::string libraryOf(const void* symbol) {
@@ -96,6 +95,9 @@ void printLine(const std::string& line) { os::writeAll(STDERR_FILENO, line + "\n
 std::string configure(const JavaVMInitArgs& arguments) {
   std::optional<std::string> javaHome = findJavaHome();
   if (!javaHome) return "jkiln cannot find its JDK: set JAVA_HOME";
+  const auto release = releaseAt(*javaHome);
+  if (!release) return release.error();
+  selectRelease(**release);
   ParsedOptions parsed = parseOptions(sourcesOf(arguments, std::move(*javaHome)));
   for (const std::string& note : parsed.notes) {
     printLine(note);

@@ -12,6 +12,7 @@
 namespace jkiln::jit::target {
 
 const bool kLoadsFromLowSymbols = false;
+const bool kHasPreservingEntry = false;
 
 void registerWithLlvm() {
   LLVMInitializeAArch64TargetInfo();
@@ -37,6 +38,10 @@ std::optional<int32_t> frameOffset(uint16_t dwarfRegister, int32_t offset, uint6
   if (dwarfRegister == kX29) return offset;
   // The size of the stack includes the frame record, which is at the top since no other register is saved.
   if (dwarfRegister == kSp) return offset - static_cast<int32_t>(stackBytes - sizeof(FrameRecord));
+  return std::nullopt;
+}
+
+std::optional<int32_t> savedRegisterOffset(uint16_t /*dwarfRegister*/, uint64_t /*stackBytes*/) {
   return std::nullopt;
 }
 

@@ -7,6 +7,9 @@
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/TargetParser/Host.h>
 
+#include "runtime/execution/stubs.h"
+#include "runtime/execution/x86_64/saved_registers.h"
+
 namespace jkiln::jit::target {
 namespace {
 
@@ -19,6 +22,7 @@ bool hasJumpErratum() {
 }  // namespace
 
 const bool kLoadsFromLowSymbols = true;
+const bool kHasPreservingEntry = true;
 
 void registerWithLlvm() {
   LLVMInitializeX86TargetInfo();
@@ -47,6 +51,16 @@ std::optional<int32_t> frameOffset(uint16_t dwarfRegister, int32_t offset, uint6
   // The size of the stack includes the saved frame pointer, and not the return address.
   if (dwarfRegister == kRsp) return offset - static_cast<int32_t>(stackBytes - sizeof(void*));
   return std::nullopt;
+}
+
+std::optional<int32_t> savedRegisterOffset(uint16_t dwarfRegister, uint64_t stackBytes) {
+  const auto transfer = -static_cast<int32_t>(stackBytes - sizeof(void*) + sizeof(Transfer));
+  if (const size_t vector = dwarfRegister - cpu::kFirstSavedVector; vector < cpu::kSavedVectorCount) {
+    return transfer - static_cast<int32_t>((cpu::kSavedVectorCount - vector) * cpu::kSavedVectorBytes);
+  }
+  const auto* integer = std::ranges::find(cpu::kSavedIntegers, dwarfRegister);
+  if (integer == cpu::kSavedIntegers.end()) return std::nullopt;
+  return transfer + static_cast<int32_t>((integer - cpu::kSavedIntegers.begin()) * sizeof(uint64_t));
 }
 
 llvm::Value* readStackPointer(llvm::IRBuilderBase& builder) {

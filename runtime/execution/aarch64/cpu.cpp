@@ -6,6 +6,10 @@ namespace jkiln::cpu {
 
 const size_t kIntegerRegisters = 24;
 
+const size_t kPreservedResultRegister = 0;
+
+const void* preservingEntry() { return nullptr; }
+
 uintptr_t programCounter(const void* context) {
   return static_cast<const ucontext_t*>(context)->uc_mcontext.pc;
 }

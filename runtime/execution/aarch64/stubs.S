@@ -95,6 +95,13 @@ FUNCTION jkilnRuntimeEntry
   CALL_AND_CONTINUE jkilnOnRuntimeCall
 END jkilnRuntimeEntry
 
+FUNCTION jkilnUnwindEntry
+  PUSH_FRAME
+  sub sp, sp, RECORD
+  str x20, [sp]
+  CALL_AND_CONTINUE jkilnOnUnwind
+END jkilnUnwindEntry
+
 FUNCTION jkilnDivertedReturn
   // Undo the return, so that the frame looks as it did during the call.
   adr x30, jkilnDivertedReturn

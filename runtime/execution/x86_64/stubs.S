@@ -48,6 +48,14 @@
   .endr
 .endm
 
+// With the Transfer at the stack pointer, and its target in rcx.
+.macro JUMP_TO_TARGET
+  mov r12, [rsp]
+  mov rbp, [rsp + FRAME_POINTER]
+  mov rsp, [rsp + STACK_POINTER]
+  jmp rcx
+.endm
+
 // Calls `function` with the Transfer at the stack pointer, then goes on as that says.
 .macro CALL_AND_CONTINUE function
   mov qword ptr [rsp + TARGET], 0
@@ -61,10 +69,7 @@
   leave
   ret
 .Ljump\@:
-  mov r12, [rsp]
-  mov rbp, [rsp + FRAME_POINTER]
-  mov rsp, [rsp + STACK_POINTER]
-  jmp rcx
+  JUMP_TO_TARGET
 .endm
 
 FUNCTION jkilnInterpreterEntry
@@ -83,6 +88,89 @@ FUNCTION jkilnRuntimeEntry
   SAVE_INTEGER_ARGUMENTS
   CALL_AND_CONTINUE jkilnOnRuntimeCall
 END jkilnRuntimeEntry
+
+  // Below the Transfer: ymm0 to ymm15.
+  .set VECTORS, 512
+
+.macro SAVE_INTEGER register, offset
+  mov [rsp + VECTORS + \offset], \register
+.endm
+
+.macro LOAD_INTEGER register, offset
+  mov \register, [rsp + VECTORS + \offset]
+.endm
+
+// The order is that of kSavedIntegers in saved_registers.h.
+.macro EACH_INTEGER action
+  .set .Loffset, 0
+  .irp register, rdi, rsi, rdx, rcx, rbx, r8, r9, r10, r12, r13, r14, r15, rax
+    \action \register, .Loffset
+    .set .Loffset, .Loffset + 8
+  .endr
+.endm
+
+.macro SAVE_VECTORS move, kind
+  .irp index, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+    \move [rsp + 32 * \index], \kind\index
+  .endr
+.endm
+
+.macro LOAD_VECTORS move, kind
+  .irp index, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+    \move \kind\index, [rsp + 32 * \index]
+  .endr
+.endm
+
+.macro PRESERVING_ENTRY name, hasAvx
+FUNCTION \name
+  PUSH_FRAME
+  sub rsp, RECORD + VECTORS
+  EACH_INTEGER SAVE_INTEGER
+  .if \hasAvx
+    SAVE_VECTORS vmovups, ymm
+    vzeroupper
+  .else
+    SAVE_VECTORS movups, xmm
+  .endif
+  lea rdi, [rsp + VECTORS]
+  mov qword ptr [rdi + TARGET], 0
+  call jkilnOnPreservingCall
+  mov rcx, [rsp + VECTORS + TARGET]
+  test rcx, rcx
+  jnz .Ljump\@
+  EACH_INTEGER LOAD_INTEGER
+  .if \hasAvx
+    // Writing upper halves, even with zeros, would slow all SSE code until the next vzeroupper.
+    vxorps xmm0, xmm0, xmm0
+    .irp index, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+      vorps xmm0, xmm0, [rsp + 32 * \index + 16]
+    .endr
+    vptest xmm0, xmm0
+    jz .Lnarrow\@
+    LOAD_VECTORS vmovups, ymm
+    leave
+    ret
+  .endif
+.Lnarrow\@:
+  LOAD_VECTORS movups, xmm
+  leave
+  ret
+.Ljump\@:
+  add rsp, VECTORS
+  mov rax, [rsp + RESULT]
+  JUMP_TO_TARGET
+END \name
+.endm
+
+PRESERVING_ENTRY jkilnPreservingEntrySse, 0
+PRESERVING_ENTRY jkilnPreservingEntryAvx, 1
+
+FUNCTION jkilnUnwindEntry
+  PUSH_FRAME
+  sub rsp, RECORD
+  mov [rsp], r12
+  CALL_AND_CONTINUE jkilnOnUnwind
+END jkilnUnwindEntry
 
 FUNCTION jkilnDivertedReturn
   // Undo the return, so that the frame looks as it did during the call.

@@ -7,6 +7,7 @@
 #include "runtime/heap/strings.h"
 #include "runtime/jdk/jni/environment.h"
 #include "runtime/jdk/reflection.h"
+#include "runtime/jdk/releases/release.h"
 #include "runtime/jdk/thread_object.h"
 #include "runtime/jdk/throwables.h"
 #include "runtime/linking/linking.h"
@@ -29,7 +30,7 @@ constinit KnownMethod systemLoader("java/lang/ClassLoader", "getSystemClassLoade
 constinit KnownMethod printStackTrace("java/lang/Throwable", "printStackTrace", "()V");
 constinit KnownClass threadDeath("java/lang/ThreadDeath");
 
-jint getVersion(JNIEnv* /*env*/) { return kNewestJniVersion; }
+jint getVersion(JNIEnv* /*env*/) { return jdkRelease().jniVersion; }
 
 jint getJavaVm(JNIEnv* /*env*/, JavaVM** vm) {
   *vm = invocationInterface();

@@ -8,6 +8,7 @@
 #include "runtime/heap/strings.h"
 #include "runtime/jdk/jni/environment.h"
 #include "runtime/jdk/objects.h"
+#include "runtime/jdk/releases/upcalls.h"
 #include "runtime/loading/loading.h"
 
 namespace jkiln {

@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "runtime/heap/heap.h"
+#include "runtime/jdk/releases/release.h"
 
 namespace jkiln {
 namespace {
@@ -12,6 +13,12 @@ namespace {
 constexpr jint kMaxLocalCapacity = 65536;
 // A smaller frame is not searched for deleted slots.
 constexpr size_t kFirstSearchedSize = 64;
+
+// Those that the jni.h of JDK 17 lacks.
+constexpr jint kJniVersion19 = 0x00130000;
+constexpr jint kJniVersion20 = 0x00140000;
+constexpr jint kJniVersion21 = 0x00150000;
+constexpr jint kJniVersion24 = 0x00180000;
 
 const JNINativeInterface_& functionTable() {
   static const JNINativeInterface_ table = [] {
@@ -59,8 +66,7 @@ jint pushLocalFrame(JNIEnv* env, jint capacity) {
 jobject popLocalFrame(JNIEnv* env, jobject result) {
   return enterVm(env, [&](Thread& thread) {
     const Ref kept = handleOf(result).get();
-    LocalReferences& locals = thread.jni->locals;
-    if (locals.frameCount() > thread.jni->fixedFrameCount) locals.popFramesTo(locals.frameCount() - 1);
+    thread.jni->locals.popFrame();
     return newLocalRef(thread, kept);
   });
 }
@@ -78,7 +84,7 @@ jobjectRefType getObjectRefType(JNIEnv* /*env*/, jobject reference) {
 
 }  // namespace
 
-bool isSupportedJniVersion(jint version) {
+bool isKnownJniVersion(jint version) {
   switch (version) {
     case JNI_VERSION_1_1:
     case JNI_VERSION_1_2:
@@ -86,12 +92,21 @@ bool isSupportedJniVersion(jint version) {
     case JNI_VERSION_1_6:
     case JNI_VERSION_1_8:
     case JNI_VERSION_9:
-    case JNI_VERSION_10: return true;
+    case JNI_VERSION_10:
+    case kJniVersion19:
+    case kJniVersion20:
+    case kJniVersion21:
+    case kJniVersion24: return true;
     default: return false;
   }
 }
 
+bool isSupportedJniVersion(jint version) {
+  return isKnownJniVersion(version) && version <= jdkRelease().jniVersion;
+}
+
 Object** LocalReferences::add(Object* object) {
+  if (newestFrameDepth_ != callDepth_) openFrame(false);
   if (reusable_.empty()) findDeletedSlots();
   if (reusable_.empty()) return &slots_.emplace_back(object);
   Object** slot = reusable_.back();
@@ -102,7 +117,7 @@ Object** LocalReferences::add(Object* object) {
 
 // Searches only when the frame has doubled, and keeps the result only if it will last until that is paid for.
 void LocalReferences::findDeletedSlots() {
-  const size_t start = frameStarts_.empty() ? 0 : frameStarts_.back();
+  const size_t start = frames_.empty() ? 0 : frames_.back().start;
   const size_t size = slots_.size() - start;
   if (size < kFirstSearchedSize || !std::has_single_bit(size)) return;
   for (size_t index = start; index < slots_.size(); ++index) {
@@ -111,17 +126,29 @@ void LocalReferences::findDeletedSlots() {
   if (reusable_.size() < size / 2) reusable_.clear();
 }
 
-void LocalReferences::pushFrame() {
-  frameStarts_.push_back(slots_.size());
+void LocalReferences::openFrame(bool isPushed) {
+  frames_.push_back({.start = slots_.size(), .callDepth = callDepth_, .wasPushed = isPushed});
+  newestFrameDepth_ = callDepth_;
   reusable_.clear();
 }
 
-void LocalReferences::popFramesTo(size_t count) {
-  while (slots_.size() > frameStarts_[count]) {
+void LocalReferences::dropFrame() {
+  for (size_t count = slots_.size() - frames_.back().start; count > 0; --count) {
     slots_.pop_back();
   }
-  frameStarts_.resize(count);
+  frames_.pop_back();
+  newestFrameDepth_ = frames_.empty() ? 0 : frames_.back().callDepth;
   reusable_.clear();
+}
+
+void LocalReferences::popFrame() {
+  if (!frames_.empty() && frames_.back().wasPushed && newestFrameDepth_ == callDepth_) dropFrame();
+}
+
+void LocalReferences::dropFramesOfCall() {
+  while (newestFrameDepth_ == callDepth_) {
+    dropFrame();
+  }
 }
 
 void LocalReferences::visit(RootVisitor& visitor) {

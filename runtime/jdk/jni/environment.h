@@ -8,34 +8,51 @@
 // What the files that implement JNI share.
 namespace jkiln {
 
-inline constexpr jint kNewestJniVersion = JNI_VERSION_10;
+// Whether any release has this version of JNI, and whether the one in use does.
+bool isKnownJniVersion(jint version);
 bool isSupportedJniVersion(jint version);
 JavaVM* invocationInterface();
 
-// A thread's local references: a stack of frames, of which each call of a native method has at least one.
-// A deleted reference is a slot that holds null. Only for a thread in the Java state.
+// A thread's local references: a stack of frames, of which a call of a native method gets its first only when
+// it needs one. A deleted reference is a slot that holds null. Only for a thread in the Java state.
 class LocalReferences {
  public:
   Object** add(Object* object);
 
-  size_t frameCount() const { return frameStarts_.size(); }
-  void pushFrame();
-  void popFramesTo(size_t count);
+  // Around each call of a native method.
+  void beginCall() { ++callDepth_; }
+  void endCall() {
+    if (newestFrameDepth_ == callDepth_) dropFramesOfCall();
+    --callDepth_;
+  }
+
+  // PushLocalFrame and PopLocalFrame, which pops only what the same call has pushed.
+  void pushFrame() { openFrame(true); }
+  void popFrame();
 
   void visit(RootVisitor& visitor);
 
  private:
+  struct LocalFrame {
+    size_t start;
+    uint32_t callDepth;
+    bool wasPushed;
+  };
+
+  void openFrame(bool isPushed);
+  void dropFrame();
+  void dropFramesOfCall();
   void findDeletedSlots();
 
-  std::deque<Object*> slots_;  // Its elements never move.
-  std::vector<size_t> frameStarts_;
+  uint32_t callDepth_ = 0;
+  uint32_t newestFrameDepth_ = 0;  // Zero if there is no frame.
+  std::deque<Object*> slots_;      // Its elements never move.
+  std::vector<LocalFrame> frames_;
   std::vector<Object**> reusable_;  // Deleted slots of the newest frame.
 };
 
 struct JniEnvironment : JniEnvironmentBase {
   LocalReferences locals;
-  // PopLocalFrame may not go below the frame of the running native method.
-  size_t fixedFrameCount = 0;
   std::vector<Object*> monitors;  // One entry for each MonitorEnter, to be undone when the thread detaches.
 };
 

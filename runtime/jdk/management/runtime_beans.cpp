@@ -6,6 +6,7 @@
 #include "runtime/jdk/jni_support.h"
 #include "runtime/jdk/natives.h"
 #include "runtime/jdk/objects.h"
+#include "runtime/jdk/releases/release.h"
 #include "runtime/jdk/unimplemented.h"
 #include "runtime/loading/loading.h"
 #include "runtime/support/event_log.h"
@@ -90,7 +91,7 @@ constexpr std::array<ManagementFunction, kMostRows> kManagementFunctions = [] {
 }  // namespace
 
 JKILN_EXPORT const void* JVM_GetManagement(jint version) {
-  return version == kManagementVersion ? kManagementFunctions.data() : nullptr;
+  return version == jdkRelease().managementVersion ? kManagementFunctions.data() : nullptr;
 }
 
 }  // namespace jkiln

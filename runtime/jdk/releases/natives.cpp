@@ -1,0 +1,55 @@
+// The natives that only later releases have, apart from those of stack frames, virtual threads and the
+// foreign linker.
+#include "runtime/jdk/natives.h"
+
+#include "runtime/execution/exceptions.h"
+#include "runtime/jdk/releases/release.h"
+#include "runtime/jdk/throwables.h"
+#include "runtime/support/options.h"
+#include "runtime/threads/blocking.h"
+#include "runtime/vm.h"
+
+namespace jkiln {
+namespace {
+
+// The library counts in this word, and gives the main thread an id of its own choice.
+int64_t nextThreadIdAddress(Thread& /*thread*/) {
+  static int64_t nextId = jdkRelease().mainThreadId + 1;
+  return reinterpret_cast<int64_t>(&nextId);
+}
+
+Throws<> sleepNanos(Thread& thread, int64_t nanos) {
+  if (nanos < 0) {
+    return throwNew(thread, "java/lang/IllegalArgumentException", "nanosecond timeout value out of range");
+  }
+  return nanos == 0 ? sleepFor(thread, 0) : sleepUntil(thread, Deadline::afterNanos(nanos));
+}
+
+// The minor version is in the upper half. A primitive type has the newest version.
+int32_t classFileVersion(Thread& /*thread*/, Class* self) {
+  if (self->file == nullptr) return jdkRelease().classFileVersion();
+  return (self->file->minorVersion << 16) | self->file->majorVersion;
+}
+
+bool isPreviewEnabled(Thread& /*thread*/) { return vmOptions().loading.enablePreview; }
+
+constexpr std::string_view kThread = "java/lang/Thread";
+constexpr std::string_view kFinalizer = "java/lang/ref/Finalizer";
+
+constexpr std::array kNatives = {
+    native<nextThreadIdAddress>(kThread, "getNextThreadIdOffset"),
+    native<sleepNanos>(kThread, "sleep0"),
+    native<classFileVersion>("java/lang/Class", "getClassFileVersion0"),
+    native<expandBacktrace>("java/lang/StackTraceElement", "initStackTraceElements",
+                            "([Ljava/lang/StackTraceElement;Ljava/lang/Object;I)V"),
+    native<isPreviewEnabled>("jdk/internal/misc/PreviewFeatures", "isPreviewEnabled"),
+    native<constant<true>>(kFinalizer, "isFinalizationEnabled"),
+    // It only feeds the Flight Recorder.
+    native<doNothing>(kFinalizer, "reportComplete"),
+    // No flag is set: there is no archive of shared classes.
+    native<constant<0>>("jdk/internal/misc/CDS", "getCDSConfigStatus"),
+};
+const NativeTable table(kNatives);
+
+}  // namespace
+}  // namespace jkiln

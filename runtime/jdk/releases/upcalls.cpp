@@ -1,0 +1,83 @@
+#include "runtime/jdk/releases/upcalls.h"
+
+#include "runtime/execution/calls.h"
+#include "runtime/heap/strings.h"
+#include "runtime/jdk/releases/release.h"
+#include "runtime/loading/loading.h"
+
+namespace jkiln {
+namespace {
+
+constexpr std::string_view kLinker = "java/lang/invoke/MethodHandleNatives";
+constexpr std::string_view kClassLoader = "java/lang/ClassLoader";
+constexpr std::string_view kDirectBuffer = "java/nio/DirectByteBuffer";
+
+constinit KnownMethod linkCallSite(kLinker, "linkCallSite",
+                                   "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;"
+                                   "Ljava/lang/Object;[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;");
+constinit KnownMethod linkIndexedCallSite(
+    kLinker, "linkCallSite",
+    "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;"
+    "Ljava/lang/Object;[Ljava/lang/Object;)Ljava/lang/invoke/MemberName;");
+constinit KnownMethod linkConstant(kLinker, "linkDynamicConstant",
+                                   "(Ljava/lang/Object;Ljava/lang/Object;Ljava/lang/Object;"
+                                   "Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;");
+constinit KnownMethod linkIndexedConstant(kLinker, "linkDynamicConstant",
+                                          "(Ljava/lang/Object;ILjava/lang/Object;Ljava/lang/Object;"
+                                          "Ljava/lang/Object;Ljava/lang/Object;)Ljava/lang/Object;");
+
+constinit KnownMethod findNative(kClassLoader, "findNative", "(Ljava/lang/ClassLoader;Ljava/lang/String;)J");
+constinit KnownMethod findCheckedNative(
+    kClassLoader, "findNative",
+    "(Ljava/lang/ClassLoader;Ljava/lang/Class;Ljava/lang/String;Ljava/lang/String;)J");
+
+constinit KnownMethod initBuffer(kDirectBuffer, "<init>", "(JI)V");
+constinit KnownMethod initLongBuffer(kDirectBuffer, "<init>", "(JJ)V");
+
+constinit KnownMethod addToGroup("java/lang/ThreadGroup", "add", "(Ljava/lang/Thread;)V");
+
+template <typename... Extra>
+Throws<Ref> bootstrap(Thread& thread, KnownMethod& plain, KnownMethod& indexed,
+                      const BootstrapRequest& request, const Extra&... extra) {
+  const auto& [caller, poolIndex, method, name, type, arguments] = request;
+  const Handle mirror = caller->mirrorHandle();
+  return TRY(jdkRelease().passesPoolIndex
+                 ? call(thread, indexed, mirror, poolIndex, method, name, type, arguments, extra...)
+                 : call(thread, plain, mirror, method, name, type, arguments, extra...))
+      .asRef();
+}
+
+}  // namespace
+
+Throws<Ref> upcallLinkCallSite(Thread& thread, const BootstrapRequest& request, Handle appendixBox) {
+  return bootstrap(thread, linkCallSite, linkIndexedCallSite, request, appendixBox);
+}
+
+Throws<Ref> upcallLinkDynamicConstant(Thread& thread, const BootstrapRequest& request) {
+  return bootstrap(thread, linkConstant, linkIndexedConstant, request);
+}
+
+Throws<void*> upcallFindNative(Thread& thread, const Method* method, std::string_view symbol) {
+  const Handle loader = loaderObject(method->holder->loader);
+  const Local symbolName(thread, TRY(newString(thread, symbol)));
+  if (!jdkRelease().restrictsNativeAccess) {
+    return reinterpret_cast<void*>(TRY(call(thread, findNative, loader, symbolName)).bits);
+  }
+  const Local javaName(thread, TRY(newString(thread, method->name())));
+  return reinterpret_cast<void*>(
+      TRY(call(thread, findCheckedNative, loader, method->holder->mirrorHandle(), symbolName, javaName))
+          .bits);
+}
+
+Throws<Ref> newDirectBuffer(Thread& thread, void* address, int32_t capacity) {
+  const auto start = reinterpret_cast<int64_t>(address);
+  return jdkRelease().hasLongBufferCapacity ? construct(thread, initLongBuffer, start, int64_t{capacity})
+                                            : construct(thread, initBuffer, start, capacity);
+}
+
+Throws<> addToThreadGroup(Thread& thread, Handle group, Handle object) {
+  if (!jdkRelease().hasVirtualThreads) TRY(call(thread, addToGroup, group, object));
+  return {};
+}
+
+}  // namespace jkiln
