@@ -44,6 +44,7 @@ enum class VmAnnotation : uint8_t {
   Stable,
   Contended,
   ValueBased,
+  ChangesCurrentThread,
 };
 
 class VmAnnotations {

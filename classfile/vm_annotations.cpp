@@ -19,6 +19,7 @@ constexpr auto kAnnotationTypes = std::to_array<std::pair<std::string_view, VmAn
     {"Ljdk/internal/vm/annotation/Stable;", VmAnnotation::Stable},
     {"Ljdk/internal/vm/annotation/Contended;", VmAnnotation::Contended},
     {"Ljdk/internal/ValueBased;", VmAnnotation::ValueBased},
+    {"Ljdk/internal/vm/annotation/ChangesCurrentThread;", VmAnnotation::ChangesCurrentThread},
 });
 
 // Bounds the recursion on a hostile file.

@@ -11,6 +11,7 @@
 #include "runtime/jdk/natives.h"
 #include "runtime/linking/linking.h"
 #include "runtime/loading/loading.h"
+#include "runtime/threads/continuations.h"
 #include "runtime/threads/monitors.h"
 
 namespace jkiln::interpreter {
@@ -27,9 +28,9 @@ Next threw(Thrown /*thrown*/, Slot* arguments) { return {.action = Next::Action:
 
 Next interpret(Slot* sp) { return {.action = Next::Action::Interpret, .sp = sp}; }
 
-Next afterCompiled(Thread& thread, const CompiledOutcome& outcome, const Method* method, Slot* arguments,
+Next afterCompiled(Thread& thread, CompiledOutcome outcome, const Method* method, Slot* arguments,
                    Caller caller) {
-  return outcome.frames ? unpack(thread, *outcome.frames, arguments, caller)
+  return outcome.frames ? unpack(thread, std::move(outcome.frames), arguments, caller)
                         : returned(method, arguments, outcome.result);
 }
 
@@ -146,7 +147,7 @@ Next beginCall(Thread& thread, Method* method, Slot* arguments, Caller caller) {
 void enterMethodMonitor(Thread& thread, Frame& frame) {
   const Handle object =
       frame.method->isStatic() ? frame.method->holder->mirrorHandle() : frame.locals->asHandle();
-  if (!tryThinEnter(thread, object.get().get())) enterMonitor(thread, object);
+  if (!tryThinEnter(thread, object.get().get())) enterMonitorOfFrame(thread, object);
   thread.interpreterLocks.push_back(object.get().get());
   ++frame.lockCount;
 }
@@ -178,24 +179,29 @@ Next passLoopHeader(Thread& thread, Slot* sp) {
   return afterCompiled(thread, replaceFrame(thread, *code, sp), method, locals, caller);
 }
 
-Next unpack(Thread& thread, const DeoptimizedFrames& frames, Slot* locals, Caller caller) {
-  if (frames.frames.empty()) return threw({}, locals);
+Next unpack(Thread& thread, std::unique_ptr<DeoptimizedFrames> frames, Slot* locals, Caller caller) {
+  if (frames->frames.empty()) return threw({}, locals);
   Slot* sp = locals;
   Frame* frame = nullptr;
-  for (const DeoptimizedFrames::Values& values : frames.frames) {
-    frame = pushBytecodeFrame(thread, values.method, sp, std::exchange(caller, Caller::Interpreter));
-    std::fill(std::ranges::copy(values.locals, sp).out, sp + values.method->profile.maxLocals, Slot(0));
-    sp = std::ranges::copy(values.stack, frame->operands()).out;
-    thread.interpreterLocks.insert(thread.interpreterLocks.end(), values.monitors.begin(),
-                                   values.monitors.end());
-    frame->lockCount = values.monitors.size();
-    frame->pc = cellsOf(values.method) + values.bci;
-    prepareReturnPoint(classfile::decode(values.method->code->bytes, values.bci), frame->pc);
+  const Slot* value = frames->values.data();
+  for (const DeoptimizedFrames::Shape& shape : frames->frames) {
+    Method* method = shape.method;
+    frame = pushBytecodeFrame(thread, method, sp, std::exchange(caller, Caller::Interpreter));
+    for (; frame->lockCount < shape.lockCount; ++frame->lockCount) {
+      thread.interpreterLocks.push_back(value++->object);
+    }
+    std::fill(std::copy_n(value, shape.localCount, sp), sp + method->profile.maxLocals, Slot(0));
+    sp = std::copy_n(value + shape.localCount, shape.stackCount, frame->operands());
+    value += shape.localCount + shape.stackCount;
+    frame->pc = cellsOf(method) + shape.bci;
+    prepareReturnPoint(static_cast<classfile::Op>(method->code->bytes[shape.bci]), frame->pc);
   }
-  if (frames.resume == Resume::MethodEntry) {
+  const Resume resume = frames->resume;
+  frames.reset();  // A continuation may yield from here on, and then no destructor runs.
+  if (resume == Resume::MethodEntry) {
     frame->pc = nullptr;
     if (thread.exception == nullptr) return startFrame(thread, *frame);
-  } else if (frames.resume == Resume::AfterCall && thread.exception == nullptr) {
+  } else if (resume == Resume::AfterCall && thread.exception == nullptr) {
     frame->pc += kCellsToReturnPoint;
   }
   return interpret(sp);

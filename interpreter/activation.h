@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "interpreter/handler.h"
 
 // Starting and ending the run of a method: all that is too rare or too long for the handlers' own paths.
@@ -53,7 +55,7 @@ Throws<> exitMonitors(Thread& thread);
 Next passLoopHeader(Thread& thread, Slot* sp);
 
 // Builds the frames at `locals`.
-Next unpack(Thread& thread, const DeoptimizedFrames& frames, Slot* locals, Caller caller);
+Next unpack(Thread& thread, std::unique_ptr<DeoptimizedFrames> frames, Slot* locals, Caller caller);
 
 // The handler and arguments with which a run of the interpreter does what `next` says. `caller` is that of a
 // method that returns.
@@ -66,7 +68,7 @@ struct Continuation {
 Continuation continuationOf(Thread& thread, const Next& next, Caller caller);
 
 // Gives an invoke its return point, if it needs one.
-void prepareReturnPoint(const classfile::Instruction& invoke, Cell* pc);
+void prepareReturnPoint(classfile::Op op, Cell* pc);
 
 }  // namespace jkiln::interpreter
 #pragma GCC visibility pop

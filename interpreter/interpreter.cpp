@@ -1,6 +1,7 @@
 #include "interpreter/interpreter.h"
 
 #include "interpreter/activation.h"
+#include "runtime/execution/deoptimization.h"
 
 // The linker defines these for a section.
 extern "C" const uint8_t kHandlersStart[] __asm__("__start_jkiln_handlers");
@@ -28,8 +29,8 @@ class ThreadedInterpreter final : public Interpreter {
     return finish(thread, interpreter::beginCall(thread, method, arguments, Caller::Cpp));
   }
 
-  Throws<Slot> resume(Thread& thread, const DeoptimizedFrames& frames) override {
-    return finish(thread, interpreter::unpack(thread, frames, freeSlots(thread), Caller::Cpp));
+  Throws<Slot> resume(Thread& thread, std::unique_ptr<DeoptimizedFrames> frames) override {
+    return finish(thread, interpreter::unpack(thread, std::move(frames), freeSlots(thread), Caller::Cpp));
   }
 
   std::span<const uint8_t> handlerCode() const override { return {+kHandlersStart, +kHandlersEnd}; }

@@ -151,15 +151,15 @@ void addSequences(Sequences& sequences) {
 
 }  // namespace
 
-void prepareReturnPoint(const classfile::Instruction& invoke, Cell* pc) {
-  if (invoke.op == Op::InvokeInterface || invoke.op == Op::InvokeDynamic) {
+void prepareReturnPoint(Op op, Cell* pc) {
+  if (op == Op::InvokeInterface || op == Op::InvokeDynamic) {
     pc[kCellsToReturnPoint] = encode(skipRestOfInvoke);
   }
 }
 
 std::optional<Cell> decodeInvoke(const Site& site) {
   if (!isInvoke(site.instruction.op)) return std::nullopt;
-  prepareReturnPoint(site.instruction, site.pc);
+  prepareReturnPoint(site.instruction.op, site.pc);
   return encode(link, stackEffect(site.instruction, site.method->holder->file->pool).poppedSlots);
 }
 

@@ -5,6 +5,7 @@
 #include "runtime/execution/exceptions.h"
 #include "runtime/execution/instructions.h"
 #include "runtime/heap/allocation.h"
+#include "runtime/threads/continuations.h"
 #include "runtime/threads/monitors.h"
 
 // Allocation, type tests, monitors and athrow. Once linked, the second cell is the instruction's class.
@@ -110,7 +111,7 @@ JKILN_HANDLER(enterMonitorOf) {
     std::ignore = throwStackOverflow(thread);
     JKILN_JUMP_TO(unwind);
   }
-  if (!tryThinEnter(thread, sp[-1].object)) enterMonitor(thread, sp[-1].asHandle());
+  if (!tryThinEnter(thread, sp[-1].object)) enterMonitorOfFrame(thread, sp[-1].asHandle());
   thread.interpreterLocks.push_back(sp[-1].object);
   ++frame.lockCount;
   JKILN_CONTINUE_AT(pc + 1, sp - 1);

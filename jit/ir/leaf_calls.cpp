@@ -7,6 +7,7 @@
 #include "jit/leaves/big_numbers.h"
 #include "jit/leaves/ciphers.h"
 #include "jit/leaves/digests.h"
+#include "jit/leaves/hashes.h"
 #include "jit/leaves/math.h"
 #include "jit/leaves/strings.h"
 #include "runtime/jdk/elementary_functions.h"
@@ -103,6 +104,11 @@ std::span<const LeafInfo> allLeaves() {
       row(Leaf::CompareBytes, "compareBytes", leaf::compareBytes, Reads),
       row(Leaf::CompareChars, "compareChars", leaf::compareChars, Reads),
       row(Leaf::HasNegatives, "hasNegatives", leaf::hasNegatives, Reads),
+      row(Leaf::CountPositives, "countPositives", leaf::countPositives, Reads),
+      row(Leaf::HashUnsignedBytes, "hashUnsignedBytes", leaf::hashElements<uint8_t>, Reads),
+      row(Leaf::HashBytes, "hashBytes", leaf::hashElements<int8_t>, Reads),
+      row(Leaf::HashChars, "hashChars", leaf::hashElements<uint16_t>, Reads),
+      row(Leaf::HashInts, "hashInts", leaf::hashElements<int32_t>, Reads),
       row(Leaf::IndexOfByte, "indexOfByte", leaf::indexOfByte, Reads),
       row(Leaf::IndexOfChar, "indexOfChar", leaf::indexOfChar, Reads),
       row(Leaf::IndexOfBytes, "indexOfBytes", leaf::indexOfBytes, Reads),

@@ -50,6 +50,11 @@ enum class Leaf : uint8_t {
   CompareChars,
   // (byte[], index, length) -> boolean
   HasNegatives,
+  CountPositives,
+  HashUnsignedBytes,
+  HashBytes,
+  HashChars,
+  HashInts,
   // (byte[], index, end, byte) -> index or -1, and the same with a char in two bytes.
   IndexOfByte,
   IndexOfChar,

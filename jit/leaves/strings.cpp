@@ -105,6 +105,20 @@ int32_t hasNegatives(Object* array, int32_t index, int32_t length) {
   return bits < 0;
 }
 
+// Most text is ASCII throughout, and hasNegatives finds that faster than a loop that may stop.
+int32_t countPositives(Object* array, int32_t index, int32_t length) {
+  constexpr int32_t kBlockBytes = 128;
+  int32_t count = 0;
+  while (count < length && hasNegatives(array, index + count, std::min(kBlockBytes, length - count)) == 0) {
+    count += std::min(kBlockBytes, length - count);
+  }
+  const int8_t* bytes = elementsAt<int8_t>(array, index);
+  while (count < length && bytes[count] >= 0) {
+    ++count;
+  }
+  return count;
+}
+
 int32_t indexOfByte(Object* array, int32_t index, int32_t end, int32_t value) {
   if (index >= end) return -1;
   const char* bytes = elementsAt<char>(array, 0);

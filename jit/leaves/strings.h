@@ -10,6 +10,7 @@ namespace jkiln::jit::leaf {
 int32_t compareBytes(Object* first, Object* second);
 int32_t compareChars(Object* first, Object* second);
 int32_t hasNegatives(Object* array, int32_t index, int32_t length);
+int32_t countPositives(Object* array, int32_t index, int32_t length);
 int32_t indexOfByte(Object* array, int32_t index, int32_t end, int32_t value);
 int32_t indexOfChar(Object* array, int32_t index, int32_t end, int32_t value);
 int32_t indexOfBytes(Object* array, int32_t length, Object* pattern, int32_t patternLength, int32_t index);

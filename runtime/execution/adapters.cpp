@@ -129,7 +129,8 @@ CompiledOutcome callCompiled(Thread& thread, Method* method, const void* entry, 
 CompiledOutcome replaceFrame(Thread& thread, CompiledMethod& code, const Slot* stackTop) {
   awaken(code);
   Frame* frame = thread.topFrame;
-  std::vector<Slot> values(frame->locals, frame->locals + frame->method->profile.maxLocals);
+  std::vector<Slot>& values = thread.osrValues;
+  values.assign(frame->locals, frame->locals + frame->method->profile.maxLocals);
   values.insert(values.end(), static_cast<const Slot*>(frame->operands()), stackTop);
   std::vector<Object*>& locks = thread.interpreterLocks;
   values.insert(values.end(), locks.end() - frame->lockCount, locks.end());

@@ -27,7 +27,10 @@ Throws<Slot> callMethod(Thread& thread, Method* method, std::span<const Slot> ar
     *next = arguments[index];
     next += classfile::slotCount(types[index]);
   }
-  return installedTiers.interpreter->run(thread, method, locals);
+  ++thread.upcallDepth;
+  const Throws<Slot> result = installedTiers.interpreter->run(thread, method, locals);
+  --thread.upcallDepth;
+  return result;
 }
 
 Throws<Slot> callVirtual(Thread& thread, Method* resolved, std::span<const Slot> arguments) {

@@ -23,16 +23,6 @@ Type resultType(const CompiledMethod& code, const DeoptState& state) {
   return classfile::returnType(method->holder->file->pool.descriptorOf(invoke.index));
 }
 
-Throws<> allocateObjects(Thread& thread, const CompiledMethod& code, const DeoptState& state,
-                         std::vector<Global>& objects) {
-  for (const VirtualObject& object : state.objects) {
-    Class* klass = code.classes[object.classIndex];
-    objects.emplace_back(TRY(klass->isArray() ? allocateArray(thread, klass, object.length)
-                                              : allocateInstance(thread, klass)));
-  }
-  return {};
-}
-
 void storeField(Ref object, const VirtualObject::Field& field, Slot value) {
   switch (field.type) {
     case Type::Boolean:
@@ -58,28 +48,6 @@ void fillObjects(const CompiledFrame& frame, const DeoptState& state, std::span<
   std::atomic_thread_fence(std::memory_order_release);
 }
 
-DeoptimizedFrames::Values readFrame(Thread& thread, const CompiledFrame& frame, const FrameState& state,
-                                    std::span<const Global> objects) {
-  const auto readAll = [&](std::span<const StateValue> values) {
-    std::vector<Slot> slots;
-    slots.reserve(values.size());
-    for (const StateValue& value : values) {
-      slots.push_back(readValue(frame, value, objects));
-    }
-    return slots;
-  };
-  std::vector<Object*> monitors;
-  for (const LockState& lock : state.locks) {
-    monitors.push_back(readValue(frame, lock.object, objects).object);
-    if (lock.elided) JKILN_CHECK(tryEnterMonitor(thread, monitors.back()));
-  }
-  return {.method = frame.code->methods[state.methodIndex],
-          .bci = state.bci,
-          .locals = readAll(state.locals),
-          .stack = readAll(state.stack),
-          .monitors = std::move(monitors)};
-}
-
 void exitMonitors(Thread& thread, const CompiledFrame& frame, const DeoptState& state) {
   for (const FrameState& inlined : state.frames) {
     for (const LockState& lock : inlined.locks) {
@@ -102,6 +70,42 @@ Slot readValue(const CompiledFrame& frame, StateValue value, std::span<const Glo
   return 0;
 }
 
+Throws<> allocateRemovedObjects(Thread& thread, const CompiledMethod& code, const DeoptState& state,
+                                std::vector<Global>& objects) {
+  for (const VirtualObject& object : state.objects) {
+    Class* klass = code.classes[object.classIndex];
+    objects.emplace_back(TRY(klass->isArray() ? allocateArray(thread, klass, object.length)
+                                              : allocateInstance(thread, klass)));
+  }
+  return {};
+}
+
+void appendFrames(DeoptimizedFrames& copy, const CompiledFrame& frame, const DeoptState& state,
+                  std::span<const Global> objects) {
+  fillObjects(frame, state, objects);
+  const auto append = [&](StateValue value) { copy.values.push_back(readValue(frame, value, objects)); };
+  for (const FrameState& inlined : state.frames) {
+    copy.frames.push_back({.method = frame.code->methods[inlined.methodIndex],
+                           .bci = inlined.bci,
+                           .lockCount = static_cast<uint16_t>(inlined.locks.size()),
+                           .localCount = static_cast<uint16_t>(inlined.locals.size()),
+                           .stackCount = static_cast<uint32_t>(inlined.stack.size())});
+    std::ranges::for_each(inlined.locks, append, &LockState::object);
+    std::ranges::for_each(inlined.locals, append);
+    std::ranges::for_each(inlined.stack, append);
+  }
+  copy.resume = state.resume;
+}
+
+void enterElidedMonitors(Thread& thread, const CompiledFrame& frame, const DeoptState& state,
+                         std::span<const Global> objects) {
+  for (const FrameState& inlined : state.frames) {
+    for (const LockState& lock : inlined.locks) {
+      if (lock.elided) JKILN_CHECK(tryEnterMonitor(thread, readValue(frame, lock.object, objects).object));
+    }
+  }
+}
+
 std::unique_ptr<DeoptimizedFrames> copyOutFrames(Thread& thread, const CompiledFrame& frame,
                                                  const DeoptState& state, const Registers& registers) {
   const Local exception(thread, takeException(thread));
@@ -111,20 +115,18 @@ std::unique_ptr<DeoptimizedFrames> copyOutFrames(Thread& thread, const CompiledF
 
   auto copy = std::make_unique<DeoptimizedFrames>();
   std::vector<Global> objects;
-  if (allocateObjects(thread, *frame.code, state, objects).threw()) {
+  if (allocateRemovedObjects(thread, *frame.code, state, objects).threw()) {
     exitMonitors(thread, frame, state);
     return copy;
   }
 
   // Nothing collects from here on, so the frame's references stay good once read.
-  fillObjects(frame, state, objects);
-  copy->resume = state.resume;
-  for (const FrameState& inlined : state.frames) {
-    copy->frames.push_back(readFrame(thread, frame, inlined, objects));
-  }
+  appendFrames(*copy, frame, state, objects);
+  enterElidedMonitors(thread, frame, state, objects);
   if (type == Type::Reference) result = resultObject;
-  std::vector<Slot>& stack = copy->frames.back().stack;
-  stack.insert(stack.end(), classfile::slotCount(type), result);
+  for (uint32_t slot = 0; slot < classfile::slotCount(type); ++slot) {
+    copy->push(result);
+  }
   thread.exception = exception.get().get();
   return copy;
 }

@@ -85,6 +85,8 @@ void configureDeoptimizationStress(const StressOptions& options) {
   if (options.enabled()) stress = new Stress(options);
 }
 
+bool isStressingDeoptimization() { return stress != nullptr; }
+
 void stressDeoptimization(Thread& thread) {
   if (stress != nullptr) stress->onExit(thread);
 }

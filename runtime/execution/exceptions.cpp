@@ -4,6 +4,7 @@
 
 #include "runtime/execution/calls.h"
 #include "runtime/heap/strings.h"
+#include "runtime/jdk/scoped_values.h"
 #include "runtime/jdk/throwables.h"
 #include "runtime/linking/linking.h"
 #include "runtime/loading/loading.h"
@@ -88,6 +89,7 @@ Thrown throwIllegalMonitorState(Thread& thread) {
 
 // There is no stack left to run a constructor on.
 Thrown throwStackOverflow(Thread& thread) {
+  forgetScopedValueBindings(thread);
   const Local error(thread, TRY(newBareThrowable(thread, TRY(stackOverflowError.load(thread)))));
   fillInBacktrace(thread, error);
   return throwObject(thread, error.get());

@@ -16,7 +16,8 @@ DeoptReason reasonFor(Exit::Cause cause, const CompiledFrame& frame, const Deopt
   if (cause == Exit::Cause::Exception) return DeoptReason::Exception;
   const CompiledMethod* loopCode = findOsrCode(frame.code->method, state.frames.front().bci);
   const bool isSurpassed = loopCode != nullptr && loopCode->level > frame.code->level;
-  return frame.code->isRetired || isSurpassed ? DeoptReason::Invalidated : DeoptReason::Stress;
+  return frame.code->isRetired || isSurpassed || !isStressingDeoptimization() ? DeoptReason::Invalidated
+                                                                              : DeoptReason::Stress;
 }
 
 // Makes sure that the same guess is not made again.
@@ -90,10 +91,10 @@ void jkilnOnDivertedReturn(Transfer& transfer) {
 
 void jkilnOnResume(Transfer& transfer) {
   Thread& thread = Exit::threadOf(transfer);
-  const std::unique_ptr<DeoptimizedFrames> frames(
+  std::unique_ptr<DeoptimizedFrames> frames(
       reinterpret_cast<DeoptimizedFrames*>(transfer.registers.integers[1]));
   Exit exit(thread, transfer);
-  exit.finish(tiers().interpreter->resume(thread, *frames));
+  exit.finish(tiers().interpreter->resume(thread, std::move(frames)));
 }
 
 }  // namespace jkiln

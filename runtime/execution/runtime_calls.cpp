@@ -9,6 +9,7 @@
 #include "runtime/execution/tiers.h"
 #include "runtime/heap/allocation.h"
 #include "runtime/loading/loading.h"
+#include "runtime/threads/continuations.h"
 #include "runtime/threads/monitors.h"
 
 namespace jkiln {
@@ -89,7 +90,7 @@ Throws<Slot> perform(Thread& thread, const Exit& exit, const Transfer& transfer)
     case RuntimeCall::NewMultiArray: return newMultiArray(thread, pointerIn<Class>(first), second.asRef());
     case RuntimeCall::ArrayClassOf: return slotOf(TRY(arrayClassOf(thread, pointerIn<Class>(first))));
     case RuntimeCall::Initialize: TRY(initialize(thread, pointerIn<Class>(first))); break;
-    case RuntimeCall::EnterMonitor: enterMonitor(thread, Local(thread, first.asRef())); break;
+    case RuntimeCall::EnterMonitor: enterMonitorOfFrame(thread, Local(thread, first.asRef())); break;
     case RuntimeCall::RegisterFinalizer: TRY(registerFinalizer(thread, first.asRef())); break;
     case RuntimeCall::Throw: return throwObject(thread, first.asRef());
     case RuntimeCall::ThrowNullPointer: return throwNullPointer(thread);

@@ -83,7 +83,19 @@ std::vector<Object*> compiledMonitors(const CompiledFrame& frame, uint32_t scope
 
 }  // namespace
 
-StackWalk::StackWalk(const Thread& thread) : frames_(thread) { enterFrame(); }
+StackWalk::StackWalk(const Thread& thread) : frames_(thread), end_(thread.mountFrame) { enterFrame(); }
+
+StackWalk StackWalk::ofCarrier(const Thread& thread) {
+  StackWalk walk(thread);
+  if (thread.mountFrame == nullptr) return walk;
+  while (!walk.done()) {
+    walk.next();
+  }
+  walk.end_ = nullptr;
+  walk.frames_.next();
+  walk.enterFrame();
+  return walk;
+}
 
 void StackWalk::next() {
   const uint32_t caller =
@@ -108,7 +120,7 @@ void StackWalk::resumeAbove(FrameRecord* callee) {
 }
 
 void StackWalk::enterFrame() {
-  if (frames_.done()) {
+  if (!isCompiled() && frames_.interpreted() == end_) {
     method_ = nullptr;
   } else if (isCompiled()) {
     enterScope(frames_.compiled().safepoint->scope);

@@ -15,7 +15,10 @@ namespace jkiln {
 //   for (StackWalk walk(thread); !walk.done(); walk.next()) { ... walk.method() ... }
 class StackWalk {
  public:
+  // While the thread carries a virtual one, these are the frames of that.
   explicit StackWalk(const Thread& thread);
+  // The frames of the platform thread itself.
+  static StackWalk ofCarrier(const Thread& thread);
 
   bool done() const { return method_ == nullptr; }
   void next();
@@ -37,6 +40,7 @@ class StackWalk {
   void enterScope(uint32_t scope);
 
   PhysicalFrames frames_;
+  const Frame* end_;
   Method* method_ = nullptr;
   uint32_t bci_ = 0;
   uint32_t scope_ = 0;

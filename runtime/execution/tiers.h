@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <span>
 
 #include "runtime/execution/profile.h"
@@ -24,7 +25,7 @@ class Interpreter {
   // Runs a method of any kind. `arguments` are the first free slots of the value stack, laid out as locals.
   virtual Throws<Slot> run(Thread& thread, Method* method, Slot* arguments) = 0;
   // Finishes what a compiled frame began. Nothing may collect between its deoptimization and this call.
-  virtual Throws<Slot> resume(Thread& thread, const DeoptimizedFrames& frames) = 0;
+  virtual Throws<Slot> resume(Thread& thread, std::unique_ptr<DeoptimizedFrames> frames) = 0;
   // While a thread runs this machine code, its newest frame is whole, as a signal handler sees it.
   virtual std::span<const uint8_t> handlerCode() const = 0;
 

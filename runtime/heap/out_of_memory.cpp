@@ -7,6 +7,7 @@
 #include "runtime/heap/collection_lock.h"
 #include "runtime/heap/heap.h"
 #include "runtime/heap/memory.h"
+#include "runtime/jdk/scoped_values.h"
 #include "runtime/jdk/throwables.h"
 #include "runtime/loading/known.h"
 #include "runtime/support/options.h"
@@ -51,6 +52,7 @@ Thrown throwOutOfMemory(Thread& thread) {
     _exit(1);
   }
   reportOutOfMemory(kMessage);
+  forgetScopedValueBindings(thread);
   if (hasRoomForNewError() && CollectionLock::isObtainable()) {
     return throwNew(thread, "java/lang/OutOfMemoryError", kMessage);
   }

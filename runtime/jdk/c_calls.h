@@ -24,6 +24,17 @@ template <typename Result, size_t kCount, typename... Leading>
   }(std::make_index_sequence<kCount>());
 }
 
+// C leaves the upper bits of a narrow value undefined.
+[[gnu::always_inline]] inline Slot widenFromC(classfile::Type type, Slot value) {
+  switch (type) {
+    case classfile::Type::Boolean: return static_cast<uint8_t>(value.bits) != 0;
+    case classfile::Type::Byte: return static_cast<int8_t>(value.bits);
+    case classfile::Type::Char: return static_cast<uint16_t>(value.bits);
+    case classfile::Type::Short: return static_cast<int16_t>(value.bits);
+    default: return value;
+  }
+}
+
 // Thread::enterNative with no call, which would spill the arguments. It wakes no thread that is stopping the
 // world: one that began to since the poll is still spinning, and looks again by itself in any case.
 [[gnu::always_inline]] inline void enterNativeAfterPoll(Thread& thread) {

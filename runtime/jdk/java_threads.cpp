@@ -74,7 +74,7 @@ class Census {
 Census census;
 
 void bind(Thread& thread, Ref object, bool isDaemon) {
-  thread.object = object.get();
+  thread.object = thread.currentObject = object.get();
   thread.control->isDaemon = isDaemon;
   census.add(isDaemon);
   ThreadObject(object).setControl(thread.control);
@@ -83,6 +83,7 @@ void bind(Thread& thread, Ref object, bool isDaemon) {
 
 void unbind(Thread& thread, ThreadStatus status) {
   const ThreadObject object(std::exchange(thread.object, nullptr));
+  thread.currentObject = nullptr;
   object.setStatus(status);
   object.setControl(nullptr);
   census.remove(thread.control->isDaemon);

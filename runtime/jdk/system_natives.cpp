@@ -1,6 +1,5 @@
 // The natives through which the library learns of the VM, its options and the time.
 #include <dlfcn.h>
-#include <sched.h>
 
 #include <bit>
 #include <cmath>
@@ -10,7 +9,6 @@
 
 #include "classfile/modified_utf8.h"
 #include "runtime/execution/exceptions.h"
-#include "runtime/execution/stack_walk.h"
 #include "runtime/heap/strings.h"
 #include "runtime/jdk/jni/environment.h"
 #include "runtime/jdk/libraries.h"
@@ -19,7 +17,6 @@
 #include "runtime/jdk/releases/upcalls.h"
 #include "runtime/loading/loading.h"
 #include "runtime/support/os.h"
-#include "runtime/threads/threads.h"
 #include "runtime/vm.h"
 
 namespace jkiln {
@@ -27,7 +24,6 @@ namespace {
 
 constexpr std::string_view kCds = "jdk/internal/misc/CDS";
 constexpr std::string_view kPerf = "jdk/internal/perf/Perf";
-constexpr std::string_view kScopedAccess = "jdk/internal/misc/ScopedMemoryAccess";
 constexpr std::string_view kVectorSupport = "jdk/internal/vm/vector/VectorSupport";
 constexpr std::string_view kDirectives = "java/lang/AssertionStatusDirectives";
 constexpr int64_t kNanosPerSecond = 1'000'000'000;
@@ -145,25 +141,6 @@ Throws<> attachToCounters(Thread& thread) {
   return throwNew(thread, "java/lang/IllegalArgumentException", "jkiln does not share performance counters");
 }
 
-bool isAnyThreadInScopedAccess(Thread& thread) {
-  const StoppedWorld world(thread);
-  for (const Thread* other : world.threads()) {
-    for (StackWalk walk(*other); !walk.done(); walk.next()) {
-      if (walk.method()->has(classfile::VmAnnotation::Scoped)) return true;
-    }
-  }
-  return false;
-}
-
-// The scope is already marked as closing, so no new access starts: wait for those that are under way.
-bool closeScope(Thread& thread) {
-  while (isAnyThreadInScopedAccess(thread)) {
-    const NativeScope native(thread);
-    sched_yield();
-  }
-  return true;
-}
-
 constexpr std::array kNatives = {
     native<castBits<int32_t, float>>("java/lang/Float", "floatToRawIntBits"),
     native<castBits<float, int32_t>>("java/lang/Float", "intBitsToFloat"),
@@ -201,7 +178,6 @@ constexpr std::array kNatives = {
     native<doNothing>(kPerf, "detach"),
     native<nanosSinceStart>(kPerf, "highResCounter"),
     native<constant<kNanosPerSecond>>(kPerf, "highResFrequency"),
-    native<closeScope>(kScopedAccess, "closeScope0"),
     // The Vector API then runs its plain Java code.
     native<constant<-1>>(kVectorSupport, "getMaxLaneCount"),
     native<constant<0>>(kVectorSupport, "registerNatives"),
@@ -214,7 +190,6 @@ constexpr std::array kNatives = {
     native<doNothing>("java/lang/invoke/MethodHandleNatives", "registerNatives"),
     native<doNothing>("jdk/internal/misc/Unsafe", "registerNatives"),
     native<doNothing>("jdk/internal/misc/VM", "initialize"),
-    native<doNothing>(kScopedAccess, "registerNatives"),
     native<doNothing>(kPerf, "registerNatives"),
     // That it is called keeps its argument where a stack walk can find it.
     native<doNothing>("java/security/AccessController", "ensureMaterializedForStackWalk"),

@@ -40,15 +40,9 @@ std::string describeObstacle(const Obstacle& obstacle, ThreadStatus status) {
   return fmt::format("\t- {} {}\n", action, describeLock(obstacle.lock));
 }
 
-std::string describeThread(const StoppedWorld& world, const Thread& thread) {
-  const ThreadObject object(thread.object);
-  std::string text =
-      fmt::format("\"{}\" #{} {}prio={} cpu={:.2f}ms nid={:#x}\n   java.lang.Thread.State: {}\n",
-                  object.name(), object.id(), object.isDaemon() ? "daemon " : "", object.priority(),
-                  static_cast<double>(thread.control->cpuNanos()) / 1e6, thread.control->osId.load(),
-                  describe(object.status()));
-  std::string obstacle = describeObstacle(obstacleOf(world, thread), object.status());
-  for (StackWalk walk(thread); !walk.done(); walk.next()) {
+std::string describeFrames(StackWalk walk, std::string obstacle) {
+  std::string text;
+  for (; !walk.done(); walk.next()) {
     if (isHiddenFrame(*walk.method())) continue;
     text += fmt::format("\tat {}\n{}", describeStackEntry({walk.method(), walk.bci()}),
                         std::exchange(obstacle, ""));
@@ -57,7 +51,23 @@ std::string describeThread(const StoppedWorld& world, const Thread& thread) {
       text += fmt::format("\t- locked {}\n", describeLock(monitors[index]));
     }
   }
-  return text + "\n";
+  return text;
+}
+
+std::string describeThread(const StoppedWorld& world, const Thread& thread) {
+  const ThreadObject object(thread.object);
+  std::string text =
+      fmt::format("\"{}\" #{} {}prio={} cpu={:.2f}ms nid={:#x}\n   java.lang.Thread.State: {}\n",
+                  object.name(), object.id(), object.isDaemon() ? "daemon " : "", object.priority(),
+                  static_cast<double>(thread.control->cpuNanos()) / 1e6, thread.control->osId.load(),
+                  describe(object.status()));
+  if (thread.mountFrame != nullptr) {
+    text += fmt::format("{}   Mounted virtual thread #{}\n", describeFrames(StackWalk::ofCarrier(thread), ""),
+                        ThreadObject(thread.currentObject).id());
+  }
+  return text +
+         describeFrames(StackWalk(thread), describeObstacle(obstacleOf(world, thread), object.status())) +
+         "\n";
 }
 
 std::string describeDeadlocks(const StoppedWorld& world) {

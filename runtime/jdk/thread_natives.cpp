@@ -15,6 +15,7 @@
 #include "runtime/loading/loading.h"
 #include "runtime/support/options.h"
 #include "runtime/threads/blocking.h"
+#include "runtime/threads/continuations.h"
 #include "runtime/threads/monitors.h"
 #include "runtime/threads/thread_list.h"
 #include "runtime/threads/threads.h"
@@ -23,7 +24,7 @@
 namespace jkiln {
 namespace {
 
-Ref currentThread(Thread& thread) { return thread.object; }
+Ref currentThread(Thread& thread) { return thread.currentObject; }
 
 void yield(Thread& thread) {
   const NativeScope scope(thread);
@@ -81,7 +82,7 @@ std::vector<std::optional<std::vector<StackEntry>>> captureStacks(Thread& thread
   for (size_t index = 0; index < stacks.size(); ++index) {
     const Ref object = threads->element(index);
     if (const ThreadControl* control = object ? ThreadObject(object).control() : nullptr) {
-      stacks[index] = captureStack(control->thread, depth == 0 ? SIZE_MAX : depth);
+      stacks[index] = captureStack(StackWalk::ofCarrier(control->thread), depth == 0 ? SIZE_MAX : depth);
       keepClassesOf(*stacks[index], keepers);
     }
   }
@@ -98,13 +99,6 @@ Throws<Ref> dumpThreads(Thread& thread, Handle threads) {
     traces->setElement(index, trace);
   }
   return traces.get();
-}
-
-// Null if the thread is not alive.
-Throws<Ref> getStackTrace(Thread& thread, Handle self) {
-  const Local threads(thread, TRY(newArray(thread, "[Ljava/lang/Thread;", 1)));
-  threads->setElement(0, self.get());
-  return TRY(dumpThreads(thread, threads))->element(0);
 }
 
 template <bool kAll>
@@ -146,8 +140,7 @@ constexpr std::array kNatives = {
     native<getThreads>(kThread, "getThreads"),
     native<getThreads>("sun/management/ThreadImpl", "getThreads"),
     native<dumpThreads>(kThread, "dumpThreads"),
-    native<getStackTrace>(kThread, "getStackTrace0"),
-    native<waitOnMonitor>(kObject, "wait", "(J)V"),
+    native<waitOrUnmount>(kObject, "wait", "(J)V"),
     native<notify<false>>(kObject, "notify"),
     native<notify<true>>(kObject, "notifyAll"),
     native<unsafePark>(kUnsafe, "park"),

@@ -231,9 +231,9 @@ std::string describeWithBacktrace(Ref throwable) {
   return text;
 }
 
-std::vector<StackEntry> captureStack(const Thread& thread, size_t maxDepth) {
+std::vector<StackEntry> captureStack(StackWalk walk, size_t maxDepth) {
   std::vector<StackEntry> entries;
-  for (StackWalk walk(thread); !walk.done() && entries.size() < maxDepth; walk.next()) {
+  for (; !walk.done() && entries.size() < maxDepth; walk.next()) {
     if (!isHiddenFrame(*walk.method())) entries.push_back({.method = walk.method(), .bci = walk.bci()});
   }
   return entries;

@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "runtime/execution/stack_walk.h"
 #include "runtime/loading/class.h"
 #include "runtime/support/throws.h"
 
@@ -36,7 +37,7 @@ struct StackEntry {
 };
 
 // The frames that are not hidden, newest first. For another thread the world is stopped.
-std::vector<StackEntry> captureStack(const Thread& thread, size_t maxDepth = SIZE_MAX);
+std::vector<StackEntry> captureStack(StackWalk walk, size_t maxDepth = SIZE_MAX);
 // For entries of another thread, whose frames may be gone at the next safepoint: keeps their classes loaded.
 void keepClassesOf(std::span<const StackEntry> entries, std::vector<Global>& keepers);
 // A StackTraceElement[].

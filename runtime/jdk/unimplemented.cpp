@@ -50,7 +50,7 @@ std::string_view whyUnimplemented(std::string_view className) {
   if (className.starts_with("jdk/jfr/")) return ": jkiln does not implement the Flight Recorder";
   if (className.starts_with("jdk/vm/ci/")) return ": jkiln does not implement JVMCI";
   if (className.starts_with("jdk/internal/foreign/") || className.starts_with("jdk/internal/invoke/")) {
-    return ": jkiln does not implement the foreign linker";
+    return ": jkiln does not implement the foreign linker that was incubating in JDK 17";
   }
   return "";
 }

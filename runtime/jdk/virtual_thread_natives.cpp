@@ -1,19 +1,45 @@
-// What every thread of a release with virtual threads asks of the VM. Without continuations the library binds
-// each virtual thread to a thread of the system.
+// The natives of continuations and virtual threads.
 #include "runtime/jdk/natives.h"
+#include "runtime/threads/continuations.h"
+#include "runtime/threads/unblocking.h"
 
 namespace jkiln {
 namespace {
 
 Ref currentCarrierThread(Thread& thread) { return thread.object; }
 
+void setCurrentThread(Thread& thread, Handle /*carrier*/, Handle current) {
+  thread.currentObject = current.get().get();
+}
+
+Throws<int32_t> doYield(Thread& thread) { return std::to_underlying(TRY(yieldContinuation(thread))); }
+
+int32_t isPinned(Thread& thread, Handle scope) { return std::to_underlying(findPinning(thread, scope)); }
+
 constexpr std::string_view kThread = "java/lang/Thread";
+constexpr std::string_view kVirtualThread = "java/lang/VirtualThread";
+constexpr std::string_view kContinuation = "jdk/internal/vm/Continuation";
 
 constexpr std::array kNatives = {
     native<currentCarrierThread>(kThread, "currentCarrierThread"),
-    // That it is called keeps its argument where a stack walk can find it.
-    native<doNothing>(kThread, "ensureMaterializedForStackWalk"),
-    native<constant<false>>("jdk/internal/vm/ContinuationSupport", "isSupported0"),
+    native<setCurrentThread>(kThread, "setCurrentThread"),
+    native<constant<true>>("jdk/internal/vm/ContinuationSupport", "isSupported0"),
+    native<doNothing>(kContinuation, "registerNatives"),
+    native<enterContinuation>(kContinuation, "enterSpecial"),
+    native<doYield>(kContinuation, "doYield"),
+    native<isPinned>(kContinuation, "isPinned0"),
+    native<pinContinuation>(kContinuation, "pin"),
+    native<unpinContinuation>(kContinuation, "unpin"),
+    native<doNothing>(kVirtualThread, "registerNatives"),
+    native<takeThreadToUnblock>(kVirtualThread, "takeVirtualThreadListToUnblock"),
+    // These inform only agents and the Flight Recorder.
+    native<doNothing>(kVirtualThread, "notifyJvmtiStart"),
+    native<doNothing>(kVirtualThread, "notifyJvmtiEnd"),
+    native<doNothing>(kVirtualThread, "notifyJvmtiMount"),
+    native<doNothing>(kVirtualThread, "notifyJvmtiUnmount"),
+    native<doNothing>(kVirtualThread, "notifyJvmtiHideFrames"),
+    native<doNothing>(kVirtualThread, "notifyJvmtiDisableSuspend"),
+    native<doNothing>(kVirtualThread, "postPinnedEvent"),
 };
 const NativeTable table(kNatives);
 

@@ -36,6 +36,7 @@ std::optional<MethodKind> primitiveKind(std::string_view name) {
   if (name == "linkToSpecial") return MethodKind::LinkToSpecial;
   if (name == "linkToVirtual") return MethodKind::LinkToVirtual;
   if (name == "linkToInterface") return MethodKind::LinkToInterface;
+  if (name == "linkToNative") return MethodKind::Native;
   return std::nullopt;
 }
 
@@ -81,6 +82,7 @@ Method* specializeIfPrimitive(Method* declared, std::string_view descriptor) {
   primitive->info = *declared->info;
   primitive->info.descriptor = primitive->name.substr(declared->name().size());
   primitive->info.flags = (declared->flags() & ~classfile::kAccVarargs) | classfile::kAccSynthetic;
+  primitive->info.vmAnnotations.add(classfile::VmAnnotation::Hidden);
   describeMethod(primitive->method, primitive->info, *kind);
   primitive->method.holder = declared->holder;
   primitives.add(arena, primitive);

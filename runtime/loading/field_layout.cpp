@@ -23,6 +23,11 @@ constexpr std::array kMemberNameFields = {FieldInfo{.name = "vmtarget", .descrip
 constexpr std::array kCallSiteFields = {FieldInfo{.name = "vmassumption", .descriptor = "I"},
                                         FieldInfo{.name = "vmchanges", .descriptor = "I"}};
 
+constexpr std::array kStackChunkFields = {
+    FieldInfo{.name = "vmwords", .descriptor = "[J"},
+    FieldInfo{.name = "vmreferences", .descriptor = "[Ljava/lang/Object;"},
+    FieldInfo{.name = "vmlockword", .descriptor = "I"}, FieldInfo{.name = "vmwait", .descriptor = "J"}};
+
 bool isContended(const Field& field) {
   return field.info->vmAnnotations.has(classfile::VmAnnotation::Contended);
 }
@@ -109,6 +114,7 @@ std::span<const FieldInfo> injectedFieldsOf(std::string_view className) {
   if (className == "java/lang/invoke/MemberName") return kMemberNameFields;
   if (className == "java/lang/invoke/ResolvedMethodName") return kMemberNameFields;
   if (className == "java/lang/invoke/CallSite") return kCallSiteFields;
+  if (className == "jdk/internal/vm/StackChunk") return kStackChunkFields;
   return {};
 }
 

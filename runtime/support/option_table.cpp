@@ -384,6 +384,10 @@ constexpr OptionInfo kOptions[] = {
     {"--patch-module=<module>=<path>", "Override or add classes of a module", patchModule},
     {"--enable-native-access=<module>,...", "Allow restricted native operations",
      [](Draft& d, Text v) { return addNumbered(d, "jdk.module.enable.native.access", v); }},
+    {"--illegal-native-access=<mode>", "On JDK 25: allow, warn or deny them elsewhere",
+     [](Draft& d, Text v) { return setProperty(d, "jdk.module.illegal.native.access", v); }},
+    {"--sun-misc-unsafe-memory-access=<mode>", "On JDK 25: allow, warn, debug or deny",
+     [](Draft& d, Text v) { return setProperty(d, "sun.misc.unsafe.memory.access", v); }},
 
     {"-javaagent:<jar>", "", refuseAgent},
     {"-agentlib:<name>", "", refuseAgent},

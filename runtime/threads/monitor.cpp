@@ -5,9 +5,11 @@
 #include <optional>
 #include <vector>
 
+#include "runtime/jdk/virtual_thread_object.h"
 #include "runtime/support/options.h"
 #include "runtime/threads/blocking.h"
 #include "runtime/threads/thread_list.h"
+#include "runtime/threads/unblocking.h"
 
 namespace jkiln {
 namespace {
@@ -27,17 +29,9 @@ uint32_t madeCount = 0;
 std::vector<Monitor*> inUse;
 std::vector<Monitor*> unused;
 
+std::mutex entrantsMutex;
+
 }  // namespace
-
-struct Monitor::Waiter {
-  enum class State : uint8_t { Waiting, Notified, Woken };
-
-  Thread& thread;
-  bool isVisible;
-  std::atomic<State> state = State::Waiting;
-  Waiter* next = nullptr;
-  Waiter* previous = nullptr;
-};
 
 void Monitor::WaiterQueue::push(Waiter& waiter) {
   if (first_ == nullptr) {
@@ -150,11 +144,27 @@ void Monitor::sleepToLock(Thread& thread) {
 void Monitor::unlock() {
   ThreadControl* next = nullptr;
   if (Waiter* waiter = notified_.pop()) {
-    next = waiter->thread.control;
+    if (waiter->thread != nullptr) {
+      next = waiter->thread->control;
+    } else {
+      unblock(waiter->virtualThread.get());
+    }
     waiter->state = Waiter::State::Woken;
   }
-  if ((lock_.exchange(0, std::memory_order_release) & kContended) != 0) futexWake(&lock_, 1);
+  if ((lock_.exchange(0, std::memory_order_acq_rel) & kContended) != 0) {
+    futexWake(&lock_, 1);
+    if (hasUnmountedEntrants_) wakeUnmountedEntrant();
+  }
   if (next != nullptr) next->wakeUp.give();
+}
+
+void Monitor::wakeUnmountedEntrant() {
+  const std::scoped_lock lock(entrantsMutex);
+  if (Waiter* entrant = unmountedEntrants_.pop()) {
+    entrant->state = Waiter::State::Woken;
+    unblock(entrant->virtualThread.get());
+  }
+  hasUnmountedEntrants_ = !unmountedEntrants_.isEmpty();
 }
 
 bool Monitor::tryEnter(const Thread& thread) {
@@ -164,7 +174,7 @@ bool Monitor::tryEnter(const Thread& thread) {
 }
 
 void Monitor::enter(Thread& thread) {
-  if (tryEnter(thread) || spinToLock(thread.lockWord)) return;
+  if (tryHardToEnter(thread)) return;
   const StatusScope status(thread, ThreadStatus::Blocked, object_);
   ++users_;
   sleepToLock(thread);
@@ -187,7 +197,7 @@ bool Monitor::wait(Thread& thread, Deadline deadline, bool isVisible) {
         deadline.nanos == Deadline::kNever ? ThreadStatus::InObjectWait : ThreadStatus::InTimedObjectWait,
         object_);
   }
-  Waiter waiter{.thread = thread, .isVisible = isVisible};
+  Waiter waiter{.thread = &thread, .isVisible = isVisible};
   waiting_.push(waiter);
   const uint32_t extraEntries = std::exchange(extraEntries_, 0);
   ++users_;
@@ -205,6 +215,10 @@ bool Monitor::wait(Thread& thread, Deadline deadline, bool isVisible) {
   }
   --users_;
   extraEntries_ = extraEntries;
+  return withdraw(waiter);
+}
+
+bool Monitor::withdraw(Waiter& waiter) {
   if (waiter.state == Waiter::State::Waiting) waiting_.remove(waiter);
   if (waiter.state == Waiter::State::Notified) notified_.remove(waiter);
   return waiter.state != Waiter::State::Waiting;
@@ -214,9 +228,43 @@ void Monitor::notify(bool all) {
   while (Waiter* waiter = waiting_.pop()) {
     waiter->state = Waiter::State::Notified;
     notified_.push(*waiter);
-    if (waiter->isVisible) showStatus(waiter->thread, ThreadStatus::Blocked);
+    if (waiter->thread == nullptr) {
+      VirtualThreadObject(waiter->virtualThread.get()).markNotified();
+    } else if (waiter->isVisible) {
+      showStatus(*waiter->thread, ThreadStatus::Blocked);
+    }
     if (!all) break;
   }
+}
+
+Monitor::UnmountedWait::UnmountedWait(Monitor& monitor, const Thread& thread)
+    : monitor_(monitor), virtualThread_(thread.currentObject) {
+  ++monitor.users_;
+}
+
+void Monitor::UnmountedWait::awaitNotification() {
+  isObjectWait_ = true;
+  monitor_.waiting_.push(waiter_);
+  extraEntries_ = std::exchange(monitor_.extraEntries_, 0);
+  monitor_.unlock();
+}
+
+// As a sleeper does, it leaves kContended set whether it takes the lock or not. It is listed before it sets
+// that, so the unlock that clears it finds the list.
+bool Monitor::UnmountedWait::tryEnter(const Thread& thread) {
+  const std::scoped_lock lock(entrantsMutex);
+  if (entrant_.state.exchange(Waiter::State::Waiting) == Waiter::State::Woken)
+    monitor_.unmountedEntrants_.push(entrant_);
+  monitor_.hasUnmountedEntrants_ = true;
+  uint32_t seen = monitor_.lock_.load();
+  while (!monitor_.lock_.compare_exchange_weak(seen, (seen == 0 ? thread.lockWord : seen) | kContended)) {
+  }
+  if (seen != 0) return false;
+
+  monitor_.unmountedEntrants_.remove(entrant_);
+  monitor_.extraEntries_ = extraEntries_;
+  wasNotified_ = isObjectWait_ && monitor_.withdraw(waiter_);
+  return true;
 }
 
 }  // namespace jkiln

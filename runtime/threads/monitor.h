@@ -27,6 +27,8 @@ class alignas(64) Monitor {
   std::atomic<uint32_t>& hash() { return hash_; }
 
   bool tryEnter(const Thread& thread);
+  // As tryEnter, but it spins for a while.
+  bool tryHardToEnter(const Thread& thread) { return tryEnter(thread) || spinToLock(thread.lockWord); }
   void enter(Thread& thread);
 
   // The rest are for the owner.
@@ -35,15 +37,27 @@ class alignas(64) Monitor {
   bool wait(Thread& thread, Deadline deadline, bool isVisible);
   void notify(bool all);
 
- private:
-  struct Waiter;
+  class UnmountedWait;
 
-  // A circular list of waiters, oldest first. The owner of the monitor alone touches it.
+ private:
+  struct Waiter {
+    enum class State : uint8_t { Waiting, Notified, Woken };
+
+    Thread* thread = nullptr;  // Null for an unmounted one.
+    Handle virtualThread;
+    bool isVisible = true;
+    std::atomic<State> state = State::Waiting;
+    Waiter* next = nullptr;
+    Waiter* previous = nullptr;
+  };
+
+  // A circular list of waiters, oldest first.
   class WaiterQueue {
    public:
     void push(Waiter& waiter);
     Waiter* pop();
     void remove(Waiter& waiter);
+    bool isEmpty() const { return first_ == nullptr; }
 
    private:
     Waiter* first_ = nullptr;
@@ -57,17 +71,52 @@ class alignas(64) Monitor {
   bool spinToLock(uint32_t word);
   void sleepToLock(Thread& thread);
   void unlock();
+  void wakeUnmountedEntrant();
+  // Returns whether it was notified.
+  bool withdraw(Waiter& waiter);
 
   std::atomic<uint32_t> lock_ = 0;
   uint32_t extraEntries_ = 0;
   std::atomic<uint32_t> hash_ = 0;
   std::atomic<uint32_t> users_ = 0;  // Threads that are blocked or waiting.
   uint32_t index_ = 0;
-  Object* object_ = nullptr;  // Null if it lost the race to inflate.
+  std::atomic<bool> hasUnmountedEntrants_ = false;
+  Object* object_ = nullptr;       // Null if it lost the race to inflate.
+  WaiterQueue unmountedEntrants_;  // Under a mutex that all monitors share.
+  // The owner alone touches the other two.
   WaiterQueue waiting_;
   // Each unlock wakes one of these, which then passes the turn on. Woken at once, they would only block
   // again.
   WaiterQueue notified_;
+};
+
+// A virtual thread's wait for a monitor, while it has no carrier. Each `thread` here is its carrier of the
+// moment, with the virtual thread's lock word.
+class Monitor::UnmountedWait {
+ public:
+  UnmountedWait(Monitor& monitor, const Thread& thread);
+  UnmountedWait(const UnmountedWait&) = delete;
+  UnmountedWait& operator=(const UnmountedWait&) = delete;
+  ~UnmountedWait() { --monitor_.users_; }
+
+  // For Object.wait: releases the monitor, which the thread owns.
+  void awaitNotification();
+  // If false, the thread is unblocked when it should try again.
+  bool tryEnter(const Thread& thread);
+
+  Object* object() const { return monitor_.object_; }
+  bool isObjectWait() const { return isObjectWait_; }
+  // Once it has entered.
+  bool wasNotified() const { return wasNotified_; }
+
+ private:
+  Monitor& monitor_;
+  Global virtualThread_;
+  Waiter entrant_{.virtualThread = virtualThread_, .state = Waiter::State::Woken};
+  Waiter waiter_{.virtualThread = virtualThread_};
+  uint32_t extraEntries_ = 0;
+  bool isObjectWait_ = false;
+  bool wasNotified_ = false;
 };
 
 // The entries beyond the first that a thin lock's status word holds.

@@ -11,6 +11,7 @@
 namespace jkiln {
 
 struct CompiledExit;
+struct ContinuationEntry;
 struct Frame;
 struct JniEnvironment;
 class ThreadControl;
@@ -41,13 +42,15 @@ class Thread : public LocalList {
   // The allocation buffer: zeroed memory from top to end. A safepoint may empty it.
   uintptr_t allocationTop = 0;
   uintptr_t allocationEnd = 0;
-  // The status word of an object that this thread has locked once.
+  // The status word of an object that this thread has locked once. A virtual thread may bring its own.
   uint32_t lockWord = 0;
   std::atomic<ThreadState> state = ThreadState::Native;
 
   // Roots.
-  Object* exception = nullptr;            // The pending one.
-  Object* object = nullptr;               // The java.lang.Thread; null for the VM's own threads.
+  Object* exception = nullptr;      // The pending one.
+  Object* object = nullptr;         // The java.lang.Thread; null for the VM's own threads.
+  Object* currentObject = nullptr;  // That, or the virtual thread that it carries.
+  Object* scopedValueCache = nullptr;
   std::vector<Object*> interpreterLocks;  // The monitors that interpreted frames hold, oldest first.
 
   // The stacks, which runtime/execution reads and writes.
@@ -57,6 +60,11 @@ class Thread : public LocalList {
   Slot* valueStackLimit = nullptr;
   uintptr_t nativeStackLimit = 0;  // What `stackLimit` holds when no attention is needed.
   std::vector<DivertedReturn> divertedReturns;
+  std::vector<Slot> osrValues;  // What the newest on-stack replacement was handed.
+  uint32_t upcallDepth = 0;     // The calls from C++ to Java that are under way.
+
+  ContinuationEntry* continuation = nullptr;  // The innermost that is running.
+  const Frame* mountFrame = nullptr;          // The newest frame of the carrier, while a virtual thread runs.
 
   JniEnvironment* jni = nullptr;
   ThreadControl* control = nullptr;

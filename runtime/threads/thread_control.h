@@ -31,6 +31,8 @@ class ThreadControl {
   Thread thread;
   const uint32_t id;  // What a thin lock holds.
 
+  uint32_t spareLockWord = 0;  // For the next virtual thread that it carries.
+
   Permit parkPermit;  // For LockSupport.
   Permit wakeUp;      // For Object.wait and Thread.sleep.
   std::atomic<uint32_t> isSuspended = 0;

@@ -15,6 +15,7 @@
 #include "runtime/heap/heap.h"
 #include "runtime/jdk/jni_support.h"
 #include "runtime/support/options.h"
+#include "runtime/threads/lock_words.h"
 #include "runtime/threads/threads.h"
 
 namespace jkiln {
@@ -33,14 +34,13 @@ ThreadOptions settings;
 ThreadList list;
 // Guarded by the list's mutex.
 std::vector<ThreadControl*> unusedControls;
-uint32_t lastId = 0;
 
 // The initial-exec model, because the default one may allocate, which a signal handler must not.
 [[gnu::tls_model("initial-exec")]] thread_local Thread* currentThread = nullptr;
 
 ThreadControl* takeControl() {
   const std::scoped_lock lock(list.mutex);
-  if (unusedControls.empty()) return new ThreadControl(++lastId);
+  if (unusedControls.empty()) return new ThreadControl(takeLockWord() >> status::kOwnerShift);
   ThreadControl* control = unusedControls.back();
   unusedControls.pop_back();
   return control;
@@ -207,6 +207,8 @@ bool startVmThread(std::string_view name, size_t stackBytes, std::function<void(
 void visitThreadRoots(Thread& thread, RootVisitor& visitor) {
   visitor.visit(thread.exception);
   visitor.visit(thread.object);
+  visitor.visit(thread.currentObject);
+  visitor.visit(thread.scopedValueCache);
   visitor.visit(thread.control->pendingStop);
   visitor.visit(thread.control->awaitedMonitor);
   for (Object*& lock : thread.interpreterLocks) {

@@ -48,6 +48,11 @@ class Case:
     def timeout_seconds(self) -> int:
         return int(next(iter(self.directive("timeout")), 60))
 
+    def runs_on(self, release: int) -> bool:
+        oldest = int(next(iter(self.directive("jdk")), release))
+        newest = int(next(iter(self.directive("jdk-max")), release))
+        return oldest <= release <= newest
+
     @property
     def repeats(self) -> bool:
         """Whether it takes a number of iterations."""
@@ -83,14 +88,24 @@ class Case:
                 *self.directive("javac"), *map(str, self.sources)]
 
 
-def find_cases(paths: list[Path], excluded: list[str], jar_folder: Path) -> list[Case]:
+def release_of(jdk: Path) -> int:
+    version = re.search(r'JAVA_VERSION="(\d+)', (jdk / "release").read_text(encoding="utf-8"))
+    if version is None:
+        raise SetupError(f"{jdk}/release names no version")
+    return int(version[1])
+
+
+def find_cases(paths: list[Path], excluded: list[str], build: Path, jdk: Path) -> list[Case]:
+    """Those that run on that JDK."""
     sources: list[Path] = []
     for path in paths:
         if not path.exists():
             raise SetupError(f"no such case or folder: {path}")
         sources += sorted(path.resolve().rglob("*.java")) if path.is_dir() else [path.resolve()]
-    return [Case(source, jar_folder) for source in sources
-            if source != HARNESS and not {source.parent.name, source.stem} & set(excluded)]
+    release = release_of(jdk)
+    cases = [Case(source, build / "cases" / str(release)) for source in sources
+             if source != HARNESS and not {source.parent.name, source.stem} & set(excluded)]
+    return [case for case in cases if case.runs_on(release)]
 
 
 def compile_cases(cases: list[Case], jdk: Path) -> None:

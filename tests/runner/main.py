@@ -4,9 +4,10 @@ import argparse
 import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
-from cases import Case, SetupError, compile_cases, find_cases
+from cases import Case, SetupError, compile_cases, find_cases, release_of
 from running import TIERS, Runner, Tier, jkiln_in, passed
 from timing import time_side_by_side
 
@@ -26,12 +27,26 @@ def check(runner: Runner, cases: list[Case], tiers: list[Tier], jobs: int, recor
         return [future.result() for future in futures]
 
 
+def tier_named(text: str) -> Tier:
+    name, _, home = text.partition("@")
+    if name not in TIERS:
+        raise argparse.ArgumentTypeError(f"there is no tier {name}")
+    if not home:
+        return TIERS[name]
+    jdk = Path(home).resolve()
+    try:
+        return replace(TIERS[name], name=f"{name}@{release_of(jdk)}", jdk=jdk)
+    except (SetupError, OSError) as error:
+        raise argparse.ArgumentTypeError(f"{home} is no JDK: {error}") from error
+
+
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev cases", description=__doc__)
     parser.add_argument("paths", nargs="+", type=Path, help="cases, or folders of them")
     parser.add_argument("--build", type=Path, required=True, help="the build folder (./dev passes it)")
     parser.add_argument("--jdk", type=Path, required=True, help="the stock JDK (./dev passes it)")
-    parser.add_argument("--tier", action="append", choices=TIERS, help="may repeat; the default is mixed")
+    parser.add_argument("--tier", action="append", type=tier_named, metavar="NAME[@JDK]",
+                        help=f"may repeat; one of {', '.join(TIERS)}, perhaps on a newer JDK's home")
     parser.add_argument("--option", action="append", default=[], help="for jkiln, as in --option=-Xmx1g")
     parser.add_argument("--exclude", action="append", default=[], metavar="NAME", help="a folder or a case")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="cases run at once")
@@ -47,10 +62,10 @@ def parse_arguments() -> argparse.Namespace:
 def main() -> int:
     arguments = parse_arguments()
     build, jdk = arguments.build.resolve(), arguments.jdk.resolve()
-    tiers = [TIERS[name] for name in arguments.tier or ["hotspot" if arguments.record else "mixed"]]
+    tiers = arguments.tier or [TIERS["hotspot" if arguments.record else "mixed"]]
     runner = Runner(jkiln_in(build), jdk, arguments.option, arguments.prime)
     try:
-        cases = find_cases(arguments.paths, arguments.exclude, build / "cases")
+        cases = find_cases(arguments.paths, arguments.exclude, build, jdk)
         compile_cases(cases, jdk)
         if arguments.time:
             results = time_side_by_side(runner, cases, tiers, arguments.runs, arguments.iterations)

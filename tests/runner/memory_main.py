@@ -126,7 +126,7 @@ def main() -> int:
     build, jdk, measure = arguments.build.resolve(), arguments.jdk.resolve(), measures[arguments.measure]
     try:
         paths = arguments.paths or [BENCH / name for name in DEFAULT_CASES[measure]]
-        cases = find_cases(paths, [], build / "cases")
+        cases = find_cases(paths, [], build, jdk)
         compile_cases(cases, jdk)
         print(measure.__doc__, flush=True)
         return 0 if measure(Runner(jkiln_in(build), jdk, arguments.option), cases, arguments) else 1

@@ -9,7 +9,7 @@ import signal
 import subprocess
 import tempfile
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from cases import Case
@@ -31,6 +31,8 @@ class Tier:
     name: str
     options: tuple[str, ...] = ()
     slowness: int = 2  # The cases' time limits suit HotSpot on an idle machine.
+    jdk: Path | None = None  # In place of the one that compiled the cases.
+    uses_aot_cache: bool = False
 
 
 TIERS = {tier.name: tier for tier in [
@@ -40,6 +42,7 @@ TIERS = {tier.name: tier for tier in [
     Tier("compiled", ("-Xcomp", "-XX:Tiers=llvm"), slowness=20),
     Tier("stressed", ("-XX:Stress=gc,deopt",), slowness=20),
     Tier("hotspot"),
+    Tier("hotspot-aot", uses_aot_cache=True),
     Tier("hotspot-c1", ("-XX:TieredStopAtLevel=1",)),
     Tier("hotspot-interpreted", ("-Xint",), slowness=20),
 ]}
@@ -86,26 +89,36 @@ class Runner:
     jdk: Path
     extra_options: list[str]
     priming_runs: int = 0
+    aot_caches: "tempfile.TemporaryDirectory[str]" = field(default_factory=tempfile.TemporaryDirectory)
 
     def run(self, case: Case, tier: Tier, arguments: tuple[str, ...] = ()) -> Outcome:
         """Runs the case in an empty folder, with a cache that only the priming runs have filled."""
         with tempfile.TemporaryDirectory() as cache:
+            if tier.uses_aot_cache:
+                file = Path(self.aot_caches.name, f"{case.source.stem}-{tier.name}.aot")
+                training = replace(tier, options=(f"-XX:AOTCacheOutput={file}", "-Xlog:disable"), slowness=10)
+                outcome = None if file.exists() else self.run_once(case, training, arguments, cache)
+                if outcome and outcome.status != case.exit_status:
+                    return outcome
+                # In this mode HotSpot fails if it cannot use the cache.
+                tier = replace(tier, options=(f"-XX:AOTCache={file}", "-XX:AOTMode=on"))
             for _ in range(0 if tier.name.startswith("hotspot") else self.priming_runs):
                 if (outcome := self.run_once(case, tier, arguments, cache)).complaints(case):
                     return outcome
             return self.run_once(case, tier, arguments, cache)
 
     def run_once(self, case: Case, tier: Tier, arguments: tuple[str, ...], cache: str) -> Outcome:
+        jdk = tier.jdk or self.jdk
         vm = [str(self.jkiln), *self.extra_options]
         if tier.name.startswith("hotspot"):
-            vm = [str(self.jdk / "bin/java")]
+            vm = [str(jdk / "bin/java")]
         command = [*vm, *tier.options, *case.directive("options"), "-cp", case.class_path, case.source.stem,
                    *arguments]
         with tempfile.TemporaryDirectory() as scratch:
             work, stdout, stderr = (Path(scratch, name) for name in ("work", "stdout", "stderr"))
             work.mkdir()
             environment = {name: text for name, text in os.environ.items() if name not in UNWANTED_VARIABLES}
-            environment.update(JAVA_HOME=str(self.jdk), XDG_CACHE_HOME=cache, LC_ALL="C.UTF-8", TZ="UTC")
+            environment.update(JAVA_HOME=str(jdk), XDG_CACHE_HOME=cache, LC_ALL="C.UTF-8", TZ="UTC")
             start = time.monotonic()
             with stdout.open("wb") as out, stderr.open("wb") as err:
                 process = subprocess.Popen(command, cwd=work, env=environment, stdin=subprocess.DEVNULL,

@@ -92,7 +92,7 @@ def main() -> int:
     arguments = parser.parse_args()
     build, jdk = arguments.build.resolve(), arguments.jdk.resolve()
     try:
-        cases = find_cases(arguments.paths, [], build / "cases")
+        cases = find_cases(arguments.paths, [], build, jdk)
         compile_cases(cases, jdk)
         studies = []
         for case in cases:

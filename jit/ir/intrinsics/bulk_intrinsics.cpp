@@ -1,3 +1,4 @@
+#include "classfile/instruction.h"
 #include "jit/ir/intrinsics/intrinsics.h"
 
 // Loops of the class library over strings, arrays and big numbers that a leaf call does many elements at a
@@ -71,6 +72,12 @@ Expansion hasNegatives(Call call) {
   return call.emit.callLeaf(Leaf::HasNegatives, {call[0], call[1], call[2]});
 }
 
+Expansion countPositives(Call call) {
+  if (!call.mayGuess()) return std::nullopt;
+  requireElements(call, call[0], call[1], call[2]);
+  return call.emit.callLeaf(Leaf::CountPositives, {call[0], call[1], call[2]});
+}
+
 // These three take (source, index, target, index, length).
 template <bool IsInBytes>
 Expansion inflate(Call call) {
@@ -90,13 +97,51 @@ Expansion encode(Call call) {
                             {call[0], call[1], call[2], call[3], call[4], call.number(Limit)});
 }
 
-// The length if every char fits, else 0.
+// The length if every char fits. What the method returns otherwise differs even between updates of one
+// release, so that is left to itself.
 template <bool IsInBytes>
 Expansion compress(Call call) {
   return encode<IsInBytes, kLastLatin1>(call).transform([&](Node* count) {
-    Node* allFit = call.emit.compare(Condition::Equal, count, call[4]);
-    return call.emit.add(Op::Select, Type::Int, {allFit, count, call.number(0)});
+    Emitter::Join done;
+    Emitter::Path unfit = call.emit.fork(call.emit.compare(Condition::Equal, count, call[4]), 0.95);
+    call.emit.leaveTo(done, {count});
+    call.emit.resume(std::move(unfit));
+    if (!call.emit.isDead())
+      call.emit.leaveTo(done, {call.parser.callOutOfLine(call.target, call.arguments)});
+    return call.emit.enter(done, Type::Int);
   });
+}
+
+// (array) for a string's own bytes.
+template <Leaf Hash>
+Expansion hashString(Call call) {
+  if (!call.mayGuess()) return std::nullopt;
+  Node* array = call.requireNonNull(call[0]);
+  Node* length =
+      call.emit.binary(Op::Shr, call.emit.lengthOf(array), call.number(Hash == Leaf::HashChars ? 1 : 0));
+  return call.emit.callLeaf(Hash, {array, call.number(0), length, call.number(0)});
+}
+
+// (array), which may be null.
+template <Leaf Hash>
+Expansion hashArray(Call call) {
+  if (!call.mayGuess()) return std::nullopt;
+  Node* array = call.requireNonNull(call[0]);
+  return call.emit.callLeaf(Hash, {array, call.number(0), call.emit.lengthOf(array), call.number(1)});
+}
+
+// (array, index, length, hash so far, type). The type is an operand of newarray, in which a boolean stands
+// for an unsigned byte. The callers have checked all.
+Expansion vectorizedHashCode(Call call) {
+  if (!call[4]->is(Op::Constant)) return std::nullopt;
+  const auto hash = [&](Leaf leaf) { return call.emit.callLeaf(leaf, {call[0], call[1], call[2], call[3]}); };
+  switch (classfile::newArrayType(call[4]->asInt())) {
+    case JavaType::Boolean: return hash(Leaf::HashUnsignedBytes);
+    case JavaType::Byte: return hash(Leaf::HashBytes);
+    case JavaType::Char: return hash(Leaf::HashChars);
+    case JavaType::Int: return hash(Leaf::HashInts);
+    default: return std::nullopt;
+  }
 }
 
 // (base, offset, base, offset, length, log2 of an element's size). No difference is ~0: no element is left.
@@ -173,6 +218,13 @@ constexpr Intrinsic kRows[] = {
     {"java/lang/StringUTF16", "compress", "([CI[BII)", compress<false>},
     {"java/lang/StringUTF16", "compress", "([BI[BII)", compress<true>},
     {"java/lang/StringCoding", "hasNegatives", "([BII)", hasNegatives},
+    {"java/lang/StringCoding", "countPositives", "([BII)", countPositives},
+    {"java/lang/StringLatin1", "hashCode", "([B)", hashString<Leaf::HashUnsignedBytes>},
+    {"java/lang/StringUTF16", "hashCode", "([B)", hashString<Leaf::HashChars>},
+    {"java/util/Arrays", "hashCode", "([B)", hashArray<Leaf::HashBytes>},
+    {"java/util/Arrays", "hashCode", "([C)", hashArray<Leaf::HashChars>},
+    {"java/util/Arrays", "hashCode", "([I)", hashArray<Leaf::HashInts>},
+    {"jdk/internal/util/ArraysSupport", "vectorizedHashCode", "(", vectorizedHashCode},
     {"java/lang/StringCoding", "implEncodeISOArray", "([BI[BII)", encode<true, kLastLatin1>},
     {"java/lang/StringCoding", "implEncodeAsciiArray", "([CI[BII)", encode<false, kLastAscii>},
     {"sun/nio/cs/ISO_8859_1$Encoder", "implEncodeISOArray", "([CI[BII)", encode<false, kLastLatin1>},

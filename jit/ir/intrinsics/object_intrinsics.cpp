@@ -176,11 +176,34 @@ Expansion getCallerClass(Call call) {
   return call.emit.mirrorOf(call.graph.classConstant(caller.holder));
 }
 
-Expansion currentThread(Call call) {
-  const RefType type{.klass = call.facts.about(call.target).holder, .isNonNull = true};
-  return call.emit.loadMetadata(call.emit.add(Op::CurrentThread, Type::Long), offsetof(Thread, object),
-                                JavaType::Reference, type);
+Node* loadFromThread(Call call, size_t offset, bool mayChange, RefType type) {
+  const Access access{.storage = JavaType::Reference,
+                      .order = mayChange ? Order::Opaque : Order::Plain,
+                      .alias = mayChange ? Alias::Runtime : Alias::Immutable,
+                      .offset = static_cast<int32_t>(offset)};
+  return call.emit.load(access, call.emit.add(Op::CurrentThread, Type::Long), nullptr, type);
 }
+
+// A method that changes it is inlined only into another that does.
+Expansion currentThread(Call call) {
+  const bool mayChange =
+      call.facts.about(call.graph.method).annotations.has(classfile::VmAnnotation::ChangesCurrentThread);
+  return loadFromThread(call, offsetof(Thread, currentObject), mayChange,
+                        {.klass = call.facts.about(call.target).holder, .isNonNull = true});
+}
+
+// No compiled frame outlives a yield.
+Expansion currentCarrierThread(Call call) {
+  return loadFromThread(call, offsetof(Thread, object), false,
+                        {.klass = call.facts.about(call.target).holder, .isNonNull = true});
+}
+
+Expansion scopedValueCache(Call call) {
+  return loadFromThread(call, offsetof(Thread, scopedValueCache), true,
+                        {.klass = call.facts.classNamed(ClassId::None, "[Ljava/lang/Object;")});
+}
+
+Expansion doNothing(Call /*call*/) { return nullptr; }
 
 template <Leaf Clock>
 Expansion readClock(Call call) {
@@ -248,6 +271,13 @@ constexpr Intrinsic kRows[] = {
     {"jdk/internal/misc/Unsafe", "allocateInstance", "(", allocateInstance},
     {"jdk/internal/reflect/Reflection", "getCallerClass", "()", getCallerClass},
     {"java/lang/Thread", "currentThread", "()", currentThread},
+    {"java/lang/Thread", "currentCarrierThread", "()", currentCarrierThread},
+    {"java/lang/Thread", "scopedValueCache", "()", scopedValueCache},
+    {"java/lang/Thread", "ensureMaterializedForStackWalk", "(", keepAlive},
+    {"java/lang/VirtualThread", "notifyJvmtiMount", "(", doNothing},
+    {"java/lang/VirtualThread", "notifyJvmtiUnmount", "(", doNothing},
+    {"java/lang/VirtualThread", "notifyJvmtiHideFrames", "(", doNothing},
+    {"java/lang/VirtualThread", "notifyJvmtiDisableSuspend", "(", doNothing},
     {"java/lang/Thread", "onSpinWait", "()", onSpinWait},
     {"java/lang/System", "nanoTime", "()", readClock<Leaf::MonotonicNanos>},
     {"java/lang/System", "currentTimeMillis", "()", readClock<Leaf::WallClockMillis>},

@@ -163,6 +163,7 @@ constexpr Intrinsic kAccess = {kUnsafe, "", "(", access};
 constexpr Intrinsic kOthers[] = {
     {kUnsafe, "loadFence", "()", fence<Order::Acquire>},
     {kUnsafe, "storeFence", "()", fence<Order::Release>},
+    {kUnsafe, "storeStoreFence", "()", fence<Order::Release>},
     {kUnsafe, "fullFence", "()", fence<Order::Volatile>},
     {kUnsafe, "copyMemory0", "(", copyMemory},
     {kUnsafe, "setMemory0", "(", setMemory},

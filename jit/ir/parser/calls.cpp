@@ -20,6 +20,10 @@ bool isHandlePlumbing(const MethodFacts& method) {
          method.annotations.has(VmAnnotation::Hidden);
 }
 
+bool changesCurrentThread(const MethodFacts& method) {
+  return method.annotations.has(VmAnnotation::ChangesCurrentThread);
+}
+
 // JVMS 2.9.3. Only these, and invokedynamic, can have an appendix.
 bool mayBeSignaturePolymorphic(std::string_view className) {
   return className == "java/lang/invoke/MethodHandle" || className == "java/lang/invoke/VarHandle";
@@ -93,15 +97,17 @@ Node* Parser::callDirect(MethodId target, Arguments arguments) {
 InlineSite Parser::siteOf(MethodId target, Arguments arguments, double share) {
   const MethodFacts& callee = facts_.about(target);
   const auto isNew = [](Node* value) { return value->unrefined()->is(Op::NewInstance); };
-  InlineSite site{.hasCode = callee.code != nullptr,
-                  .isForced = callee.annotations.has(VmAnnotation::ForceInline),
-                  .isForbidden = callee.annotations.has(VmAnnotation::DontInline),
-                  .isHandlePlumbing = isHandlePlumbing(callee),
-                  .level = build_.level,
-                  .hasProfile = build_.usesProfile,
-                  .passesNewObject = std::ranges::any_of(arguments, isNew),
-                  .frequency = emit_.frequency() * share,
-                  .graphSize = emit_.size() - build_.exemptSize};
+  InlineSite site{
+      .hasCode = callee.code != nullptr,
+      .isForced = callee.annotations.has(VmAnnotation::ForceInline),
+      .isForbidden = callee.annotations.has(VmAnnotation::DontInline) ||
+                     (changesCurrentThread(callee) && !changesCurrentThread(facts_.about(graph_.method))),
+      .isHandlePlumbing = isHandlePlumbing(callee),
+      .level = build_.level,
+      .hasProfile = build_.usesProfile,
+      .passesNewObject = std::ranges::any_of(arguments, isNew),
+      .frequency = emit_.frequency() * share,
+      .graphSize = emit_.size() - build_.exemptSize};
   if (site.hasCode) {
     const uint32_t bytes = callee.code->size();
     site.warmBytes =

@@ -162,8 +162,27 @@ void Parser::parseNewArray() {
   push(newArray(klass, length));
 }
 
+// Two dimensions, of which the first is a small constant, are allocated row by row.
+bool Parser::tryNewMatrix(ClassId arrayClass) {
+  constexpr int32_t kMostRows = 8;
+  if (arrayClass == ClassId::None || instruction_.value != 2 || hasFailed(DeoptReason::NegativeSize))
+    return false;
+  const Node* rows = frame_.stack[frame_.stack.size() - 2];
+  if (!rows->is(Op::Constant) || rows->asInt() < 0 || rows->asInt() > kMostRows) return false;
+  Node* columns = pop(Type::Int);
+  guard(emit_.compare(Condition::GreaterOrEqual, columns, graph_.intConstant(0)), DeoptReason::NegativeSize);
+  Node* matrix = newArray(graph_.classConstant(arrayClass), pop(Type::Int));
+  for (int32_t index = 0; index < rows->asInt(); ++index) {
+    Node* row = newArray(graph_.classConstant(facts_.componentOf(arrayClass)), columns);
+    emit_.store(elementAccess(JavaType::Reference), matrix, graph_.intConstant(index), row);
+  }
+  push(matrix);
+  return true;
+}
+
 void Parser::parseMultiNewArray() {
   const ClassId arrayClass = facts_.classAt(method_, instruction_.index);
+  if (tryNewMatrix(arrayClass)) return;
   Node* klass = arrayClass != ClassId::None ? graph_.classConstant(arrayClass) : resolveClassOperand();
   Node* lengths = newArray(graph_.classConstant(facts_.primitiveArrayOf(JavaType::Int)),
                            graph_.intConstant(instruction_.value));

@@ -167,6 +167,7 @@ class Parser {
   void parseArrayStore();
   void parseNew();
   void parseNewArray();
+  bool tryNewMatrix(ClassId arrayClass);
   void parseMultiNewArray();
 
   // calls.cpp

@@ -172,4 +172,40 @@ LABEL jkilnEnterAbandoned
   b .LloadRegisters
 END jkilnEnterCompiled
 
+  // The offset in CRegisters, of runtime/jdk/foreign/places.h.
+  .set C_FLOATS, 80
+
+FUNCTION jkilnCallC
+  PUSH_FRAME
+  str x0, [sp, -16]!
+  mov x17, x0
+  mov x16, x1
+  sub x8, sp, x3, lsl 3
+  and sp, x8, -16
+.LcopyNextForC:
+  cbz x3, .LloadForC
+  sub x3, x3, 1
+  ldr x8, [x2, x3, lsl 3]
+  str x8, [sp, x3, lsl 3]
+  b .LcopyNextForC
+.LloadForC:
+  ldp x0, x1, [x17]
+  ldp x2, x3, [x17, 16]
+  ldp x4, x5, [x17, 32]
+  ldp x6, x7, [x17, 48]
+  ldr x8, [x17, 64]
+  ldp d0, d1, [x17, C_FLOATS]
+  ldp d2, d3, [x17, C_FLOATS + 16]
+  ldp d4, d5, [x17, C_FLOATS + 32]
+  ldp d6, d7, [x17, C_FLOATS + 48]
+  blr x16
+  ldur x17, [x29, -16]
+  stp x0, x1, [x17]
+  stp d0, d1, [x17, C_FLOATS]
+  stp d2, d3, [x17, C_FLOATS + 16]
+  mov sp, x29
+  ldp x29, x30, [sp], 16
+  ret
+END jkilnCallC
+
   .section .note.GNU-stack, "", %progbits

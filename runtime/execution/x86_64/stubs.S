@@ -240,4 +240,42 @@ LABEL jkilnEnterAbandoned
   jmp .LloadRegisters
 END jkilnEnterCompiled
 
+  // The offset in CRegisters, of runtime/jdk/foreign/places.h.
+  .set C_FLOATS, 80
+
+FUNCTION jkilnCallC
+  PUSH_FRAME
+  push rbx
+  .cfi_offset rbx, -24
+  mov rbx, rdi
+  mov r11, rsi
+  test cl, 1
+  jnz .LpushNextForC
+  push rax
+.LpushNextForC:
+  sub rcx, 1
+  jc .LloadForC
+  push qword ptr [rdx + 8 * rcx]
+  jmp .LpushNextForC
+.LloadForC:
+  mov rax, [rbx]
+  mov rcx, [rbx + 8]
+  mov rdx, [rbx + 16]
+  mov rsi, [rbx + 48]
+  mov rdi, [rbx + 56]
+  mov r8, [rbx + 64]
+  mov r9, [rbx + 72]
+  .irp index, 0, 1, 2, 3, 4, 5, 6, 7
+    movsd xmm\index, qword ptr [rbx + C_FLOATS + 8 * \index]
+  .endr
+  call r11
+  mov [rbx], rax
+  mov [rbx + 16], rdx
+  movsd qword ptr [rbx + C_FLOATS], xmm0
+  movsd qword ptr [rbx + C_FLOATS + 8], xmm1
+  mov rbx, [rbp - 8]
+  leave
+  ret
+END jkilnCallC
+
   .section .note.GNU-stack, "", @progbits

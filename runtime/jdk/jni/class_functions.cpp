@@ -164,7 +164,7 @@ void exceptionDescribe(JNIEnv* env) {
 void fatalError(JNIEnv* env, const char* message) {
   const JavaScope scope(threadOf(env));
   std::string report = fmt::format("FATAL ERROR in native method: {}\n", message);
-  for (const StackEntry entry : captureStack(threadOf(env))) {
+  for (const StackEntry entry : captureStack(StackWalk(threadOf(env)))) {
     report += "\tat " + describeStackEntry(entry) + "\n";
   }
   os::writeAll(STDERR_FILENO, report);

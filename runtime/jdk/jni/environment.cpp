@@ -1,10 +1,13 @@
 // A thread's JNIEnv, and the functions of JNI that manage references.
 #include "runtime/jdk/jni/environment.h"
 
+#include <array>
 #include <bit>
 
 #include "runtime/heap/heap.h"
+#include "runtime/heap/strings.h"
 #include "runtime/jdk/releases/release.h"
+#include "runtime/jdk/virtual_thread_object.h"
 
 namespace jkiln {
 namespace {
@@ -20,16 +23,35 @@ constexpr jint kJniVersion20 = 0x00140000;
 constexpr jint kJniVersion21 = 0x00150000;
 constexpr jint kJniVersion24 = 0x00180000;
 
+jboolean isVirtualThread(JNIEnv* env, jobject object) {
+  return enterVm(env, [&](Thread& /*thread*/) { return VirtualThreadObject::isOne(handleOf(object).get()); });
+}
+
+jlong getStringUtfLengthAsLong(JNIEnv* env, jstring string) {
+  return enterVm(env, [&](Thread& /*thread*/) { return std::ssize(toModifiedUtf8(handleOf(string).get())); });
+}
+
+// The newest release's table, whichever release's jni.h the VM is built with.
+union FunctionTable {
+  static constexpr size_t kIsVirtualThread = 234;
+  static constexpr size_t kGetStringUtfLengthAsLong = 235;
+
+  std::array<void*, kGetStringUtfLengthAsLong + 1> rows;
+  JNINativeInterface_ functions;
+};
+
 const JNINativeInterface_& functionTable() {
-  static const JNINativeInterface_ table = [] {
-    JNINativeInterface_ functions{};
-    addReferenceFunctions(functions);
-    addClassFunctions(functions);
-    addMemberFunctions(functions);
-    addDataFunctions(functions);
-    return functions;
+  static const FunctionTable table = [] {
+    FunctionTable made{};
+    addReferenceFunctions(made.functions);
+    addClassFunctions(made.functions);
+    addMemberFunctions(made.functions);
+    addDataFunctions(made.functions);
+    made.rows[FunctionTable::kIsVirtualThread] = reinterpret_cast<void*>(isVirtualThread);
+    made.rows[FunctionTable::kGetStringUtfLengthAsLong] = reinterpret_cast<void*>(getStringUtfLengthAsLong);
+    return made;
   }();
-  return table;
+  return table.functions;
 }
 
 template <Strength kStrength>

@@ -97,16 +97,9 @@ Slot callThroughFfi(LibraryCall& call, Slot* values) {
   return result;
 }
 
-// C leaves the upper bits of a narrow result undefined.
 [[gnu::always_inline]] inline Slot toJavaResult(Type type, Slot result) {
-  switch (type) {
-    case Type::Boolean: return static_cast<jboolean>(result.bits) != 0;
-    case Type::Byte: return static_cast<jbyte>(result.bits);
-    case Type::Char: return static_cast<jchar>(result.bits);
-    case Type::Short: return static_cast<jshort>(result.bits);
-    case Type::Reference: return handleOf(reinterpret_cast<jobject>(result.bits));
-    default: return result;
-  }
+  if (type == Type::Reference) return handleOf(reinterpret_cast<jobject>(result.bits));
+  return widenFromC(type, result);
 }
 
 uint64_t addressValue(const void* address) { return reinterpret_cast<uintptr_t>(address); }

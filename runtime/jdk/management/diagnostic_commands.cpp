@@ -13,6 +13,7 @@
 #include "runtime/jdk/management/memory_beans.h"
 #include "runtime/jdk/natives.h"
 #include "runtime/jdk/objects.h"
+#include "runtime/jdk/releases/upcalls.h"
 #include "runtime/jdk/thread_dump.h"
 #include "runtime/support/os.h"
 #include "runtime/support/text.h"
@@ -28,10 +29,6 @@ constexpr std::string_view kSupport = "jdk/internal/vm/VMSupport";
 constexpr std::string_view kAgent = "jdk/internal/agent/Agent";
 
 constinit KnownClass infoClass(kInfo);
-constinit KnownMethod initInfo(kInfo, "<init>",
-                               "(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;"
-                               "Ljava/lang/String;Ljava/lang/String;ZLjava/util/List;)V");
-constinit KnownMethod emptyList("java/util/Collections", "emptyList", "()Ljava/util/List;");
 constinit KnownMethod storeProperties(kSupport, "serializePropertiesToByteArray", "()[B");
 constinit KnownMethod storeAgentProperties(kSupport, "serializeAgentPropertiesToByteArray", "()[B");
 constinit KnownMethod runFinalizers("java/lang/System", "runFinalization", "()V");
@@ -176,14 +173,10 @@ Throws<Ref> commandNames(Thread& thread) {
 // The bean always asks about all of commandNames.
 Throws<Ref> commandInfos(Thread& thread) {
   const Local impact(thread, TRY(newString(thread, "Depends on the size of the program")));
-  const Local permission(thread, TRY(newString(thread, "java.lang.management.ManagementPermission")));
-  const Local right(thread, TRY(newString(thread, "control")));
-  const Local arguments(thread, TRY(call(thread, emptyList)).asRef());
   return newArrayOf(thread, infoClass, kCommands, [&](const Command& command) -> Throws<Ref> {
     const Local name(thread, TRY(newString(thread, command.name)));
     const Local description(thread, TRY(newString(thread, command.description)));
-    return construct(thread, initInfo, name, description, impact, permission, right, /*action=*/Handle(),
-                     /*enabled=*/true, arguments);
+    return newDiagnosticCommandInfo(thread, name, description, impact);
   });
 }
 

@@ -77,14 +77,13 @@ const NativeTable table(kNatives);
 // libmanagement forwards its natives to a table of the VM's functions, whose layout changes between releases.
 // The VM implements those natives itself, so the table only tells its version, and refuses all else.
 using ManagementFunction = uintptr_t (*)();
-constexpr jint kManagementVersion = 0x20030000;
 constexpr size_t kVersionRow = 2;
 constexpr size_t kMostRows = 64;
 
 constexpr std::array<ManagementFunction, kMostRows> kManagementFunctions = [] {
   std::array<ManagementFunction, kMostRows> functions{};
   functions.fill([] { return throwUnimplemented("a management function of HotSpot"); });
-  functions[kVersionRow] = []() -> uintptr_t { return kManagementVersion; };
+  functions[kVersionRow] = []() -> uintptr_t { return jdkRelease().managementVersion; };
   return functions;
 }();
 

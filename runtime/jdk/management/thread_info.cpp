@@ -79,7 +79,8 @@ void addMonitors(Snapshot& snapshot, const Thread& thread) {
     snapshot.monitorDepths.push_back(depth);
   };
   int32_t depth = 0;
-  for (StackWalk walk(thread); !walk.done() && std::cmp_less(depth, snapshot.stack.size()); walk.next()) {
+  for (StackWalk walk = StackWalk::ofCarrier(thread);
+       !walk.done() && std::cmp_less(depth, snapshot.stack.size()); walk.next()) {
     if (isHiddenFrame(*walk.method())) continue;
     const std::vector<Object*> monitors = walk.monitors();
     std::for_each(monitors.rbegin(), monitors.rend(), [&](Object* monitor) { add(monitor, depth); });
@@ -99,7 +100,7 @@ Snapshot snapshotOf(const StoppedWorld& world, const Thread& thread, const Threa
                     .lockOwner = Global(hasOwner ? obstacle.owner->object : nullptr),
                     .blocked = figuresOf(thread.control->blocked, request.wantsStallTimes),
                     .waited = figuresOf(thread.control->waited, request.wantsStallTimes),
-                    .stack = captureStack(thread, request.maxDepth)};
+                    .stack = captureStack(StackWalk::ofCarrier(thread), request.maxDepth)};
   keepClassesOf(snapshot.stack, snapshot.classKeepers);
   if (request.wantsMonitors) addMonitors(snapshot, thread);
   return snapshot;

@@ -3,8 +3,10 @@
 #include "runtime/jdk/natives.h"
 
 #include "runtime/execution/exceptions.h"
+#include "runtime/heap/strings.h"
 #include "runtime/jdk/releases/release.h"
 #include "runtime/jdk/throwables.h"
+#include "runtime/support/machine.h"
 #include "runtime/support/options.h"
 #include "runtime/threads/blocking.h"
 #include "runtime/vm.h"
@@ -33,6 +35,15 @@ int32_t classFileVersion(Thread& /*thread*/, Class* self) {
 
 bool isPreviewEnabled(Thread& /*thread*/) { return vmOptions().loading.enablePreview; }
 
+bool isContainerized(Thread& /*thread*/) {
+  const Machine host = Machine::host();
+  const Machine limited = host.withinContainer();
+  return limited.memoryBytes < host.memoryBytes || limited.processorCount < host.processorCount;
+}
+
+// The Vector API then uses no library of the processor's.
+Throws<Ref> cpuFeatures(Thread& thread) { return newString(thread, ""); }
+
 constexpr std::string_view kThread = "java/lang/Thread";
 constexpr std::string_view kFinalizer = "java/lang/ref/Finalizer";
 
@@ -43,6 +54,8 @@ constexpr std::array kNatives = {
     native<expandBacktrace>("java/lang/StackTraceElement", "initStackTraceElements",
                             "([Ljava/lang/StackTraceElement;Ljava/lang/Object;I)V"),
     native<isPreviewEnabled>("jdk/internal/misc/PreviewFeatures", "isPreviewEnabled"),
+    native<isContainerized>("jdk/internal/platform/CgroupMetrics", "isContainerized0"),
+    native<cpuFeatures>("jdk/internal/vm/vector/VectorSupport", "getCPUFeatures"),
     native<constant<true>>(kFinalizer, "isFinalizationEnabled"),
     // It only feeds the Flight Recorder.
     native<doNothing>(kFinalizer, "reportComplete"),

@@ -17,8 +17,11 @@ struct Release {
   int32_t managementVersion;  // What libmanagement asks of JVM_GetManagement.
   int64_t mainThreadId;
 
+  bool hasSecurityManager = false;
   // Thread keeps a platform thread's group, priority and status in a FieldHolder, and groups list no threads.
   bool hasVirtualThreads = false;
+  // A virtual thread that holds or waits for a monitor gives up its carrier.
+  bool unmountsWithMonitors = false;
   // The upcalls that run bootstrap methods take the index of the constant.
   bool passesPoolIndex = false;
   // JNI's constructor of a direct buffer takes a long capacity.

@@ -2,6 +2,7 @@
 #include "runtime/execution/backtrace.h"
 #include "runtime/execution/calls.h"
 #include "runtime/execution/exceptions.h"
+#include "runtime/execution/frozen_frames.h"
 #include "runtime/execution/stack_walk.h"
 #include "runtime/heap/strings.h"
 #include "runtime/jdk/natives.h"
@@ -9,6 +10,7 @@
 #include "runtime/jdk/releases/release.h"
 #include "runtime/jdk/throwables.h"
 #include "runtime/linking/method_handles.h"
+#include "runtime/threads/continuations.h"
 
 namespace jkiln {
 namespace {
@@ -45,6 +47,26 @@ constexpr int32_t kMethodFlags = 0xffffff;
 constexpr int32_t kIsCallerSensitive = 0x100000;
 constexpr int32_t kIsHidden = 0x400000;
 
+// The calling thread's frames, or those of a continuation that has yielded.
+class FrameSource {
+ public:
+  explicit FrameSource(const Thread& thread) : walk_(thread) {}
+
+  void moveTo(Ref continuation) {
+    frozen_ = frozenFramesOf(chunkOf(continuation));
+    std::ranges::reverse(*frozen_);
+  }
+
+  bool done() const { return frozen_ ? frozen_->empty() : walk_.done(); }
+  void next() { frozen_ ? frozen_->pop_back() : walk_.next(); }
+  Method* method() const { return frozen_ ? frozen_->back().method : walk_.method(); }
+  uint32_t bci() const { return frozen_ ? frozen_->back().bci : walk_.bci(); }
+
+ private:
+  StackWalk walk_;
+  std::optional<std::vector<FrozenFrame>> frozen_;  // Oldest first.
+};
+
 // The part of the library's buffer that is to be filled.
 struct Batch {
   int32_t mode;
@@ -53,7 +75,7 @@ struct Batch {
   int32_t limit;
 };
 
-Throws<> fillInMemberFrame(Thread& thread, const Batch& batch, int32_t index, const StackWalk& walk) {
+Throws<> fillInMemberFrame(Thread& thread, const Batch& batch, int32_t index, const FrameSource& walk) {
   Method* method = walk.method();
   if ((batch.mode & kClassesOnly) == 0) {
     const Ref frame = batch.frames->element(index);
@@ -78,7 +100,7 @@ Throws<Ref> newResolvedMethod(Thread& thread, Method* method) {
   return resolved;
 }
 
-Throws<> fillInClassFrame(Thread& thread, const Batch& batch, int32_t index, const StackWalk& walk) {
+Throws<> fillInClassFrame(Thread& thread, const Batch& batch, int32_t index, const FrameSource& walk) {
   Method* method = walk.method();
   const Local frame(thread, batch.frames->element(index));
   setField<int32_t>(frame, frameFlags,
@@ -101,7 +123,7 @@ Method* methodOfFrame(Ref frame) {
 }
 
 // Returns the index after the last frame that it has filled in.
-Throws<int32_t> fill(Thread& thread, StackWalk& walk, const Batch& batch) {
+Throws<int32_t> fill(Thread& thread, FrameSource& walk, const Batch& batch) {
   if (batch.frames->length() < batch.limit) {
     return throwNew(thread, "java/lang/IllegalArgumentException", "not enough space in buffers");
   }
@@ -118,13 +140,15 @@ bool isWalkersOwn(const Class* holder) {
   return holder->name == "java/lang/StackWalker" || holder->isSubtypeOf(walkerClass.ifLoaded());
 }
 
-// Fills the first batch and calls the library back, with the StackWalk as the anchor for later batches.
-Throws<Ref> beginWalk(Thread& thread, Handle self, int32_t skipCount, const Batch& batch) {
+// Fills the first batch and calls the library back, with the FrameSource as the anchor for later batches.
+Throws<Ref> beginWalk(Thread& thread, Handle self, Handle continuation, int32_t skipCount,
+                      const Batch& batch) {
   if ((batch.mode & kLiveFrames) != 0) {
     return throwNew(thread, "java/lang/UnsupportedOperationException",
                     "jkiln does not support LiveStackFrame");
   }
-  StackWalk walk(thread);
+  FrameSource walk(thread);
+  if (continuation) walk.moveTo(continuation.get());
   while (!walk.done() && isWalkersOwn(walk.method()->holder)) {
     walk.next();
   }
@@ -139,30 +163,37 @@ Throws<Ref> beginWalk(Thread& thread, Handle self, int32_t skipCount, const Batc
 
 Throws<Ref> callStackWalk17(Thread& thread, Handle self, int64_t mode, int32_t skipCount, int32_t count,
                             int32_t start, Handle frames) {
-  return beginWalk(thread, self, skipCount, {static_cast<int32_t>(mode), frames, start, start + count});
+  return beginWalk(thread, self, nullptr, skipCount,
+                   {static_cast<int32_t>(mode), frames, start, start + count});
 }
 
 Throws<Ref> callStackWalk21(Thread& thread, Handle self, int64_t mode, int32_t skipCount, Handle /*scope*/,
-                            Handle /*continuation*/, int32_t count, int32_t start, Handle frames) {
-  return callStackWalk17(thread, self, mode, skipCount, count, start, frames);
+                            Handle continuation, int32_t count, int32_t start, Handle frames) {
+  return beginWalk(thread, self, continuation, skipCount,
+                   {static_cast<int32_t>(mode), frames, start, start + count});
 }
 
 Throws<Ref> callStackWalk25(Thread& thread, Handle self, int32_t mode, int32_t skipCount, Handle /*scope*/,
-                            Handle /*continuation*/, int32_t limit, int32_t start, Handle frames) {
-  return beginWalk(thread, self, skipCount, {mode, frames, start, limit});
+                            Handle continuation, int32_t limit, int32_t start, Handle frames) {
+  return beginWalk(thread, self, continuation, skipCount, {mode, frames, start, limit});
 }
 
 // Returns the index after the last frame. So it does on 21.
 Throws<int32_t> fetchFrames17(Thread& thread, Handle /*self*/, int64_t mode, int64_t anchor, int32_t count,
                               int32_t start, Handle frames) {
-  return fill(thread, *reinterpret_cast<StackWalk*>(anchor),
+  return fill(thread, *reinterpret_cast<FrameSource*>(anchor),
               {static_cast<int32_t>(mode), frames, start, start + count});
 }
 
 // Returns the number of frames.
 Throws<int32_t> fetchFrames25(Thread& thread, Handle /*self*/, int32_t mode, int64_t anchor,
                               int32_t /*lastCount*/, int32_t limit, int32_t start, Handle frames) {
-  return TRY(fill(thread, *reinterpret_cast<StackWalk*>(anchor), {mode, frames, start, limit})) - start;
+  return TRY(fill(thread, *reinterpret_cast<FrameSource*>(anchor), {mode, frames, start, limit})) - start;
+}
+
+void setContinuation(Thread& /*thread*/, Handle /*self*/, int64_t anchor, Handle /*frames*/,
+                     Handle continuation) {
+  reinterpret_cast<FrameSource*>(anchor)->moveTo(continuation.get());
 }
 
 // The library may have replaced the descriptor with a MethodType, which has to stay.
@@ -190,6 +221,7 @@ constexpr std::array kNatives = {
                             "II[Ljava/lang/Object;)Ljava/lang/Object;"),
     native<fetchFrames17>(kWalker, "fetchStackFrames", "(JJII[Ljava/lang/Object;)I"),
     native<fetchFrames25>(kWalker, "fetchStackFrames", "(IJIII[Ljava/lang/Object;)I"),
+    native<setContinuation>(kWalker, "setContinuation"),
     native<expandFrame>(kFrame, "expandStackFrameInfo"),
     native<initStackTraceElement>("java/lang/StackTraceElement", "initStackTraceElement"),
 };

@@ -36,6 +36,15 @@ constinit KnownMethod initLongBuffer(kDirectBuffer, "<init>", "(JJ)V");
 
 constinit KnownMethod addToGroup("java/lang/ThreadGroup", "add", "(Ljava/lang/Thread;)V");
 
+constexpr std::string_view kCommandInfo = "com/sun/management/internal/DiagnosticCommandInfo";
+constinit KnownMethod initCommandInfo(
+    kCommandInfo, "<init>", "(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;ZLjava/util/List;)V");
+constinit KnownMethod initGuardedCommandInfo(
+    kCommandInfo, "<init>",
+    "(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;"
+    "Ljava/lang/String;Ljava/lang/String;ZLjava/util/List;)V");
+constinit KnownMethod emptyList("java/util/Collections", "emptyList", "()Ljava/util/List;");
+
 template <typename... Extra>
 Throws<Ref> bootstrap(Thread& thread, KnownMethod& plain, KnownMethod& indexed,
                       const BootstrapRequest& request, const Extra&... extra) {
@@ -78,6 +87,17 @@ Throws<Ref> newDirectBuffer(Thread& thread, void* address, int32_t capacity) {
 Throws<> addToThreadGroup(Thread& thread, Handle group, Handle object) {
   if (!jdkRelease().hasVirtualThreads) TRY(call(thread, addToGroup, group, object));
   return {};
+}
+
+Throws<Ref> newDiagnosticCommandInfo(Thread& thread, Handle name, Handle description, Handle impact) {
+  const Local arguments(thread, TRY(call(thread, emptyList)).asRef());
+  if (!jdkRelease().hasSecurityManager)
+    return construct(thread, initCommandInfo, name, description, impact, /*enabled=*/true, arguments);
+  const Local permission(thread, TRY(newString(thread, "java.lang.management.ManagementPermission")));
+  const Local right(thread, TRY(newString(thread, "control")));
+  return construct(thread, initGuardedCommandInfo, name, description, impact, permission, right,
+                   /*action=*/Handle(),
+                   /*enabled=*/true, arguments);
 }
 
 }  // namespace jkiln
