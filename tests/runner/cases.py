@@ -12,6 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 HARNESS = ROOT / "bench/java/support/Harness.java"
+OLDEST_RELEASE = 17
 DEBIAN_SHARE = Path("/usr/share")
 
 
@@ -23,6 +24,7 @@ class SetupError(Exception):
 class Case:
     source: Path
     jar_folder: Path
+    release: int  # Of the JDK that compiles it.
 
     @property
     def label(self) -> str:
@@ -30,7 +32,9 @@ class Case:
 
     @property
     def expected_file(self) -> Path:
-        return self.source.with_suffix(".out")
+        """Name.21.out takes the place of Name.out from that release on."""
+        files = (self.source.with_suffix(f".{release}.out") for release in range(self.release, 0, -1))
+        return next((file for file in files if file.exists()), self.source.with_suffix(".out"))
 
     @cached_property
     def text(self) -> str:
@@ -48,10 +52,11 @@ class Case:
     def timeout_seconds(self) -> int:
         return int(next(iter(self.directive("timeout")), 60))
 
-    def runs_on(self, release: int) -> bool:
-        oldest = int(next(iter(self.directive("jdk")), release))
-        newest = int(next(iter(self.directive("jdk-max")), release))
-        return oldest <= release <= newest
+    @property
+    def suits_release(self) -> bool:
+        oldest = int(next(iter(self.directive("jdk")), self.release))
+        newest = int(next(iter(self.directive("jdk-max")), self.release))
+        return oldest <= self.release <= newest
 
     @property
     def repeats(self) -> bool:
@@ -103,9 +108,9 @@ def find_cases(paths: list[Path], excluded: list[str], build: Path, jdk: Path) -
             raise SetupError(f"no such case or folder: {path}")
         sources += sorted(path.resolve().rglob("*.java")) if path.is_dir() else [path.resolve()]
     release = release_of(jdk)
-    cases = [Case(source, build / "cases" / str(release)) for source in sources
+    cases = [Case(source, build / "cases" / str(release), release) for source in sources
              if source != HARNESS and not {source.parent.name, source.stem} & set(excluded)]
-    return [case for case in cases if case.runs_on(release)]
+    return [case for case in cases if case.suits_release]
 
 
 def compile_cases(cases: list[Case], jdk: Path) -> None:

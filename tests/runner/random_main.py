@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from cases import Case, SetupError, compile_cases
+from cases import OLDEST_RELEASE, Case, SetupError, compile_cases
 from random_programs import generate
 from running import Runner, Tier, jkiln_in
 
@@ -41,7 +41,7 @@ Counts = collections.Counter[str]
 def write_case(folder: Path, seeds: Sequence[int]) -> Case:
     source = folder / f"Seeds{seeds[0]}To{seeds[-1]}.java"
     source.write_text(generate(source.stem, seeds), encoding="utf-8")
-    return Case(source, folder)
+    return Case(source, folder, OLDEST_RELEASE)
 
 
 def count_programs_by_event(log: Path) -> Counts:

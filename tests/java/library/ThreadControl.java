@@ -1,4 +1,5 @@
 // One thread acting on another: stop, suspend, a notification that races an interrupt, signals, and deadlocks.
+// jdk-max: 17
 
 import java.lang.management.ManagementFactory;
 import java.lang.management.ThreadMXBean;
