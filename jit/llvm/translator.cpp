@@ -48,6 +48,8 @@ bool isNullCheck(const Node& guard) {
          (test->input(0)->isNull() || test->input(1)->isNull());
 }
 
+bool isDisplacement(const Node& node) { return node.is(Op::Constant) && node.immediate == node.asInt(); }
+
 class Translator {
  public:
   Translator(const Graph& graph, llvm::Module& module, SideTables& tables)
@@ -159,6 +161,15 @@ class Translator {
       // Else it would be addressed relative to the code, which is out of its reach.
       symbol->setCodeModel(llvm::CodeModel::Large);
       return symbol;
+    }
+    if (node->is(Op::Add) && node->type == Type::Long) {
+      // The vectorizer sees consecutive addresses only as offsets from one pointer.
+      const auto runs = [](const Node* input) {
+        return input->block != nullptr ? input->block->frequency : 0;
+      };
+      const size_t base = runs(node->input(1)) < runs(node->input(0)) ? 1 : 0;
+      if (!isDisplacement(*node->input(base)))
+        return builder_.CreatePtrAdd(pointerOf(node->input(base)), valueOf(node->input(1 - base)));
     }
     return builder_.CreateIntToPtr(builder_.CreateZExt(valueOf(node), builder_.getInt64Ty()),
                                    builder_.getPtrTy());

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <bit>
 #include <vector>
 
 #include "jit/passes/counters.h"
@@ -7,6 +8,7 @@
 #include "jit/passes/inserter.h"
 #include "jit/passes/loops.h"
 #include "jit/passes/passes.h"
+#include "jit/passes/progressions.h"
 
 // A check that is moved ahead of a loop may fail where the loop would not have. It then deoptimizes to the
 // loop's entry as a LoopGuess, and the next compilation leaves that loop's checks where they are.
@@ -92,7 +94,8 @@ class Hoisting {
       if (clobbers_.includes(node.access.alias)) return false;
       const Node* base = node.input(0);
       if (base->type != Type::Ref)
-        return isGuarded || (base->is(Op::ClassOf) && node.input(1)->isConstant(0));
+        return isGuarded ||
+               ((base->is(Op::ClassOf) || base->is(Op::CurrentThread)) && node.input(1)->isConstant(0));
       const bool isOfField =
           !isElement(node.access.alias) && node.input(1)->isConstant(0) && node.guard == nullptr;
       return base->refType.isNonNull && (isOfField || isGuarded);
@@ -124,14 +127,17 @@ class Hoisting {
     for (const Block* block : loop_.blocks) {
       if (!isInBody(counter, block) || !mayGuessAbout(block)) continue;
       for (Node* node : *block) {
-        if (node->is(Op::Guard) && takeRangeCheck(counter, node->input(0))) node->remove();
+        if (!node->is(Op::Guard)) continue;
+        const Node* condition = node->input(0);
+        if (takeRangeCheck(counter, condition) || guessOffsetCheck(counter, condition) ||
+            guessAlignment(counter, condition)) {
+          node->remove();
+        }
       }
     }
     if (groups_.empty()) return;
 
-    Node* first = loop_.entryValue(counter.phi);
-    if (counter.tested != counter.phi) first = emit_.binary(Op::Add, first, counter.stride);
-    Node* isSkipped = emit_.compare(negated(counter.condition(), Type::Int), first, counter.limit);
+    Node* first = firstValue(counter);
     Node* last = lastValue(counter, emit_.toLong(first));
     Node* allFit = graph_.boolConstant(true);
     std::vector<Node*> offsets;
@@ -144,9 +150,8 @@ class Hoisting {
       allFit =
           emit_.binary(Op::And, allFit, emit_.compare(Condition::Less, most, emit_.toLong(group.length)));
     }
-    guess(emit_.binary(Op::Or, isSkipped, allFit));
+    guessUnlessSkipped(counter, allFit);
     widenIndices(counter, offsets);
-    changed_ = true;
   }
 
   bool takeRangeCheck(const Counter& counter, const Node* condition) {
@@ -164,6 +169,62 @@ class Hoisting {
     group->highestConstant = std::max(group->highestConstant, linear->constant);
     exactIndices_.push_back({index, static_cast<size_t>(group - groups_.begin()), linear->constant});
     return true;
+  }
+
+  // `offset u< length`, of Longs. It holds throughout if it does at both ends, and no step wraps between
+  // them.
+  bool guessOffsetCheck(const Counter& counter, const Node* condition) {
+    if (!condition->is(Op::Compare) || condition->condition != Condition::Below) return false;
+    const std::optional<Progression> offset = Progression::of(loops_, loop_, counter, condition->input(0));
+    Node* length = condition->input(1);
+    if (!offset || !isInvariant(length)) return false;
+
+    Node* first = firstValue(counter);
+    Node* last = lastValue(counter, emit_.toLong(first));
+    Node* span = emit_.binary(Op::Sub, last, emit_.toLong(first));
+    Node* atFirst = offset->at(emit_, first);
+    Node* atLast =
+        offset->at(emit_, first->type == Type::Int ? emit_.unary(Op::Convert, Type::Int, last) : last);
+    Node* holds = emit_.compare(Condition::GreaterOrEqual, length, 0);
+    for (Node* part :
+         {emit_.compare(Condition::Below, atFirst, length), emit_.compare(Condition::Below, atLast, length),
+          emit_.compare(Condition::BelowOrEqual, emit_.binary(Op::Mul, span, counter.rises() ? 1 : -1),
+                        UINT32_MAX),
+          emit_.compare(Condition::Equal, emit_.binary(Op::Sub, atLast, atFirst),
+                        emit_.binary(Op::Mul, span, offset->scale()))}) {
+      holds = emit_.binary(Op::And, holds, part);
+    }
+    guessUnlessSkipped(counter, holds);
+    return true;
+  }
+
+  // `(address & mask) == 0`, where no iteration changes those low bits.
+  bool guessAlignment(const Counter& counter, const Node* condition) {
+    if (!condition->is(Op::Compare) || condition->condition != Condition::Equal ||
+        !condition->input(1)->isConstant(0))
+      return false;
+    const Node* bits = condition->input(0);
+    if (!bits->is(Op::And) || !bits->input(1)->is(Op::Constant)) return false;
+    const auto mask = static_cast<uint64_t>(bits->input(1)->immediate);
+    const std::optional<Progression> address = Progression::of(loops_, loop_, counter, bits->input(0));
+    if (!address || mask > UINT32_MAX || !std::has_single_bit(mask + 1) ||
+        (address->scale() * counter.stride & mask) != 0)
+      return false;
+    Node* firstBits = emit_.binary(Op::And, address->at(emit_, firstValue(counter)), bits->input(1));
+    guessUnlessSkipped(counter, emit_.compare(Condition::Equal, firstBits, 0));
+    return true;
+  }
+
+  void guessUnlessSkipped(const Counter& counter, Node* condition) {
+    Node* isSkipped =
+        emit_.compare(negated(counter.condition(), Type::Int), firstValue(counter), counter.limit);
+    guess(emit_.binary(Op::Or, isSkipped, condition));
+    changed_ = true;
+  }
+
+  Node* firstValue(const Counter& counter) {
+    Node* first = loop_.entryValue(counter.phi);
+    return counter.tested == counter.phi ? first : emit_.binary(Op::Add, first, counter.stride);
   }
 
   // The counter's last value in the body, as a Long, if the body runs at all.

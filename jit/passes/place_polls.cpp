@@ -90,6 +90,23 @@ void stripMine(Graph& graph, Facts& facts, const Loop& loop, const Counter& coun
   stripEnd->addSuccessor(outer, kAnotherStrip);
 }
 
+// Nothing dies in a loop that has no safepoint, and without these it can be vectorized.
+void hoistKeepAlives(Graph& graph) {
+  if (!anyNode(graph.blocks, [](const Node* node) { return node->is(Op::KeepAlive); })) return;
+  addPreheaders(graph);
+  const Loops loops(graph);
+  for (const Loop& loop : loops.all()) {
+    if (anyNode(loop.blocks, [](const Node* node) { return node->has(trait::kSafepoint); })) continue;
+    for (const Block* block : loop.blocks) {
+      for (Node* node : *block) {
+        if (!node->is(Op::KeepAlive) || !loops.isInvariant(loop, node->input(0))) continue;
+        node->remove();
+        loop.preheader->insertBefore(loop.preheader->last, node);
+      }
+    }
+  }
+}
+
 class PollPlacement {
  public:
   PollPlacement(Graph& graph, Facts& facts) : graph_(graph), facts_(facts), loops_(graph), ranges_(graph) {}
@@ -184,6 +201,7 @@ bool placePolls(Graph& graph, Facts& facts) {
   dropStackCheckOfLeaf(graph);
   addPreheaders(graph);
   PollPlacement(graph, facts).run();
+  hoistKeepAlives(graph);
   return true;
 }
 

@@ -45,11 +45,11 @@ b0:
       at T.m@2 [v0, v1, 0, 0] []
   v13 = Refine (v0) after v12 : exact [I!
   v5 = ArrayLength (v13) : int
-  v58 = Compare <= (v1, 0) : bool
-  v61 = Convert (v1) : long
-  v76 = Convert (v5) : long
-  v77 = Compare < (v61, v76) : bool
-  v79 = Or (v58, v77) : bool
+  v60 = Convert (v1) : long
+  v75 = Convert (v5) : long
+  v76 = Compare < (v60, v75) : bool
+  v78 = Compare <= (v1, 0) : bool
+  v79 = Or (v78, v76) : bool
   v80 = Guard loop-guess (v79)
       at T.m@2 [v0, v1, 0, 0] []
   Jump -> b1
@@ -129,6 +129,130 @@ b2:
   Jump -> b1
 b3:
   Return (v3)
+)");
+}
+
+// A loop that checks `v10`, a Long that is made of the counter, as `check` says.
+std::string loopOverOffsets(std::string_view shift, std::string_view check) {
+  return fmt::format(R"(
+b0:
+  v0 = Parameter 0 : long
+  v1 = Parameter 1 : long
+  Jump -> b1
+b1: frequency 100
+  v2 = Phi (0, v3) : int
+  Poll
+      at T.m@2 [v2] []
+  v4 = Compare < (v2, 100) : bool
+  Branch (v4) -> b2 -> b3
+b2: frequency 99
+  v8 = Convert (v2) : long
+  v9 = Shl (v8, {}) : long
+  v10 = Add (v9, v0) : long
+  {}
+  v7 = Guard range-check (v6)
+      at T.m@9 [v2] []
+  v3 = Add (v2, 1) : int
+  Jump -> b1
+b3:
+  Return (v2)
+)",
+                     shift, check);
+}
+
+constexpr std::string_view kAlignmentCheck = "v5 = And (v10, 3L) : long\n  v6 = Compare == (v5, 0L) : bool";
+
+TEST_F(HoistFromLoops, ChecksALongOffsetAtBothEnds) {
+  EXPECT_EQ(after({hoistFromLoops}, loopOverOffsets("2", "v6 = Compare u< (v10, v1) : bool")), R"(
+b0:
+  v0 = Parameter 0 : long
+  v1 = Parameter 1 : long
+  v76 = Add (v0, 396L) : long
+  v77 = Compare >= (v1, 0L) : bool
+  v78 = Compare u< (v0, v1) : bool
+  v79 = Compare u< (v76, v1) : bool
+  v85 = Sub (v76, v0) : long
+  v88 = Compare == (v85, 396L) : bool
+  v89 = And (v77, v78) : bool
+  v90 = And (v89, v79) : bool
+  v92 = And (v90, v88) : bool
+  v96 = Guard loop-guess (v92)
+      at T.m@2 [0] []
+  Jump -> b1
+b1:
+  v2 = Phi (0, v3) : int
+  Poll
+      at T.m@2 [v2] []
+  v4 = Compare < (v2, 100) : bool
+  Branch (v4) -> b2 -> b3
+b2:
+  v3 = Add (v2, 1) no-wrap : int
+  Jump -> b1
+b3:
+  Return (v2)
+)");
+}
+
+TEST_F(HoistFromLoops, ChecksAlignmentOnce) {
+  EXPECT_EQ(after({hoistFromLoops}, loopOverOffsets("2", kAlignmentCheck)), R"(
+b0:
+  v0 = Parameter 0 : long
+  v64 = And (v0, 3L) : long
+  v65 = Compare == (v64, 0L) : bool
+  v69 = Guard loop-guess (v65)
+      at T.m@2 [0] []
+  Jump -> b1
+b1:
+  v2 = Phi (0, v3) : int
+  Poll
+      at T.m@2 [v2] []
+  v4 = Compare < (v2, 100) : bool
+  Branch (v4) -> b2 -> b3
+b2:
+  v3 = Add (v2, 1) no-wrap : int
+  Jump -> b1
+b3:
+  Return (v2)
+)");
+}
+
+TEST_F(HoistFromLoops, LeavesAnAlignmentThatChanges) {
+  EXPECT_THAT(after({hoistFromLoops}, loopOverOffsets("1", kAlignmentCheck)),
+              testing::HasSubstr("Guard range-check"));
+}
+
+TEST_F(PlacePolls, KeepsAnObjectAliveAheadOfALoopWithNoSafepoint) {
+  constexpr std::string_view kBefore = R"(
+b0:
+  v1 = Parameter 0 : ref
+  Jump -> b1
+b1: frequency 100
+  v2 = Phi (0, v6) : int
+  Poll
+      at T.m@2 [v1, v2] []
+  v4 = Compare < (v2, 100) : bool
+  Branch (v4) -> b2 -> b3
+b2: frequency 99
+  KeepAlive (v1)
+  v6 = Add (v2, 1) : int
+  Jump -> b1
+b3:
+  Return (v2)
+)";
+  EXPECT_EQ(after({placePolls}, kBefore), R"(
+b0:
+  v1 = Parameter 0 : ref
+  KeepAlive (v1)
+  Jump -> b1
+b1:
+  v2 = Phi (0, v6) : int
+  v4 = Compare < (v2, 100) : bool
+  Branch (v4) -> b2 -> b3
+b2:
+  v6 = Add (v2, 1) : int
+  Jump -> b1
+b3:
+  Return (v2)
 )");
 }
 
