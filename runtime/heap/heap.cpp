@@ -15,6 +15,7 @@
 #include "runtime/heap/sizing.h"
 #include "runtime/heap/stress.h"
 #include "runtime/heap/tables.h"
+#include "runtime/heap/thread_buffers.h"
 #include "runtime/heap/workers.h"
 #include "runtime/loading/class_space.h"
 #include "runtime/loading/known.h"
@@ -31,8 +32,6 @@
 namespace jkiln {
 namespace {
 
-// Most threads of a large pool allocate little between two collections.
-constexpr size_t kFirstBufferBytes = 2 * kKiB;
 // As HotSpot's SoftRefLRUPolicyMSPerMB: an unused soft reference lasts this long for each free MiB.
 constexpr int64_t kSoftMillisPerFreeMiB = 1000;
 constexpr int64_t kNanosPerMilli = 1'000'000;
@@ -91,11 +90,6 @@ class VmRoots final : public RootSet {
 
 std::atomic<uint64_t> endedThreadsBytes = 0;
 
-void dropBuffer(Thread& thread) {
-  thread.control->takenBytes = allocatedBytes(thread);
-  thread.allocationTop = thread.allocationEnd = 0;
-}
-
 enum class SoftReferences : uint8_t { KeepRecent, ClearAll };
 
 class Heap {
@@ -128,10 +122,9 @@ class Heap {
   }
 
   void retireBuffer(Thread& thread) {
-    if (thread.allocationEnd != 0) spaces_->eden.tryGiveBack(thread.allocationTop, thread.allocationEnd);
-    dropBuffer(thread);
+    returnBuffer(thread, spaces_->eden);
     endedThreadsBytes += thread.control->takenBytes;
-    thread.control->takenBytes = 0;
+    thread.control->takenBytes = thread.control->takenBytesAtDrop = 0;
   }
 
   // Only the reference handler takes the list, and only a collection adds to it.
@@ -164,21 +157,12 @@ class Heap {
 
   uintptr_t tryAllocate(Thread& thread, size_t bytes) {
     if (isLarge(bytes)) return spaces_->old.allocateZeroed(bytes);
-    size_t bufferBytes = thread.allocationEnd == 0 ? kFirstBufferBytes : kAllocationBufferBytes;
+    size_t bufferBytes = bufferBytesFor(thread);
     if (stress_.enabled()) [[unlikely]] {
       bufferBytes = std::min(bufferBytes, alignUp(stress_.bytesLeft(), kObjectAlignment));
       stress_.charge(bufferBytes + kObjectAlignment);
     }
-    // The rest of the present buffer is given up only for a small object, which bounds the waste.
-    const uintptr_t start = bytes > bufferBytes / 8 && thread.allocationEnd - thread.allocationTop > 64
-                                ? 0
-                                : spaces_->eden.allocateZeroed(bytes + bufferBytes);
-    if (start == 0) return spaces_->eden.allocateZeroed(bytes);
-    dropBuffer(thread);
-    thread.control->takenBytes += bufferBytes;
-    thread.allocationTop = start + bytes;
-    thread.allocationEnd = start + bytes + bufferBytes;
-    return start;
+    return allocateBeyondBuffer(thread, spaces_->eden, bytes, bufferBytes);
   }
 
   [[gnu::noinline]] uintptr_t collectAndAllocate(Thread& thread, size_t bytes) {

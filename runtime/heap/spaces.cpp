@@ -41,10 +41,12 @@ uintptr_t Space::allocate(size_t bytes) {
 
 uintptr_t Space::allocateZeroed(size_t bytes) {
   const uintptr_t start = allocate(bytes);
-  if (start != 0 && start < untouched_) {
-    std::memset(reinterpret_cast<void*>(start), 0, std::min(bytes, untouched_ - start));
-  }
+  if (start != 0) zero(start, bytes);
   return start;
+}
+
+void Space::zero(uintptr_t start, size_t bytes) const {
+  if (start < untouched_) std::memset(reinterpret_cast<void*>(start), 0, std::min(bytes, untouched_ - start));
 }
 
 bool Space::tryGiveBack(uintptr_t start, uintptr_t end) {

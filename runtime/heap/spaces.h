@@ -42,6 +42,8 @@ class Space {
   // Any number of threads may call these at once. The result is 0 if the space is at its capacity.
   uintptr_t allocate(size_t bytes);
   uintptr_t allocateZeroed(size_t bytes);
+  // For memory that has been allocated, and not yet written to.
+  void zero(uintptr_t start, size_t bytes) const;
   // Takes back the end of the latest allocation, which has not been written to. False if it is not the
   // latest.
   bool tryGiveBack(uintptr_t start, uintptr_t end);

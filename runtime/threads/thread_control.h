@@ -43,6 +43,8 @@ class ThreadControl {
 
   uint64_t hashState = uint64_t{id} << 32;  // Of the generator of identity hashes.
   uint64_t takenBytes = 0;                  // From the heap, with the whole of its present buffer.
+  uint64_t takenBytesAtDrop = 0;            // What that was at the last collection.
+  uintptr_t stretchEnd = 0;                 // See thread_buffers.h.
   Stalls blocked;
   Stalls waited;
   SamplingState sampling;

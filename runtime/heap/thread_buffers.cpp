@@ -1,0 +1,71 @@
+#include "runtime/heap/thread_buffers.h"
+
+#include <algorithm>
+
+#include "runtime/heap/heap.h"
+#include "runtime/heap/memory.h"
+#include "runtime/support/options.h"
+#include "runtime/threads/thread_control.h"
+
+namespace jkiln {
+namespace {
+
+// Most threads of a large pool allocate little between two collections.
+constexpr size_t kFirstBufferBytes = 2 * kKiB;
+constexpr size_t kLongestStretchBytes = 512 * kKiB;
+// A stretch is at most this part of what the thread has used since the last collection, which bounds the
+// part of eden that is never used.
+constexpr size_t kStretchDivisor = 8;
+
+// Begins a new stretch, with room for `bytes` and a buffer.
+bool claimStretch(Thread& thread, Space& eden, size_t bytes, size_t bufferBytes) {
+  ThreadControl& control = *thread.control;
+  const size_t earned = (control.takenBytes - control.takenBytesAtDrop) / kStretchDivisor;
+  const size_t longBytes = std::min(alignUp(earned, kObjectAlignment), kLongestStretchBytes);
+  // The rest of the present stretch is given up only if it is small beside the next.
+  const size_t restBytes = control.stretchEnd - thread.allocationTop;
+  if (restBytes > std::max(longBytes, bufferBytes) / kStretchDivisor) return false;
+  for (const size_t moreBytes : {std::max(longBytes, bufferBytes), bufferBytes}) {
+    const uintptr_t start = eden.allocate(bytes + moreBytes);
+    if (start == 0) continue;
+    control.takenBytes = allocatedBytes(thread);
+    thread.allocationTop = thread.allocationEnd = start;
+    control.stretchEnd = start + bytes + moreBytes;
+    return true;
+  }
+  return false;
+}
+
+}  // namespace
+
+size_t bufferBytesFor(const Thread& thread) {
+  return thread.allocationEnd == 0 ? kFirstBufferBytes : kAllocationBufferBytes;
+}
+
+uintptr_t allocateBeyondBuffer(Thread& thread, Space& eden, size_t bytes, size_t bufferBytes) {
+  ThreadControl& control = *thread.control;
+  if (thread.allocationTop + bytes > control.stretchEnd && !claimStretch(thread, eden, bytes, bufferBytes))
+    return eden.allocateZeroed(bytes);
+
+  const uintptr_t start = thread.allocationTop;
+  const uintptr_t end = std::clamp(start + bytes + bufferBytes, thread.allocationEnd, control.stretchEnd);
+  eden.zero(thread.allocationEnd, end - thread.allocationEnd);
+  // The caller counts the object itself.
+  control.takenBytes += end - thread.allocationEnd - bytes;
+  thread.allocationTop = start + bytes;
+  thread.allocationEnd = end;
+  return start;
+}
+
+void dropBuffer(Thread& thread) {
+  ThreadControl& control = *thread.control;
+  control.takenBytes = control.takenBytesAtDrop = allocatedBytes(thread);
+  thread.allocationTop = thread.allocationEnd = control.stretchEnd = 0;
+}
+
+void returnBuffer(Thread& thread, Space& eden) {
+  if (thread.allocationEnd != 0) eden.tryGiveBack(thread.allocationTop, thread.control->stretchEnd);
+  dropBuffer(thread);
+}
+
+}  // namespace jkiln

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+#include "runtime/heap/spaces.h"
+#include "runtime/threads/thread.h"
+
+// A thread bumps a pointer through a zeroed buffer. That is the start of a longer stretch of eden that is its
+// own, and that it zeroes a buffer at a time. So what compiled code prefetches beyond the buffer is seldom
+// memory that another processor is writing.
+namespace jkiln {
+
+// The usual size of the thread's next buffer.
+size_t bufferBytesFor(const Thread& thread);
+// Zeroed memory, if possible with a buffer of `bufferBytes` after it. 0 if eden has no room.
+uintptr_t allocateBeyondBuffer(Thread& thread, Space& eden, size_t bytes, size_t bufferBytes);
+
+// The thread starts afresh at its next allocation.
+void dropBuffer(Thread& thread);
+// The same, but eden gets back what it can.
+void returnBuffer(Thread& thread, Space& eden);
+
+}  // namespace jkiln
