@@ -393,12 +393,15 @@ uint64_t totalAllocatedBytes(const StoppedWorld& world) {
   return bytes;
 }
 
-void forEachHeapObject(const StoppedWorld& /*world*/, const std::function<void(Ref)>& visit) {
+void forEachHeapObject(const StoppedWorld& world, const std::function<void(Ref)>& visit) {
+  for (const Thread* thread : world.threads()) {
+    zeroRestOfStretch(*thread, heap->spaces().eden);
+  }
   for (const Space* space : heap->spaces().occupied()) {
     for (uintptr_t address = space->base(); address < space->top();) {
       Object* object = objectAt(address);
       const Header header = headerOf(object);
-      if (header.classWord == 0) {  // The unused part of an allocation buffer.
+      if (header.classWord == 0) {  // The unused part of a thread's stretch.
         address += kObjectAlignment;
       } else if (header.isGap()) {
         address += header.payload;

@@ -28,6 +28,7 @@ bool claimStretch(Thread& thread, Space& eden, size_t bytes, size_t bufferBytes)
   for (const size_t moreBytes : {std::max(longBytes, bufferBytes), bufferBytes}) {
     const uintptr_t start = eden.allocate(bytes + moreBytes);
     if (start == 0) continue;
+    zeroRestOfStretch(thread, eden);
     control.takenBytes = allocatedBytes(thread);
     thread.allocationTop = thread.allocationEnd = start;
     control.stretchEnd = start + bytes + moreBytes;
@@ -57,6 +58,10 @@ uintptr_t allocateBeyondBuffer(Thread& thread, Space& eden, size_t bytes, size_t
   return start;
 }
 
+void zeroRestOfStretch(const Thread& thread, const Space& eden) {
+  eden.zero(thread.allocationEnd, thread.control->stretchEnd - thread.allocationEnd);
+}
+
 void dropBuffer(Thread& thread) {
   ThreadControl& control = *thread.control;
   control.takenBytes = control.takenBytesAtDrop = allocatedBytes(thread);
@@ -64,7 +69,8 @@ void dropBuffer(Thread& thread) {
 }
 
 void returnBuffer(Thread& thread, Space& eden) {
-  if (thread.allocationEnd != 0) eden.tryGiveBack(thread.allocationTop, thread.control->stretchEnd);
+  if (thread.allocationEnd != 0 && !eden.tryGiveBack(thread.allocationTop, thread.control->stretchEnd))
+    zeroRestOfStretch(thread, eden);
   dropBuffer(thread);
 }
 

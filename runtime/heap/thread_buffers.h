@@ -16,9 +16,12 @@ size_t bufferBytesFor(const Thread& thread);
 // Zeroed memory, if possible with a buffer of `bufferBytes` after it. 0 if eden has no room.
 uintptr_t allocateBeyondBuffer(Thread& thread, Space& eden, size_t bytes, size_t bufferBytes);
 
-// The thread starts afresh at its next allocation.
+// Eden can be walked only if all that holds no object is zero. A stretch that is given up is left so.
+void zeroRestOfStretch(const Thread& thread, const Space& eden);
+
+// Before a collection: the thread starts afresh at its next allocation.
 void dropBuffer(Thread& thread);
-// The same, but eden gets back what it can.
+// The same at any other time. Eden gets back what it can.
 void returnBuffer(Thread& thread, Space& eden);
 
 }  // namespace jkiln

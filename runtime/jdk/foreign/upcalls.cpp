@@ -144,7 +144,7 @@ class Upcall {
   std::vector<ffi_type*> parameters_;
   std::array<ffi_type*, kMostResultWords + 1> resultWords_{};
   ffi_type result_{.type = FFI_TYPE_STRUCT, .elements = resultWords_.data()};
-  ffi_cif interface_{};
+  ffi_cif interface_{.abi = FFI_DEFAULT_ABI};
   std::unique_ptr<ffi_closure, decltype(&ffi_closure_free)> closure_{nullptr, ffi_closure_free};
   void* entry_ = nullptr;
 };
