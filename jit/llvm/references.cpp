@@ -6,6 +6,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 #include "jit/cache/externals.h"
 #include "jit/llvm/call_sites.h"
@@ -183,9 +184,15 @@ class ReferenceExpander {
         expand(instruction);
       }
     }
+    for (llvm::StoreInst* mark : sharedMarks_) {
+      skipIfDirty(*mark);
+    }
   }
 
  private:
+  // An access that is ordered is one that other threads make too.
+  enum class Sharing : uint8_t { Unknown, Shared };
+
   void expand(llvm::Instruction& instruction) {
     if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) return expandLoad(*load);
     if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) return expandStore(*store);
@@ -216,7 +223,8 @@ class ReferenceExpander {
     store.setOperand(0, narrow(value));
     store.setAlignment(kNarrowAlignment);
     builder_.SetInsertPoint(store.getNextNode());
-    if (!unmarkedStores_.contains(&store)) markCard(slot, value);
+    if (!unmarkedStores_.contains(&store))
+      markCard(slot, value, store.isAtomic() ? Sharing::Shared : Sharing::Unknown);
   }
 
   void narrowCompare(llvm::ICmpInst& compare) {
@@ -237,13 +245,13 @@ class ReferenceExpander {
         Value* expected = narrow(call.getOperand(1));
         Value* pair = builder_.CreateAtomicCmpXchg(call.getOperand(0), expected, narrow(call.getOperand(2)),
                                                    kNarrowAlignment, kSequential, kSequential);
-        markCard(call.getOperand(0), call.getOperand(2));
+        markCard(call.getOperand(0), call.getOperand(2), Sharing::Shared);
         return replace(call, widen(builder_.CreateExtractValue(pair, 0)));
       }
       case Placeholder::Exchange: {
         Value* old = builder_.CreateAtomicRMW(llvm::AtomicRMWInst::Xchg, call.getOperand(0),
                                               narrow(call.getOperand(1)), kNarrowAlignment, kSequential);
-        markCard(call.getOperand(0), call.getOperand(1));
+        markCard(call.getOperand(0), call.getOperand(1), Sharing::Shared);
         return replace(call, widen(old));
       }
       case Placeholder::Publish: builder_.CreateFence(llvm::AtomicOrdering::Release); break;
@@ -269,18 +277,28 @@ class ReferenceExpander {
     return builder_.CreateTrunc(builder_.CreateLShr(address, kReferenceShift), builder_.getInt32Ty());
   }
 
-  void markCard(Value* slot, Value* value) {
+  void markCard(Value* slot, Value* value, Sharing sharing) {
     // A constant slot is one of null, on a path that cannot run.
     if (llvm::isa<llvm::ConstantPointerNull>(value) || llvm::isa<llvm::Constant>(slot)) return;
     Value* index = builder_.CreateLShr(builder_.CreatePtrToInt(slot, builder_.getInt64Ty()), kCardShift);
     Value* card = builder_.CreatePtrAdd(lowAddressSymbol(*function_.getParent(), kCardTableName), index);
-    builder_.CreateStore(builder_.getInt8(kDirtyCard), card);
+    llvm::StoreInst* mark = builder_.CreateStore(builder_.getInt8(kDirtyCard), card);
+    if (sharing == Sharing::Shared) sharedMarks_.push_back(mark);
+  }
+
+  // One cache line holds the cards of 32 KiB, and each write takes it away from the other processors.
+  void skipIfDirty(llvm::StoreInst& mark) {
+    builder_.SetInsertPoint(&mark);
+    Value* state = builder_.CreateLoad(builder_.getInt8Ty(), mark.getPointerOperand());
+    Value* isClean = builder_.CreateICmpNE(state, mark.getValueOperand());
+    mark.moveBefore(llvm::SplitBlockAndInsertIfThen(isClean, &mark, false)->getIterator());
   }
 
   llvm::Function& function_;
   const InstructionSet& unmarkedStores_;
   llvm::IRBuilder<> builder_;
   llvm::DenseMap<Value*, Value*> narrowed_;  // For a reference that was loaded, its 32 bits.
+  llvm::SmallVector<llvm::StoreInst*> sharedMarks_;
 };
 
 }  // namespace

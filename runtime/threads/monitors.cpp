@@ -1,8 +1,10 @@
 #include "runtime/threads/monitors.h"
 
 #include "runtime/execution/exceptions.h"
+#include "runtime/support/options.h"
 #include "runtime/threads/blocking.h"
 #include "runtime/threads/monitor.h"
+#include "runtime/threads/thread_list.h"
 
 namespace jkiln {
 namespace {
@@ -23,6 +25,19 @@ uint32_t newHash(Thread& thread) {
     hash = static_cast<uint32_t>(state >> (64 - kHashBits));
   }
   return hash;
+}
+
+// Most locks are held for a moment. One that is waited out stays thin, and compiled code enters it inline.
+bool spinOnThinLock(Thread& thread, Object* object) {
+  constexpr unsigned kTurns = 4;
+  constexpr unsigned kPausesPerTurn = 8;
+  if (threadOptions().processorCount == 1) return false;
+  for (unsigned turn = 0; turn < kTurns; ++turn) {
+    if (tagOf(object->status().load(std::memory_order_relaxed)) == status::kMonitor) return false;
+    pauseProcessor(kPausesPerTurn);
+    if (tryEnterMonitor(thread, object)) return true;
+  }
+  return false;
 }
 
 Throws<> requireOwnership(Thread& thread, Handle object) {
@@ -51,7 +66,9 @@ bool tryEnterMonitor(Thread& thread, Object* object) {
 
 void enterMonitor(Thread& thread, Handle object) {
   Ref::expireAll();
-  if (!tryEnterMonitor(thread, object.get().get())) Monitor::inflate(object.get().get()).enter(thread);
+  Object* target = object.get().get();
+  if (tryEnterMonitor(thread, target) || spinOnThinLock(thread, target)) return;
+  Monitor::inflate(target).enter(thread);
 }
 
 bool exitMonitor(Thread& thread, Object* object) {
