@@ -38,6 +38,8 @@ class Column {
  public:
   void add(Limb left, Limb right) {
     overflow_ += __builtin_add_overflow(sum_, DoubleLimb{left} * right, &sum_);
+    // Left alone, the compiler adds up the carries of an unrolled loop apart, which takes more instructions.
+    asm("" : "+r"(overflow_));
   }
   void addTwice(const Column& other) {
     for (int turn = 0; turn < 2; ++turn) {
