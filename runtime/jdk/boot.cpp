@@ -58,6 +58,8 @@ Throws<bool> bootLibrary(Thread& thread) {
   // Their initializers depend on each other, and could deadlock if two threads were the first to use them.
   TRY(initializeAll(thread, {"java/lang/invoke/MethodHandle", "java/lang/invoke/MemberName",
                              "java/lang/invoke/MethodHandleNatives"}));
+  // The compiler needs its layout for a VarHandle too, which may be used before any form exists.
+  TRY(KnownClass("java/lang/invoke/LambdaForm").load(thread));
   if (TRY(call(thread, initModules, /*printToStderr=*/false, /*printStackTrace=*/false)).asInt() != 0)
     return false;
   TRY(call(thread, initSystemLoader));

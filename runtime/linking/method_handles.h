@@ -15,7 +15,7 @@ struct MethodHandleOffsets {
   uint32_t vmentry;   // In a LambdaForm: a MemberName.
   uint32_t vmtarget;  // In a MemberName: the 32-bit address of its Method, or of its Field.
 };
-// Valid once a Method of kind InvokeBasic or LinkTo exists.
+// Valid once the library has booted as far as java.lang.invoke.
 const MethodHandleOffsets& methodHandleOffsets();
 
 // Null if the MemberName is unresolved or names a field. LinkToStatic and LinkToSpecial call this method;
