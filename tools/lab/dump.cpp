@@ -37,7 +37,8 @@ Result<Target> findTarget(const std::string& text, const std::string& classPath)
       return Target{std::move(*found), text.substr(end + (hasColons ? 2 : 1))};
     }
   }
-  return failure("{} names no class of the JDK or of the class path {}", text, classPath);
+  return failure("{} names no class of the JDK or of the class path '{}'; --class-path gives another", text,
+                 classPath);
 }
 
 Result<std::vector<Part>> compilationsOf(const std::string& pattern, const Arguments& program) {
