@@ -58,7 +58,11 @@ public class ManagementFigures {
         show("use after a collection", old.getCollectionUsage().getUsed() >= threshold);
         old.setCollectionUsageThreshold(0);
         old.setUsageThreshold(threshold);
-        show(news.take().getType(), old.getUsageThresholdCount());
+        // Each forced collection may have repeated the first notification.
+        do {
+            notification = news.take();
+        } while (notification.getType().equals(MemoryNotificationInfo.MEMORY_COLLECTION_THRESHOLD_EXCEEDED));
+        show(notification.getType(), old.getUsageThresholdCount());
         kept = null;
         System.gc();
         show("use falls", old.getUsage().getUsed() < threshold);
