@@ -20,6 +20,7 @@
 #include "runtime/loading/class_space.h"
 #include "runtime/support/event_log.h"
 #include "runtime/support/os.h"
+#include "runtime/support/warning.h"
 #include "runtime/threads/threads.h"
 
 namespace jkiln::jit {
@@ -290,8 +291,8 @@ class Jit final : public Compiler {
   }
 
   void giveUp(Lane lane, std::string_view cause) {
-    fmt::print(stderr, "jkiln: warning: {}; the {} tier will compile nothing more\n", cause,
-               tierOf(lane == Lane::Llvm ? Level::Llvm : Level::Quick));
+    warn("{}; the {} tier will compile nothing more", cause,
+         tierOf(lane == Lane::Llvm ? Level::Llvm : Level::Quick));
     const auto lock = lockScheduler();
     scheduler_.turnOff(lane);
     finished_.notify_all();

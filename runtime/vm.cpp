@@ -42,6 +42,7 @@ void reportBootFailure(std::string_view cause) {
 }
 
 Throws<bool> boot(Thread& thread) {
+  if (settings->printsGivenFlags) os::writeAll(STDOUT_FILENO, describeGivenFlags());
   if (settings->printsFlags) os::writeAll(STDOUT_FILENO, describeFlags());
   TRY(startLoading(thread, *settings));
   if (!TRY(bootLibrary(thread))) return false;

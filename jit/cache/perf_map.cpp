@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "runtime/support/os.h"
+#include "runtime/support/warning.h"
 
 namespace jkiln::jit {
 namespace {
@@ -18,7 +19,7 @@ int createPerfMap() {
   const std::string path = fmt::format("/tmp/perf-{}.map", getpid());
   unlink(path.c_str());
   const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_APPEND | O_CLOEXEC, 0600);
-  if (file < 0) fmt::print(stderr, "jkiln: warning: cannot create {}: {}\n", path, std::strerror(errno));
+  if (file < 0) warn("cannot create {}: {}", path, std::strerror(errno));
   return file;
 }
 

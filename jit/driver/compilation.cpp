@@ -11,6 +11,7 @@
 #include "jit/store/code_store.h"
 #include "runtime/support/event_log.h"
 #include "runtime/support/os.h"
+#include "runtime/support/warning.h"
 
 namespace jkiln::jit {
 namespace {
@@ -81,7 +82,7 @@ std::expected<Figures, Failure> run(Thread& thread, const CompileRequest& reques
   const bool prints = options.printIr.matches(request.method->holder->name, request.method->name());
   // Profiling code counts into this run's own profile, and serves no other run.
   CodeStore* store = request.level != Level::Profiling ? workshop.store : nullptr;
-  VmFacts facts(thread, request.method, store != nullptr ? &store->repository() : nullptr);
+  VmFacts facts(thread, request.method, options, store != nullptr ? &store->repository() : nullptr);
   const BuildRequest what{.method = Inquiry::kRoot,
                           .osrBci = request.osrBci,
                           .usesProfile = options.mode != ExecutionMode::CompileOnly,
@@ -143,8 +144,7 @@ std::expected<void, Failure> compile(Thread& thread, const CompileRequest& reque
   }
   if (result) return {};
   if (result.error().reason.starts_with(kAbandoned)) {
-    fmt::print(stderr, "jkiln: warning: the compilation of {} was {}\n", request.method->fullName(),
-               result.error().reason);
+    warn("the compilation of {} was {}", request.method->fullName(), result.error().reason);
   }
   return std::unexpected(result.error());
 }

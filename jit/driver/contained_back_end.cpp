@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include "runtime/support/warning.h"
+
 namespace jkiln::jit {
 
 std::expected<MachineCode, std::string> ContainedBackEnd::compile(const Graph& graph, std::string* listing) {
@@ -16,7 +18,7 @@ std::expected<MachineCode, std::string> ContainedBackEnd::compile(const Graph& g
 
   std::ignore = inner_.release();  // It was stopped halfway, so even its destructor cannot be trusted.
   if (++abandonedCount_ == kMostAbandoned) {
-    fmt::print(stderr, "jkiln: warning: a back end has failed {} times, and is given up\n", kMostAbandoned);
+    warn("a back end has failed {} times, and is given up", kMostAbandoned);
   }
   return std::unexpected(kAbandoned + outcome.error());
 }

@@ -21,10 +21,22 @@ bool isLeaf(const Class* klass) {
   return klass->isPrimitive() || klass->isFinal();
 }
 
+// The user's wishes about inlining count as the library's own do.
+classfile::VmAnnotations annotationsOf(const Method& method, const CompilerOptions& options) {
+  const auto isIn = [&](const MethodPatterns& methods) {
+    return methods.matches(method.holder->name, method.name());
+  };
+  classfile::VmAnnotations annotations = method.info->vmAnnotations;
+  if (isIn(options.excluded) || isIn(options.neverInlined))
+    annotations.add(classfile::VmAnnotation::DontInline);
+  if (isIn(options.alwaysInlined)) annotations.add(classfile::VmAnnotation::ForceInline);
+  return annotations;
+}
+
 }  // namespace
 
-VmFacts::VmFacts(Thread& thread, Method* root, PastRuns* past)
-    : thread_(thread), past_(past), inquiry_(thread, root) {}
+VmFacts::VmFacts(Thread& thread, Method* root, const CompilerOptions& options, PastRuns* past)
+    : thread_(thread), options_(options), past_(past), inquiry_(thread, root) {}
 
 size_t VmFacts::QuestionHash::operator()(const Question& question) const {
   constexpr size_t kPrime = 1'000'003;
@@ -85,7 +97,7 @@ const MethodFacts& VmFacts::about(MethodId method) {
                         .flags = next->flags(),
                         .kind = next->kind,
                         .dispatchIndex = next->dispatchIndex,
-                        .annotations = next->info->vmAnnotations,
+                        .annotations = annotationsOf(*next, options_),
                         .isPrivileged = isPrivileged(holder->loader),
                         .code = hasCode ? next->code : nullptr,
                         .pool = hasCode ? &holder->file->pool : nullptr});

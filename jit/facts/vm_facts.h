@@ -8,6 +8,7 @@
 #include "jit/facts/facts.h"
 #include "jit/facts/inquiry.h"
 #include "jit/facts/saved_profile.h"
+#include "runtime/support/options.h"
 
 namespace jkiln::jit {
 
@@ -16,7 +17,7 @@ namespace jkiln::jit {
 class VmFacts final : public Facts {
  public:
   // `past` may be null. Its profiles are added to those of this run.
-  VmFacts(Thread& thread, Method* root, PastRuns* past);
+  VmFacts(Thread& thread, Method* root, const CompilerOptions& options, PastRuns* past);
 
   const Inquiry& inquiry() const { return inquiry_; }
   // All that the code may rest on, in the order of asking.
@@ -85,6 +86,7 @@ class VmFacts final : public Facts {
   void addSavedTypes(SeenTypes& seen, const SavedProfile::Site& site, const Loader* loader);
 
   Thread& thread_;
+  const CompilerOptions& options_;
   PastRuns* const past_;
   Inquiry inquiry_;
   std::deque<ClassFacts> classes_;

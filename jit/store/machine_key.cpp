@@ -38,17 +38,27 @@ std::string notesOf(const std::string& library) {
   return file ? notesIn(classfile::asText(file->bytes())) : "";
 }
 
+std::string optionsThatShapeCode(const Options& options) {
+  const CompilerOptions& compiler = options.compiler;
+  std::string text = compiler.mode == ExecutionMode::CompileOnly ? "-Xcomp" : "-Xmixed";
+  if (!options.loading.finalizes) text += " --finalization=disabled";
+  for (const auto* list : {&compiler.skippedPasses, &compiler.excluded.patterns,
+                           &compiler.neverInlined.patterns, &compiler.alwaysInlined.patterns}) {
+    text += " ";
+    for (const std::string& item : *list) {
+      text.append(",").append(item);
+    }
+  }
+  return text;
+}
+
 }  // namespace
 
 MachineDescription MachineDescription::ofThisProcess(const Options& options) {
-  std::string shaping = options.compiler.mode == ExecutionMode::CompileOnly ? "-Xcomp" : "-Xmixed";
-  for (const std::string& pass : options.compiler.skippedPasses) {
-    shaping.append(",").append(pass);
-  }
   return {.vmBuild = notesOfThisLibrary() + notesOf(vmLibraryFolder() + "/libjkiln-llvm.so"),
           .jdkRelease = os::readFile(options.javaHome + "/release").value_or(""),
           .processor = describeProcessor(),
-          .options = shaping};
+          .options = optionsThatShapeCode(options)};
 }
 
 uint64_t MachineDescription::key() const {

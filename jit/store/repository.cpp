@@ -11,6 +11,7 @@
 #include "runtime/loading/loader.h"
 #include "runtime/support/event_log.h"
 #include "runtime/support/os.h"
+#include "runtime/support/warning.h"
 
 namespace jkiln::jit {
 namespace {
@@ -60,8 +61,7 @@ void Repository::openFile() {
     event.add("access", "none").add("reason", database.error().message).emit();
     // Many a service has no cache folder, and its user has not asked for a store.
     if (path.empty() && !database.error().isUnsafe) return;
-    os::writeAll(STDERR_FILENO,
-                 fmt::format("jkiln: warning: running without a code store: {}\n", database.error().message));
+    warn("running without a code store: {}", database.error().message);
     return;
   }
   database_ = std::move(*database);

@@ -32,8 +32,6 @@
 namespace jkiln {
 namespace {
 
-// As HotSpot's SoftRefLRUPolicyMSPerMB: an unused soft reference lasts this long for each free MiB.
-constexpr int64_t kSoftMillisPerFreeMiB = 1000;
 constexpr int64_t kNanosPerMilli = 1'000'000;
 constexpr uint8_t kPoison = 0xdb;
 constexpr std::string_view kAllocationCause = "allocation";
@@ -321,8 +319,9 @@ class Heap {
     references_.timestampOffset = timestampField.offset();
     const auto freeMiB =
         static_cast<int64_t>((options_.maxBytes - std::min(liveBytes_, options_.maxBytes)) / kMiB);
-    references_.softCutoffMillis =
-        soft == SoftReferences::ClearAll ? INT64_MAX : softClockMillis_ - freeMiB * kSoftMillisPerFreeMiB;
+    references_.softCutoffMillis = soft == SoftReferences::ClearAll
+                                       ? INT64_MAX
+                                       : softClockMillis_ - freeMiB * options_.softMillisPerFreeMiB;
   }
 
   void publishReferences() {

@@ -10,6 +10,7 @@
 #include <unistd.h>
 #include <unwind.h>
 
+#include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
@@ -33,9 +34,13 @@ constexpr int kMaxFrames = 40;
 // The report allocates, which hangs if the crash was inside malloc.
 constexpr unsigned kPatienceSeconds = 10;
 
+int reportFile = -1;
+
 template <typename... Args>
 void print(fmt::format_string<Args...> format, Args&&... arguments) {
-  os::writeAll(STDERR_FILENO, fmt::vformat(format, fmt::make_format_args(arguments...)));
+  const std::string text = fmt::vformat(format, fmt::make_format_args(arguments...));
+  os::writeAll(STDERR_FILENO, text);
+  if (reportFile >= 0) os::writeAll(reportFile, text);
 }
 
 // The name of the function at an address, from the full symbol table of a loaded file: dladdr knows only
@@ -112,17 +117,13 @@ void printVmState() {
         heap.whole.maxBytes / kKiB, heap.youngCollections.count, heap.fullCollections.count);
 }
 
-}  // namespace
+void openReportFile(const std::string& pattern) {
+  const std::string path = os::expandProcessId(pattern);
+  reportFile = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (reportFile < 0) print("jkiln: cannot write {}: {}\n", path, std::strerror(errno));
+}
 
-void reportCrash(const siginfo_t& signal) {
-  static std::atomic<pid_t> reporter = 0;
-  if (pid_t first = 0; !reporter.compare_exchange_strong(first, gettid())) {
-    if (first != gettid()) sleep(kPatienceSeconds);  // Lets the other thread finish.
-    return;
-  }
-  std::signal(SIGALRM, SIG_DFL);
-  alarm(kPatienceSeconds);
-
+void printReport(const siginfo_t& signal) {
   char threadName[16] = {};
   prctl(PR_GET_NAME, threadName);
   print("\njkiln: fatal signal SIG{} in thread \"{}\" of process {}", sigabbrev_np(signal.si_signo),
@@ -136,6 +137,27 @@ void reportCrash(const siginfo_t& signal) {
     printJavaFrames(*thread);
   }
   printVmState();
+}
+
+}  // namespace
+
+void reportCrash(const siginfo_t& signal, const CrashOptions& options) {
+  static std::atomic<pid_t> reporter = 0;
+  if (pid_t first = 0; !reporter.compare_exchange_strong(first, gettid())) {
+    while (first != gettid()) {
+      pause();  // The other thread will end the process.
+    }
+    return;
+  }
+  if (options.reports) {
+    std::signal(SIGALRM, SIG_DFL);
+    alarm(kPatienceSeconds);
+    if (!options.reportPath.empty()) openReportFile(options.reportPath);
+    printReport(signal);
+    alarm(0);
+    std::ranges::for_each(options.commands, os::runUsersCommand);
+  }
+  if (!options.dumpsCore) _exit(EXIT_FAILURE);
 }
 
 }  // namespace jkiln

@@ -4,8 +4,11 @@
 
 namespace jkiln {
 
-// Prints the signal, and the native and Java frames of the calling thread, on the standard error. For the
-// handler of a fatal signal: it does its best in a damaged process, and does nothing the second time.
-void reportCrash(const siginfo_t& signal);
+struct CrashOptions;
+
+// Prints the signal, and the native and Java frames of the calling thread, on the standard error, and does
+// what else the options ask. For the handler of a fatal signal, which must then end the process: it does its
+// best in a damaged one, and does nothing the second time.
+void reportCrash(const siginfo_t& signal, const CrashOptions& options);
 
 }  // namespace jkiln

@@ -9,6 +9,7 @@
 
 #include "runtime/execution/exceptions.h"
 #include "runtime/jdk/jni/environment.h"
+#include "runtime/support/machine.h"
 #include "runtime/support/os.h"
 #include "runtime/vm.h"
 
@@ -48,7 +49,7 @@ JKILN_EXPORT void* JVM_FindLibraryEntry(void* library, const char* name) { retur
 JKILN_EXPORT jboolean JVM_IsSupportedJNIVersion(jint version) { return isSupportedJniVersion(version); }
 JKILN_EXPORT char* JVM_NativePath(char* path) { return path; }
 JKILN_EXPORT jlong JVM_NanoTime(JNIEnv* /*env*/, jclass /*unused*/) { return os::monotonicNanos(); }
-JKILN_EXPORT jint JVM_ActiveProcessorCount() { return vmOptions().threads.processorCount; }
+JKILN_EXPORT jint JVM_ActiveProcessorCount() { return currentProcessorCount(vmOptions().threads); }
 
 JKILN_EXPORT void* JVM_RawMonitorCreate() { return new std::recursive_mutex(); }
 JKILN_EXPORT void JVM_RawMonitorDestroy(std::recursive_mutex* monitor) { delete monitor; }

@@ -23,6 +23,8 @@
 #include "runtime/support/containment.h"
 #include "runtime/support/options.h"
 #include "runtime/support/os.h"
+#include "runtime/support/warning.h"
+#include "runtime/vm.h"
 
 namespace jkiln {
 namespace {
@@ -60,7 +62,7 @@ void onFault(int signal, siginfo_t* info, void* context) {
     return (earlier.sa_flags & SA_SIGINFO) != 0 ? earlier.sa_sigaction(signal, info, context)
                                                 : earlier.sa_handler(signal);
   }
-  reportCrash(*info);
+  reportCrash(*info, vmOptions().crash);
   sigaction(signal, &earlier, nullptr);
   raise(signal);
 }
@@ -118,8 +120,7 @@ Throws<> dispatchSignals(Thread& thread) {
   while (true) {
     const int signal = takeSignal(thread);
     if (signal == SIGQUIT ? answerQuit(thread).threw() : call(thread, dispatchMethod, signal).threw()) {
-      os::writeAll(STDERR_FILENO, fmt::format("jkiln: warning: the handler of signal {} did not run: {}\n",
-                                              signal, describeThrowable(takeException(thread))));
+      warn("the handler of signal {} did not run: {}", signal, describeThrowable(takeException(thread)));
     }
   }
 }

@@ -16,6 +16,7 @@
 #include "runtime/jdk/objects.h"
 #include "runtime/jdk/releases/upcalls.h"
 #include "runtime/loading/loading.h"
+#include "runtime/support/machine.h"
 #include "runtime/support/os.h"
 #include "runtime/vm.h"
 
@@ -55,7 +56,7 @@ int64_t nanoTimeAdjustment(Thread& /*thread*/, int64_t second) {
   return (now.tv_sec - second) * kNanosPerSecond + now.tv_nsec;
 }
 
-int32_t availableProcessors(Thread& /*thread*/) { return vmOptions().threads.processorCount; }
+int32_t availableProcessors(Thread& /*thread*/) { return currentProcessorCount(vmOptions().threads); }
 
 // Options come in the platform's encoding, which libjava has set up by the time that they are asked for.
 Throws<Ref> newPlatformStrings(Thread& thread, const std::vector<const char*>& texts) {

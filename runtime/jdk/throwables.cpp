@@ -165,6 +165,7 @@ const NativeTable table(kNatives);
 }  // namespace
 
 void fillInBacktrace(Thread& thread, Handle throwable) {
+  if (!vmOptions().recordsStackTraces) return;
   const size_t limit = vmOptions().maxStackTraceDepth != 0 ? vmOptions().maxStackTraceDepth : SIZE_MAX;
   // Raw bytes, so that nothing initializes them.
   alignas(BacktraceRow) std::array<std::byte, kUsualDepth * sizeof(BacktraceRow)> usualRoom;
@@ -205,7 +206,7 @@ Throws<> reserveBacktrace(Thread& thread, Handle throwable) {
 
 void fillInReservedBacktrace(const Thread& thread, Ref throwable) {
   const Ref backtrace = getField(throwable, throwableBacktrace);
-  if (!backtrace) return;
+  if (!backtrace || !vmOptions().recordsStackTraces) return;
   const size_t depth = recordFrames(thread, throwable->klass(), roomOf(backtrace)).rows.size();
   keepMirrors(backtrace, roomOf(backtrace).first(depth));
   throwable->store<int32_t>(throwableDepth.offset(), depth);

@@ -9,6 +9,7 @@
 #include "runtime/loading/field_layout.h"
 #include "runtime/loading/loader.h"
 #include "runtime/loading/supertypes.h"
+#include "runtime/support/options.h"
 
 namespace jkiln {
 namespace {
@@ -107,7 +108,7 @@ AssembledClass assembleClass(ClassSpace& space, const ClassFile& file, Supertype
   klass->name =
       isHidden ? arena.copy(fmt::format("{}+{:#018x}", name, klass->self.address())) : arena.copy(name);
   klass->shape = shapeOf(klass);
-  klass->hasFinalizer = hasFinalizer(klass);
+  klass->hasFinalizer = loadingOptions().finalizes && hasFinalizer(klass);
   klass->isMagicAccessor = loader->kind() == LoaderKind::Reflection;
   klass->resolved = arena.allocateArray<ResolvedEntry>(file.pool.size()).data();
   klass->fields = createFields(klass, file.fields);

@@ -10,6 +10,7 @@
 #include "runtime/loading/defining.h"
 #include "runtime/loading/dictionary.h"
 #include "runtime/loading/fingerprints.h"
+#include "runtime/loading/loader.h"
 #include "runtime/support/event_log.h"
 #include "runtime/support/options.h"
 #include "runtime/threads/threads.h"
@@ -39,7 +40,7 @@ bool usesOnlyLiveClasses(const CompiledMethod* code) {
 }
 
 bool isKept(const ClassSpace* space, WeakVisitor& marks) {
-  if (!space->isCollectable() || space->keeper() == nullptr) return true;
+  if (!space->isCollectable() || space->keeper() == nullptr || !loadingOptions().unloadsClasses) return true;
   Object* keeper = *space->keeper();
   return marks.survives(keeper);
 }

@@ -16,6 +16,7 @@
 
 #include "runtime/support/options.h"
 #include "runtime/support/os.h"
+#include "runtime/support/warning.h"
 
 namespace jkiln {
 namespace {
@@ -123,8 +124,7 @@ void writeToFile(std::string_view line, bool mayWait = false) {
   if (waitingBytes != 0)
     line = lines.assign(waitingLines.data(), std::exchange(waitingBytes, 0)).append(line);
   if (os::writeAll(logFile, line)) return;
-  os::writeAll(STDERR_FILENO,
-               fmt::format("jkiln: warning: the event log ends here: {}\n", std::strerror(errno)));
+  warn("the event log ends here: {}", std::strerror(errno));
   close(logFile.exchange(-1));
 }
 

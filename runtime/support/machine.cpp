@@ -1,11 +1,16 @@
 #include "runtime/support/machine.h"
 
 #include <sched.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
+#include <climits>
 #include <cstdlib>
+#include <filesystem>
 
+#include "runtime/support/options.h"
 #include "runtime/support/os.h"
 #include "runtime/support/text.h"
 
@@ -28,30 +33,64 @@ void limitProcessors(Machine& machine, uint64_t quota, uint64_t period) {
   machine.processorCount = std::min<uint64_t>(machine.processorCount, (quota + period - 1) / period);
 }
 
-void applyLimits(Machine& machine, const std::string& mounts, const std::string& controllers,
-                 const std::string& group) {
-  std::string folder = mounts + controllers + group;
+bool names(std::string_view controllers, std::string_view controller) {
+  return std::ranges::count(split(controllers, ','), controller) != 0;
+}
+
+// Version 1 mounts a hierarchy in a folder that lists its controllers, and not always in the kernel's order.
+std::string mountOf(const std::string& mounts, const std::string& controllers) {
+  if (controllers.empty()) return mounts;
+  std::error_code error;
+  for (std::filesystem::directory_iterator entry(mounts, error), end; !error && entry != end;
+       entry.increment(error)) {
+    if (std::ranges::is_permutation(split(entry->path().filename().native(), ','), split(controllers, ',')))
+      return entry->path();
+  }
+  return mounts + controllers;
+}
+
+void applyLimits(Machine& machine, const std::string& controllers, const std::string& folder) {
   if (controllers.empty()) {
     limitMemory(machine, readLimit(folder + "/memory.max"));
     limitProcessors(machine, readLimit(folder + "/cpu.max"), readLimit(folder + "/cpu.max", 1));
   }
-  for (const std::string& controller : split(controllers, ',')) {
-    if (controller == "memory") limitMemory(machine, readLimit(folder + "/memory.limit_in_bytes"));
-    if (controller == "cpu") {
-      limitProcessors(machine, readLimit(folder + "/cpu.cfs_quota_us"),
-                      readLimit(folder + "/cpu.cfs_period_us"));
-    }
+  if (names(controllers, "memory")) limitMemory(machine, readLimit(folder + "/memory.limit_in_bytes"));
+  if (names(controllers, "cpu")) {
+    limitProcessors(machine, readLimit(folder + "/cpu.cfs_quota_us"),
+                    readLimit(folder + "/cpu.cfs_period_us"));
   }
+}
+
+unsigned processorsInAffinityMask() {
+  cpu_set_t mask;
+  return sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask) : sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+size_t softLimitOn(int resource) {
+  rlimit limit{.rlim_cur = RLIM_INFINITY};
+  getrlimit(resource, &limit);
+  return limit.rlim_cur;
+}
+
+// Some programs ask in a loop, and each answer takes several files.
+unsigned recentProcessorQuota() {
+  constexpr int64_t kShelfLifeNanos = 100 * os::kNanosPerMillisecond;
+  static constinit std::atomic<int64_t> expiresNanos = 0;
+  static constinit std::atomic<unsigned> quota = 0;
+  if (const int64_t now = os::monotonicNanos(); now >= expiresNanos) {
+    quota = Machine{.processorCount = UINT_MAX}.withinContainer().processorCount;
+    expiresNanos = now + kShelfLifeNanos;
+  }
+  return quota;
 }
 
 }  // namespace
 
 Machine Machine::host() {
-  cpu_set_t mask;
-  long processors =
-      sched_getaffinity(0, sizeof mask, &mask) == 0 ? CPU_COUNT(&mask) : sysconf(_SC_NPROCESSORS_ONLN);
   return {.memoryBytes = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
-          .processorCount = static_cast<unsigned>(processors)};
+          .processorCount = processorsInAffinityMask(),
+          .addressSpaceBytes = softLimitOn(RLIMIT_AS),
+          .dataBytes = softLimitOn(RLIMIT_DATA)};
 }
 
 Machine Machine::withinContainer(const std::string& root) const {
@@ -59,13 +98,24 @@ Machine Machine::withinContainer(const std::string& root) const {
   // Each line is ID:CONTROLLERS:GROUP; version 2 names no controllers.
   for (const std::string& line : split(os::readFile(root + "/proc/self/cgroup").value_or(""), '\n')) {
     auto [controllers, path] = splitOnce(splitOnce(line, ':').second, ':');
+    if (!controllers.empty() && !names(controllers, "memory") && !names(controllers, "cpu")) continue;
+    const std::string mount = mountOf(root + "/sys/fs/cgroup/", std::string(controllers));
     // A container may see its own group at the top of the mount, whatever its path, so the walk ends there.
     for (std::string group(path == "/" ? "" : path);; group = os::parentPath(group)) {
-      applyLimits(limited, root + "/sys/fs/cgroup/", std::string(controllers), group);
+      applyLimits(limited, std::string(controllers), mount + group);
       if (group.empty()) break;
     }
   }
   return limited;
+}
+
+unsigned currentProcessorCount(const ThreadOptions& options) {
+  switch (options.processorSource) {
+    case ProcessorSource::Option: return options.processorCount;
+    case ProcessorSource::Host: return processorsInAffinityMask();
+    case ProcessorSource::Container: return std::min(processorsInAffinityMask(), recentProcessorQuota());
+  }
+  std::unreachable();
 }
 
 }  // namespace jkiln

@@ -1,7 +1,5 @@
 #include "runtime/support/option_parser.h"
 
-#include <fnmatch.h>
-
 #include <algorithm>
 #include <cctype>
 #include <numeric>
@@ -9,6 +7,7 @@
 #include <fmt/core.h>
 
 #include "runtime/jdk/releases/release.h"
+#include "runtime/support/ignored_options.h"
 #include "runtime/support/option_table.h"
 #include "runtime/support/os.h"
 #include "runtime/support/text.h"
@@ -22,17 +21,10 @@ using detail::OptionInfo;
 constexpr size_t kMinHeapBytes = 2 * kMiB;
 constexpr std::string_view kOptionsFile = "-XX:VMOptionsFile=";
 
-bool isFlag(std::string_view option) { return option.starts_with("-XX:+") || option.starts_with("-XX:-"); }
-
-// `Name` of `-XX:+Name` or `-XX:Name=value`.
-std::string_view nameOf(std::string_view option) {
-  return splitOnce(option.substr(isFlag(option) ? 5 : 4), '=').first;
-}
-
 // The value that `argument` gives to the option with this syntax, if it is that option.
 std::optional<std::string_view> match(std::string_view syntax, std::string_view argument) {
-  if (isFlag(syntax)) {
-    if (isFlag(argument) && argument.substr(5) == syntax.substr(5)) return argument.substr(4, 1);
+  if (isFlagOption(syntax)) {
+    if (isFlagOption(argument) && argument.substr(5) == syntax.substr(5)) return argument.substr(4, 1);
     return std::nullopt;
   }
   std::string_view stem = syntax.substr(0, syntax.find_first_of("<["));
@@ -42,13 +34,6 @@ std::optional<std::string_view> match(std::string_view syntax, std::string_view 
   if (value.empty() || form.starts_with('<')) return value;
   if (form.starts_with("[:") && value.starts_with(':')) return value.substr(1);
   return std::nullopt;
-}
-
-bool isIgnored(std::string_view argument) {
-  std::string name(argument.starts_with("-XX:") ? nameOf(argument) : argument);
-  return std::ranges::any_of(detail::ignoredOptions(), [&](const char* pattern) {
-    return (pattern[0] == '-') != argument.starts_with("-XX:") && fnmatch(pattern, name.c_str(), 0) == 0;
-  });
 }
 
 size_t editDistance(std::string_view from, std::string_view to) {
@@ -67,7 +52,7 @@ size_t editDistance(std::string_view from, std::string_view to) {
 
 std::string_view nearestOption(std::string_view name) {
   auto distance = [&](const OptionInfo& option) {
-    return option.syntax.starts_with("-XX:") ? editDistance(name, nameOf(option.syntax)) : SIZE_MAX;
+    return option.syntax.starts_with("-XX:") ? editDistance(name, nameOfOption(option.syntax)) : SIZE_MAX;
   };
   return std::ranges::min(detail::optionTable(), {}, distance).syntax;
 }
@@ -104,9 +89,14 @@ size_t shareOf(size_t bytes, double percent) {
   return static_cast<size_t>(static_cast<double>(bytes) * percent / 100);
 }
 
-// A quarter of the memory, but up to half of a small machine's.
-size_t defaultMaxHeap(size_t memoryBytes) {
-  return std::max(memoryBytes / 4, std::min(memoryBytes / 2, 128 * kMiB));
+// The share for small machines applies where it gives less than this. Elsewhere the default is no less.
+constexpr size_t kSmallHeapBytes = 128 * kMiB;
+
+size_t heapShareOf(size_t memoryBytes, const OptionDraft& draft) {
+  const size_t smallShare = shareOf(memoryBytes, draft.smallMachineHeapPercent.value_or(50));
+  if (draft.smallMachineHeapPercent && smallShare < kSmallHeapBytes) return smallShare;
+  if (draft.maxHeapPercent != 0) return shareOf(memoryBytes, draft.maxHeapPercent);
+  return std::max(memoryBytes / 4, std::min(smallShare, kSmallHeapBytes));
 }
 
 class Parser {
@@ -119,6 +109,7 @@ class Parser {
         applyVariable("_JAVA_OPTIONS") && reportUnknown() && sizeForMachine()) {
       setFixedProperties();
     }
+    if (!draft_.printsWarnings) draft_.warnings.clear();
     for (const std::string& warning : draft_.warnings) {
       result_.notes.push_back("jkiln: warning: " + warning);
     }
@@ -147,7 +138,7 @@ class Parser {
   bool applyFile(const std::string& path) {
     if (inFile_)
       return fail(fmt::format("The options file '{}' is named by another, which is not allowed", path));
-    std::optional<std::string> text = os::readFile(path);
+    std::optional<std::string> text = os::readText(path);
     if (!text) return fail(fmt::format("Could not open options file '{}'", path));
     inFile_ = true;
     bool applied = applyText(*text, path);
@@ -169,7 +160,12 @@ class Parser {
       if (!draft_.problem.empty()) return fail(draft_.problem);
       return fail(fmt::format("Improperly specified VM option '{}'; expected {}", argument, option.syntax));
     }
-    if (!isIgnored(argument)) unknown_.push_back(argument);
+    const std::optional<std::string_view> missing = findIgnoredOption(argument);
+    if (!missing) {
+      unknown_.push_back(argument);
+    } else if (!missing->empty()) {
+      draft_.warnings.push_back(fmt::format("ignoring {}: jkiln does not support {}", argument, *missing));
+    }
     return true;
   }
 
@@ -181,7 +177,7 @@ class Parser {
       if (sources_.ignoreUnrecognized && (argument.starts_with("-X") || argument.starts_with('_'))) continue;
       if (!argument.starts_with("-XX:")) return fail(fmt::format("Unrecognized option: {}", argument));
       draft_.warnings.push_back(fmt::format("ignoring the unknown option {}; the nearest known is {}",
-                                            argument, nearestOption(nameOf(argument))));
+                                            argument, nearestOption(nameOfOption(argument))));
     }
     return true;
   }
@@ -191,13 +187,20 @@ class Parser {
     auto orElse = [](auto requested, auto otherwise) { return requested != 0 ? requested : otherwise; };
     unsigned processors = orElse(draft_.requestedProcessors, machine.processorCount);
     draft_.threads.processorCount = processors;
+    if (draft_.requestedProcessors == 0)
+      draft_.threads.processorSource =
+          draft_.obeyContainer ? ProcessorSource::Container : ProcessorSource::Host;
     draft_.heap.workerCount = orElse(draft_.requestedCollectorThreads, processors);
     draft_.compiler.threadCount = orElse(draft_.requestedCompilerThreads, std::clamp(processors / 2, 1U, 8U));
 
     size_t memoryBytes = orElse(draft_.assumedMemoryBytes, machine.memoryBytes);
     HeapOptions& heap = draft_.heap;
-    size_t share = orElse(shareOf(memoryBytes, draft_.maxHeapPercent), defaultMaxHeap(memoryBytes));
-    share = std::clamp(share, kMinHeapBytes, kHeapLimitBytes);
+    // A heap reserves about twice its size, and so does a code cache.
+    const size_t limitedBytes = std::min(machine.addressSpaceBytes / 4, machine.dataBytes / 2);
+    const size_t share =
+        std::clamp(std::min(heapShareOf(memoryBytes, draft_), limitedBytes), kMinHeapBytes, kHeapLimitBytes);
+    size_t& cacheBytes = draft_.compiler.codeCacheBytes;
+    cacheBytes = orElse(draft_.requestedCodeCacheBytes, std::min(cacheBytes, machine.addressSpaceBytes / 32));
     heap.maxBytes = orElse(draft_.requestedMaxHeapBytes, std::max(share, heap.initialBytes));
     heap.initialBytes =
         orElse(heap.initialBytes, std::min(shareOf(memoryBytes, draft_.initialHeapPercent), heap.maxBytes));

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "runtime/support/compile_commands.h"
+#include "runtime/support/os.h"
 #include "runtime/support/text.h"
 
 namespace jkiln::detail {
@@ -28,9 +30,11 @@ bool refuse(Draft& draft, std::string problem) {
   return false;
 }
 
-template <typename T>
+template <std::integral T>
 bool parseNumber(T& number, Text text) {
-  auto [end, error] = std::from_chars(text.begin(), text.end(), number);
+  const bool isHexadecimal = text.starts_with("0x") || text.starts_with("0X");
+  auto [end, error] = isHexadecimal ? std::from_chars(text.begin() + 2, text.end(), number, 16)
+                                    : std::from_chars(text.begin(), text.end(), number);
   return error == std::errc() && end == text.end();
 }
 
@@ -43,7 +47,14 @@ bool parseSize(size_t& bytes, Text text) {
 }
 
 bool parsePercent(double& percent, Text text) {
-  return parseNumber(percent, text) && percent >= 0 && percent <= 100;
+  auto [end, error] = std::from_chars(text.begin(), text.end(), percent);
+  return error == std::errc() && end == text.end() && percent >= 0 && percent <= 100;
+}
+
+// The older way to give a share: as its reciprocal.
+bool parseFraction(double& percent, Text text) {
+  unsigned divisor = 0;
+  return parseNumber(divisor, text) && divisor != 0 && set(percent, 100.0 / divisor);
 }
 
 bool setMaxHeap(Draft& draft, Text value) {
@@ -56,13 +67,8 @@ bool setInitialHeap(Draft& draft, Text value) {
          refuse(draft, fmt::format("Invalid initial heap size: -Xms{}", value));
 }
 
-bool setHeapFraction(Draft& draft, Text value) {
-  unsigned divisor = 0;
-  return parseNumber(divisor, value) && divisor != 0 && set(draft.maxHeapPercent, 100.0 / divisor);
-}
-
-bool addOutOfMemoryCommand(Draft& draft, Text command) {
-  draft.heap.outOfMemoryCommands.emplace_back(command);
+bool addCommand(std::vector<std::string>& commands, Text command) {
+  commands.emplace_back(command);
   return true;
 }
 
@@ -141,6 +147,12 @@ bool setVerification(Draft& draft, Text mode) {
   return (mode.empty() || mode == "all") && set(draft.loading.verify, VerifyMode::All);
 }
 
+bool setFinalization(Draft& draft, Text mode) {
+  if (mode == "enabled" || mode == "disabled") return set(draft.loading.finalizes, mode == "enabled");
+  return refuse(draft,
+                fmt::format("Invalid finalization value '{}', must be 'disabled' or 'enabled'.", mode));
+}
+
 template <bool Enabled>
 bool setAssertions(Draft& draft, Text name) {
   if (name.empty()) return set(draft.assertions.userDefault, Enabled);
@@ -158,7 +170,9 @@ bool setSystemAssertions(Draft& draft, Text /*value*/) {
 bool setVerbose(Draft& draft, Text subject) {
   if (subject.empty() || subject == "class") return set(draft.log.verboseClass, true);
   if (subject == "gc") return set(draft.log.verboseGc, true);
-  return subject == "jni" || subject == "module";
+  if (subject != "jni" && subject != "module") return false;
+  draft.warnings.push_back(fmt::format("ignoring -verbose:{}: jkiln has no such log", subject));
+  return true;
 }
 
 bool setTiers(Draft& draft, Text list) {
@@ -207,29 +221,21 @@ bool setStress(Draft& draft, Text list) {
   return !targets.empty();
 }
 
-// Takes `pkg.Class::method`, HotSpot's `pkg/Class.method`, or a class alone.
-bool addPatterns(MethodPatterns& methods, Text list) {
-  for (std::string& pattern : split(list, ',')) {
-    if (!pattern.contains("::")) {
-      if (pattern.contains('/') && pattern.contains('.')) {
-        pattern.replace(pattern.rfind('.'), 1, "::");
-      } else if (!pattern.ends_with('*')) {
-        pattern += "::*";
-      }
-    }
-    std::ranges::replace(pattern, '/', '.');
-    methods.patterns.push_back(std::move(pattern));
-  }
-  return !list.empty();
+bool addCompileCommand(Draft& draft, Text command) {
+  if (!applyCompileCommand(draft.compiler, command))
+    draft.warnings.push_back(fmt::format("ignoring the compile command '{}'", command));
+  return true;
 }
 
-// HotSpot's other commands are hints to its own compilers.
-bool addCompileCommand(Draft& draft, Text value) {
-  auto [command, target] = splitOnce(value, ',');
-  std::string pattern(target);
-  if (size_t comma = pattern.find(','); comma != std::string::npos) pattern.replace(comma, 1, "::");
-  if (command == "exclude") return addPatterns(draft.compiler.excluded, pattern);
-  if (command == "compileonly") return addPatterns(draft.compiler.only, pattern);
+bool addCompileCommandFile(Draft& draft, Text path) {
+  const std::optional<std::string> text = os::readText(std::string(path));
+  if (!text) {
+    draft.warnings.push_back(fmt::format("cannot read the compile commands in {}", path));
+    return true;
+  }
+  for (const std::string& line : split(*text, '\n')) {
+    addCompileCommand(draft, splitOnce(splitOnce(line, '\r').first, '#').first);
+  }
   return true;
 }
 
@@ -237,12 +243,6 @@ bool refuseAgent(Draft& draft, Text agent) {
   return refuse(draft,
                 fmt::format("Cannot load the agent '{}': jkiln does not support agents or debuggers (JVMTI)",
                             splitOnce(agent, '=').first));
-}
-
-bool ignoreRecording(Draft& draft, Text /*settings*/) {
-  draft.warnings.emplace_back(
-      "ignoring -XX:StartFlightRecording: jkiln does not implement the Flight Recorder");
-  return true;
 }
 
 bool refuseBootPath(Draft& draft, Text /*value*/) {
@@ -264,9 +264,22 @@ constexpr OptionInfo kOptions[] = {
      [](Draft& d, Text v) { return parseSize(d.assumedMemoryBytes, v); }},
     {"-XX:MaxRAMPercentage=<n>", "The largest heap, as a share of the memory",
      [](Draft& d, Text v) { return parsePercent(d.maxHeapPercent, v); }},
+    {"-XX:MinRAMPercentage=<n>", "The same, where that share is under 128 MiB; 50 by default",
+     [](Draft& d, Text v) { return parsePercent(d.smallMachineHeapPercent.emplace(), v); }},
     {"-XX:InitialRAMPercentage=<n>", "The initial heap, as a share of the memory",
      [](Draft& d, Text v) { return parsePercent(d.initialHeapPercent, v); }},
     {"-XX:MaxDirectMemorySize=<size>", "The limit for direct buffers", setDirectMemory},
+    {"-XX:MaxMetaspaceSize=<size>", "The limit for the metadata of classes",
+     [](Draft& d, Text v) { return parseSize(d.loading.maxMetadataBytes, v); }},
+    {"-XX:+AlwaysPreTouch", "Make the heap resident as it grows, ahead of its use",
+     [](Draft& d, Text v) { return set(d.heap.touchesPages, v == "+"); }},
+    {"-XX:SoftRefLRUPolicyMSPerMB=<n>",
+     "The milliseconds that an unused soft reference lasts, for each free MiB",
+     [](Draft& d, Text v) { return parseNumber(d.heap.softMillisPerFreeMiB, v); }},
+    {"-XX:-ClassUnloading", "Keep every class that has been loaded",
+     [](Draft& d, Text v) { return set(d.loading.unloadsClasses, v == "+"); }},
+    {"-Xnoclassgc", "", [](Draft& d, Text) { return set(d.loading.unloadsClasses, false); }},
+    {"--finalization=<enabled|disabled>", "Whether finalizers run", setFinalization},
     {"-XX:ActiveProcessorCount=<n>", "The processors that the machine is taken to have",
      [](Draft& d, Text v) { return v == "-1" || parseNumber(d.requestedProcessors, v); }},
     {"-XX:-UseContainerSupport", "Ignore the memory and CPU limits of control groups",
@@ -280,8 +293,20 @@ constexpr OptionInfo kOptions[] = {
     {"-XX:+CrashOnOutOfMemoryError", "Abort with a crash report when the heap is exhausted",
      [](Draft& d, Text v) { return set(d.heap.crashOnOutOfMemory, v == "+"); }},
     {"-XX:OnOutOfMemoryError=<command>", "Run a shell command then; %p is the process id",
-     addOutOfMemoryCommand},
-    {"-XX:MaxRAMFraction=<n>", "", setHeapFraction},
+     [](Draft& d, Text v) { return addCommand(d.heap.outOfMemoryCommands, v); }},
+    {"-XX:OnError=<command>", "Run a shell command after a crash; %p is the process id",
+     [](Draft& d, Text v) { return addCommand(d.crash.commands, v); }},
+    {"-XX:ErrorFile=<file>", "Also write the crash report there; %p is the process id",
+     [](Draft& d, Text v) { return set(d.crash.reportPath, std::string(v)); }},
+    {"-XX:+SuppressFatalErrorMessage", "After a crash, report nothing and run no command",
+     [](Draft& d, Text v) { return set(d.crash.reports, v == "-"); }},
+    {"-XX:-CreateCoredumpOnCrash", "After a crash, exit with status 1",
+     [](Draft& d, Text v) { return set(d.crash.dumpsCore, v == "+"); }},
+    {"-XX:MaxRAMFraction=<n>", "", [](Draft& d, Text v) { return parseFraction(d.maxHeapPercent, v); }},
+    {"-XX:MinRAMFraction=<n>", "",
+     [](Draft& d, Text v) { return parseFraction(d.smallMachineHeapPercent.emplace(), v); }},
+    {"-XX:InitialRAMFraction=<n>", "",
+     [](Draft& d, Text v) { return parseFraction(d.initialHeapPercent, v); }},
     {"-XX:AutoBoxCacheMax=<n>", "The largest Integer that boxing takes from a cache",
      [](Draft& d, Text v) { return setProperty(d, "java.lang.Integer.IntegerCache.high", v); }},
 
@@ -299,7 +324,7 @@ constexpr OptionInfo kOptions[] = {
      [](Draft& d, Text v) { return set(d.compiler.policy, std::string(v)); }},
     {"-XX:ReservedCodeCacheSize=<size>", "The memory for compiled code",
      [](Draft& d, Text v) {
-       return parseSize(d.compiler.codeCacheBytes, v) && d.compiler.codeCacheBytes != 0;
+       return parseSize(d.requestedCodeCacheBytes, v) && d.requestedCodeCacheBytes != 0;
      }},
     {"-XX:CodeStore=<file|off>", "Where compiled code is kept between runs", setCodeStore},
     {"-XX:CodeStoreSize=<size>", "The size at which the store drops what was least recently used",
@@ -313,11 +338,12 @@ constexpr OptionInfo kOptions[] = {
     {"-XX:CompileMemoryLimit=<size>", "The memory at which a compilation is given up",
      [](Draft& d, Text v) { return parseSize(d.compiler.compileMemoryLimitBytes, v); }},
     {"-XX:CompileOnly=<pattern>,...", "Compile only these methods, such as java.util.*::get*",
-     [](Draft& d, Text v) { return addPatterns(d.compiler.only, v); }},
-    {"-XX:CompileExclude=<pattern>,...", "Never compile these methods",
-     [](Draft& d, Text v) { return addPatterns(d.compiler.excluded, v); }},
-    {"-XX:CompileCommand=<command>,<pattern>",
-     "HotSpot's exclude and compileonly; other commands are ignored", addCompileCommand},
+     [](Draft& d, Text v) { return addMethodPatterns(d.compiler.only, v); }},
+    {"-XX:CompileExclude=<pattern>,...", "Never compile or inline these methods",
+     [](Draft& d, Text v) { return addMethodPatterns(d.compiler.excluded, v); }},
+    {"-XX:CompileCommand=<command>,<pattern>", "HotSpot's exclude, compileonly, dontinline and inline",
+     addCompileCommand},
+    {"-XX:CompileCommandFile=<file>", "The same, a line for each", addCompileCommandFile},
 
     {"-XX:EventLog=<file>", "Write events as JSON Lines; %p is the process id",
      [](Draft& d, Text v) { return set(d.log.eventLogPath, std::string(v)); }},
@@ -326,7 +352,7 @@ constexpr OptionInfo kOptions[] = {
     {"-verbose[:<class|gc>]", "Print each class loaded, or each collection", setVerbose},
     {"-XX:+PrintGC", "", [](Draft& d, Text v) { return set(d.log.verboseGc, v == "+"); }},
     {"-XX:PrintIR=<pattern>,...", "Print the compiler's IR for these methods",
-     [](Draft& d, Text v) { return addPatterns(d.compiler.printIr, v); }},
+     [](Draft& d, Text v) { return addMethodPatterns(d.compiler.printIr, v); }},
     {"-XX:+PerfMap", "Name compiled code for Linux's perf, in /tmp/perf-<pid>.map",
      [](Draft& d, Text v) { return set(d.compiler.perfMap, v == "+"); }},
     {"-XX:+PrintPasses", "With PrintIR, print the IR after each pass too",
@@ -339,6 +365,8 @@ constexpr OptionInfo kOptions[] = {
      setStress},
     {"-XX:-ShowCodeDetailsInExceptionMessages", "Give no message to a NullPointerException",
      [](Draft& d, Text v) { return set(d.helpfulNullPointerMessages, v == "+"); }},
+    {"-XX:-StackTraceInThrowable", "Give no stack trace to an exception",
+     [](Draft& d, Text v) { return set(d.recordsStackTraces, v == "+"); }},
     {"-XX:MaxJavaStackTraceDepth=<n>", "The most frames in a stack trace; 0 is all",
      [](Draft& d, Text v) { return parseNumber(d.maxStackTraceDepth, v); }},
 
@@ -354,6 +382,9 @@ constexpr OptionInfo kOptions[] = {
      setVerification},
     {"-XX:-BytecodeVerificationRemote", "",
      [](Draft& d, Text v) { return setVerification(d, v == "+" ? "remote" : "none"); }},
+    {"-XX:+BytecodeVerificationLocal", "",
+     [](Draft& d, Text v) { return v == "-" || setVerification(d, "all"); }},
+    {"-Xfuture", "", setVerification},
     {"--enable-preview", "Allow class files that use preview features",
      [](Draft& d, Text) { return set(d.loading.enablePreview, true); }},
     {"-Xbootclasspath/a:<path>", "Append to the boot class path", appendBootPath},
@@ -364,6 +395,12 @@ constexpr OptionInfo kOptions[] = {
      [](Draft& d, Text v) { return set(d.allowsAttaching, v == "-"); }},
     {"-XX:+PrintFlagsFinal", "Print the main settings, under HotSpot's names",
      [](Draft& d, Text v) { return set(d.printsFlags, v == "+"); }},
+    {"-XX:+PrintCommandLineFlags", "Print those that an option or the machine has decided",
+     [](Draft& d, Text v) { return set(d.printsGivenFlags, v == "+"); }},
+    {"-XX:-PrintWarnings", "Print none of the VM's warnings",
+     [](Draft& d, Text v) { return set(d.printsWarnings, v == "+"); }},
+    {"-XX:-MaxFDLimit", "Do not raise the limit on open files",
+     [](Draft& d, Text v) { return set(d.raisesOpenFileLimit, v == "+"); }},
     {"-XX:+IgnoreUnrecognizedVMOptions", "Say nothing of unknown options",
      [](Draft& d, Text v) { return set(d.warnOfUnknown, v == "-"); }},
 
@@ -393,47 +430,12 @@ constexpr OptionInfo kOptions[] = {
     {"-agentlib:<name>", "", refuseAgent},
     {"-agentpath:<path>", "", refuseAgent},
     {"-Xrun<name>", "", refuseAgent},
-    {"-XX:StartFlightRecording<settings>", "", ignoreRecording},
     {"-Xbootclasspath:<path>", "", refuseBootPath},
     {"-Xbootclasspath/p:<path>", "", refuseBootPath},
 };
 
-// clang-format off
-constexpr const char* kIgnored[] = {
-    "-Xlog", "-Xlog:*", "-Xloggc:*", "-Xshare:*", "-Xdebug", "-Xnoagent", "-Xnoclassgc", "-Xcheck:jni", "-Xfuture",
-    "-Xmaxf*", "-Xminf*", "--illegal-access=*",
-    // Collectors
-    "Use*GC", "G1*", "Z[A-Z]*", "Shenandoah*", "CMS*", "GC*", "*GCThreads", "MaxGCPauseMillis", "NewRatio", "NewSize",
-    "MaxNewSize", "OldSize", "MinHeapSize", "SoftMaxHeapSize", "*SurvivorRatio", "*TenuringThreshold", "*HeapFreeRatio",
-    "InitiatingHeapOccupancyPercent", "AdaptiveSizePolicyWeight", "UseAdaptiveSizePolicy", "ParallelRefProcEnabled",
-    "ExplicitGCInvokes*", "ScavengeBeforeFullGC", "UseGCOverheadLimit", "SoftRefLRUPolicyMSPerMB", "*TLAB*",
-    "UseStringDeduplication", "MinRAMPercentage", "*RAMFraction", "ClassUnloading", "UseCondCardMark",
-    "PretenureSizeThreshold", "ParGC*", "MaxGCMinorPauseMillis",
-    // Memory
-    "AlwaysPreTouch", "UseCompressed*", "CompressedClassSpaceSize", "*MetaspaceSize", "*PermSize", "*LargePage*",
-    "UseTransparentHugePages", "UseNUMA", "StringTableSize", "NativeMemoryTracking", "TrimNativeHeapInterval",
-    "CompactStrings", "*Contended", "*ActAsServerClassMachine", "UseContainerCpuShares",
-    // Compilers
-    "Tier[0-9]*", "TieredCompilation", "TieredStopAtLevel", "CompileThreshold*", "*InlineSize", "MaxInlineLevel",
-    "InlineSmallCode", "InitialCodeCacheSize", "UseCodeCacheFlushing", "SegmentedCodeCache", "DoEscapeAnalysis",
-    "OptimizeStringConcat", "DontCompileHugeMethods", "UseAVX", "UseSSE", "UseCountedLoopSafepoints",
-    "OmitStackTraceInFastThrow", "PreserveFramePointer", "DebugNonSafepoints", "*BiasedLocking*",
-    "Eliminate*", "UseSuperWord", "MaxTrivialSize", "MaxNodeLimit", "TypeProfile*", "CompilationMode", "*CodeHeapSize",
-    "LoopStripMining*", "GuaranteedSafepointInterval", "BytecodeVerificationLocal",
-    // Class data sharing
-    "SharedArchiveFile", "ArchiveClassesAtExit", "AutoCreateSharedArchive", "UseSharedSpaces", "AOT*",
-    // Diagnostics
-    "Unlock*VMOptions", "HeapDump*", "ErrorFile", "OnError", "FlightRecorder*", "SuppressFatalErrorMessage",
-    "CreateCoredumpOnCrash", "PrintGC?*", "PrintTenuringDistribution", "PrintCommandLineFlags", "PrintWarnings",
-    "*GCLogFile*", "UsePerfData", "PerfDisableSharedMem", "EnableDynamicAgentLoading",
-    "DisplayVMOutput*", "*ThreadPriorit*", "MaxFDLimit",
-};
-// clang-format on
-
 }  // namespace
 
 std::span<const OptionInfo> optionTable() { return kOptions; }
-
-std::span<const char* const> ignoredOptions() { return kIgnored; }
 
 }  // namespace jkiln::detail

@@ -16,7 +16,9 @@ namespace jkiln::detail {
 struct OptionDraft : Options {
   size_t requestedMaxHeapBytes = 0;
   size_t assumedMemoryBytes = 0;
+  size_t requestedCodeCacheBytes = 0;
   double maxHeapPercent = 0;
+  std::optional<double> smallMachineHeapPercent;
   double initialHeapPercent = 0;
   unsigned requestedProcessors = 0;
   unsigned requestedCollectorThreads = 0;
@@ -37,8 +39,5 @@ struct OptionInfo {
 };
 
 std::span<const OptionInfo> optionTable();
-
-// Patterns of HotSpot's options that tune what this VM does not have. `-XX` options appear as bare names.
-std::span<const char* const> ignoredOptions();
 
 }  // namespace jkiln::detail

@@ -32,6 +32,8 @@ struct HeapOptions {
   size_t initialBytes = 0;       // -Xms; 0 leaves the choice to the heap.
   size_t youngBytes = 0;         // -Xmn; 0 leaves the choice to the heap.
   unsigned workerCount = 1;      // The most threads that a collection may use.
+  uint32_t softMillisPerFreeMiB = 1000;  // How long an unused soft reference lasts.
+  bool touchesPages = false;  // Memory is made resident when a space grows, and not when objects reach it.
   bool explicitCollections = true;  // Whether System.gc() collects.
   bool exitOnOutOfMemory = false;
   bool crashOnOutOfMemory = false;
@@ -39,10 +41,13 @@ struct HeapOptions {
   StressOptions stress;
 };
 
+enum class ProcessorSource : uint8_t { Option, Host, Container };
+
 struct ThreadOptions {
   size_t stackBytes = 1 * kMiB;
-  unsigned processorCount = 1;  // Within the affinity mask and the container's quota.
-  bool handleSignals = true;    // False under -Xrs, which leaves SIGINT, SIGTERM, SIGHUP and SIGQUIT alone.
+  unsigned processorCount = 1;  // At the start: within the affinity mask and the container's quota.
+  ProcessorSource processorSource = ProcessorSource::Option;
+  bool handleSignals = true;  // False under -Xrs, which leaves SIGINT, SIGTERM, SIGHUP and SIGQUIT alone.
 };
 
 // Methods chosen by patterns such as `java.lang.String::index*`, where `*` matches any text.
@@ -78,6 +83,8 @@ struct CompilerOptions {
   StressOptions stressEvict;
   MethodPatterns excluded;  // Never compiled or inlined.
   MethodPatterns only;      // If not empty, no other method is compiled.
+  MethodPatterns neverInlined;
+  MethodPatterns alwaysInlined;
   MethodPatterns printIr;
   bool perfMap = false;
   bool printsPasses = false;  // With printIr: also after each pass.
@@ -95,6 +102,9 @@ struct PatchedModule {
 struct LoadingOptions {
   VerifyMode verify = VerifyMode::NonBoot;
   bool enablePreview = false;
+  bool finalizes = true;
+  bool unloadsClasses = true;
+  size_t maxMetadataBytes = SIZE_MAX;
   std::vector<std::string> bootClassPathAppend;
   std::vector<PatchedModule> patchedModules;
 };
@@ -122,6 +132,14 @@ struct LogOptions {
   bool verboseGc = false;
 };
 
+// What follows a fatal signal. In the command and the path, `%p` stands for the process id.
+struct CrashOptions {
+  bool reports = true;
+  bool dumpsCore = true;
+  std::string reportPath;  // For a copy of the report. Empty for none.
+  std::vector<std::string> commands;
+};
+
 struct Property {
   std::string name;
   std::string value;
@@ -134,8 +152,13 @@ struct Options {
   LoadingOptions loading;
   AssertionOptions assertions;
   LogOptions log;
+  CrashOptions crash;
   bool allowsAttaching = true;
   bool printsFlags = false;
+  bool printsGivenFlags = false;
+  bool printsWarnings = true;
+  bool raisesOpenFileLimit = true;
+  bool recordsStackTraces = true;
   bool helpfulNullPointerMessages = true;
   unsigned maxStackTraceDepth = 1024;  // 0 is no limit.
 

@@ -61,6 +61,13 @@ std::optional<std::string> readFile(const std::string& path) {
   return text;
 }
 
+std::optional<std::string> readText(const std::string& path) {
+  constexpr std::string_view kByteOrderMark = "\xef\xbb\xbf";
+  std::optional<std::string> text = readFile(path);
+  if (text && text->starts_with(kByteOrderMark)) text->erase(0, kByteOrderMark.size());
+  return text;
+}
+
 std::optional<std::string> realPath(const std::string& path) {
   char resolved[PATH_MAX];
   if (realpath(path.c_str(), resolved) == nullptr) return std::nullopt;
@@ -90,6 +97,13 @@ std::string expandProcessId(std::string text) {
     text.replace(at, 2, std::to_string(getpid()));
   }
   return text;
+}
+
+void runUsersCommand(const std::string& pattern) {
+  const std::string command = expandProcessId(pattern);
+  writeAll(STDOUT_FILENO, "# Executing " + command + "\n");
+  // NOLINTNEXTLINE(bugprone-command-processor): the user wrote it for the shell.
+  if (std::system(command.c_str()) < 0) writeAll(STDOUT_FILENO, "# The shell could not be started\n");
 }
 
 }  // namespace jkiln::os

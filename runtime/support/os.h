@@ -23,6 +23,8 @@ bool writeAll(int file, std::string_view text);
 bool reserveAt(uintptr_t address, size_t bytes);
 
 std::optional<std::string> readFile(const std::string& path);
+// The same, less the byte order mark with which some editors begin UTF-8.
+std::optional<std::string> readText(const std::string& path);
 
 // The absolute path with no symbolic link in it, if the file exists.
 std::optional<std::string> realPath(const std::string& path);
@@ -35,5 +37,7 @@ std::optional<std::string> cacheFolder();
 
 // The text with the process id in place of each `%p`.
 std::string expandProcessId(std::string text);
+// Runs a user's command in the shell, with `%p` expanded, and says so on the standard output.
+void runUsersCommand(const std::string& pattern);
 
 }  // namespace jkiln::os

@@ -16,12 +16,9 @@ void runOutOfMemoryActions(const HeapOptions& options, std::string_view message)
   constexpr int kExitStatus = 3;
   static constinit std::atomic<bool> hasRun = false;
   if (hasRun.exchange(true)) return;
-  for (const std::string& pattern : options.outOfMemoryCommands) {
-    const std::string command = os::expandProcessId(pattern);
-    os::writeAll(STDOUT_FILENO,
-                 fmt::format("# java.lang.OutOfMemoryError: {}\n# Executing {}\n", message, command));
-    // NOLINTNEXTLINE(bugprone-command-processor): the user wrote it for the shell.
-    if (std::system(command.c_str()) < 0) os::writeAll(STDOUT_FILENO, "# The shell could not be started\n");
+  for (const std::string& command : options.outOfMemoryCommands) {
+    os::writeAll(STDOUT_FILENO, fmt::format("# java.lang.OutOfMemoryError: {}\n", message));
+    os::runUsersCommand(command);
   }
   if (!options.exitOnOutOfMemory && !options.crashOnOutOfMemory) return;
   os::writeAll(STDOUT_FILENO, fmt::format("{} due to java.lang.OutOfMemoryError: {}\n",

@@ -59,13 +59,69 @@ TEST(Options, BadValuesAreNamed) {
 }
 
 TEST(Options, TuningIsSilentAndAMisspellingGetsTheNearestName) {
-  ParsedOptions tuned = parse({"-XX:+UseG1GC", "-XX:TieredStopAtLevel=1", "-Xshare:off", "-Xlog:gc*"});
+  ParsedOptions tuned =
+      parse({"-XX:+UseG1GC", "-XX:TieredStopAtLevel=1", "-Xshare:off", "-XX:+UseCompactObjectHeaders",
+             "-Xlog:disable", "-XX:-HeapDumpOnOutOfMemoryError", "-XX:NativeMemoryTracking=off"});
   EXPECT_EQ(tuned.error, "");
   EXPECT_THAT(tuned.notes, IsEmpty());
   EXPECT_EQ(tuned.options.compiler.mode, ExecutionMode::Mixed);
   EXPECT_THAT(parse({"-XX:+PrintCompilaton"}).notes,
               ElementsAre(HasSubstr("known is -XX:+PrintCompilation")));
   EXPECT_THAT(parse({"-XX:+Odd", "-XX:+IgnoreUnrecognizedVMOptions"}).notes, IsEmpty());
+}
+
+TEST(Options, AnOptionWhoseEffectWouldBeMissedGetsAWarning) {
+  for (const char* option :
+       {"-Xlog:gc*", "-Xloggc:log", "-XX:+PrintGCDetails", "-XX:+HeapDumpOnOutOfMemoryError", "-Xcheck:jni",
+        "-verbose:jni", "-XX:ArchiveClassesAtExit=a.jsa"}) {
+    const ParsedOptions parsed = parse({option});
+    EXPECT_EQ(parsed.error, "");
+    EXPECT_THAT(parsed.notes, ElementsAre(HasSubstr(std::string("ignoring ") + option)));
+    EXPECT_THAT(parse({option, "-XX:-PrintWarnings"}).notes, IsEmpty());
+  }
+}
+
+TEST(Options, NumbersMayBeHexadecimal) {
+  EXPECT_EQ(parse({"-Xmx0x10000000"}).options.heap.maxBytes, 256 * kMiB);
+  EXPECT_EQ(parse({"-XX:MaxMetaspaceSize=0X2Fm"}).options.loading.maxMetadataBytes, 47 * kMiB);
+  EXPECT_EQ(parse({"-Xmx0x"}).error, "Invalid maximum heap size: -Xmx0x");
+}
+
+TEST(Options, ASmallMachineHasAShareOfItsOwn) {
+  EXPECT_EQ(parse({"-XX:MaxRAM=100m"}).options.heap.maxBytes, 50 * kMiB);
+  EXPECT_EQ(parse({"-XX:MaxRAM=100m", "-XX:MinRAMPercentage=80"}).options.heap.maxBytes, 80 * kMiB);
+  EXPECT_EQ(parse({"-XX:MaxRAM=100m", "-XX:MinRAMFraction=10"}).options.heap.maxBytes, 10 * kMiB);
+  EXPECT_EQ(parse({"-XX:MinRAMPercentage=80"}).options.heap.maxBytes, 1 * kGiB);
+}
+
+TEST(Options, DefaultSizesFitTheLimitsOfTheProcess) {
+  OptionSources sources = sourcesOf({});
+  sources.container.dataBytes = 1 * kGiB;
+  EXPECT_EQ(parseOptions(sources).options.heap.maxBytes, 512 * kMiB);
+  sources.container.addressSpaceBytes = 1 * kGiB;
+  EXPECT_EQ(parseOptions(sources).options.heap.maxBytes, 256 * kMiB);
+  EXPECT_EQ(parseOptions(sources).options.compiler.codeCacheBytes, 32 * kMiB);
+}
+
+TEST(Options, CompileCommandsTakeEachOfHotSpotsSpellings) {
+  for (const char* command : {"dontinline,a/B.run", "DontInline,a.B::run", "dontinline a/B run (I)V",
+                              "dontinline,a.B::run(I)V,true", "dontinline,*.run"}) {
+    const ParsedOptions parsed = parse({std::string("-XX:CompileCommand=") + command});
+    EXPECT_THAT(parsed.notes, IsEmpty()) << command;
+    EXPECT_TRUE(parsed.options.compiler.neverInlined.matches("a/B", "run")) << command;
+    EXPECT_FALSE(parsed.options.compiler.neverInlined.matches("a/B", "walk")) << command;
+  }
+  EXPECT_THAT(parse({"-XX:CompileCommand=print,a/B.run"}).notes, ElementsAre(HasSubstr("'print,a/B.run'")));
+}
+
+TEST(Options, AFileOfCompileCommandsMayComeFromAnyEditor) {
+  const std::string path = testing::TempDir() + "commands-" + std::to_string(getpid());
+  std::ofstream(path) << "\xef\xbb\xbfinline,B.run\r\n# A comment\r\n\r\nquiet\r\nexclude B walk";
+  const ParsedOptions parsed = parse({"-XX:CompileCommandFile=" + path});
+  std::filesystem::remove(path);
+  EXPECT_THAT(parsed.notes, IsEmpty());
+  EXPECT_TRUE(parsed.options.compiler.alwaysInlined.matches("B", "run"));
+  EXPECT_TRUE(parsed.options.compiler.excluded.matches("B", "walk"));
 }
 
 TEST(Options, SomeOfHotSpotsFlagsChangeWhatAProgramSees) {
@@ -133,6 +189,13 @@ TEST(Machine, TakesTheTightestLimitOfNestedVersion2Groups) {
                                {"sys/fs/cgroup/pod/app/cpu.max", "250000 100000\n"}});
   EXPECT_EQ(machine.memoryBytes, 1 * kGiB);
   EXPECT_EQ(machine.processorCount, 3U);
+}
+
+TEST(Machine, FindsVersion1ControllersInAnyOrder) {
+  Machine machine = limitedBy({{"proc/self/cgroup", "3:cpuacct,cpu:/\n"},
+                               {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_quota_us", "200000\n"},
+                               {"sys/fs/cgroup/cpu,cpuacct/cpu.cfs_period_us", "100000\n"}});
+  EXPECT_EQ(machine.processorCount, 2U);
 }
 
 TEST(Machine, FindsVersion1LimitsAtTheTopOfTheMount) {

@@ -17,6 +17,7 @@
 #include "runtime/support/event_log.h"
 #include "runtime/support/option_parser.h"
 #include "runtime/support/os.h"
+#include "runtime/support/warning.h"
 #include "runtime/vm.h"
 
 namespace jkiln {
@@ -103,6 +104,7 @@ std::string configure(const JavaVMInitArgs& arguments) {
     printLine(note);
   }
   options = std::move(parsed.options);
+  setWarningsPrinted(options.printsWarnings);
   return parsed.error.empty() ? openEventLog(options.log) : parsed.error;
 }
 
@@ -129,7 +131,7 @@ JKILN_EXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* untypedArgumen
   if (const std::string error = configure(arguments); !error.empty()) return refuse(error);
   const auto compiler = jit::createCompiler(options);
   if (!compiler) return refuse(compiler.error());
-  raiseOpenFileLimit();
+  if (options.raisesOpenFileLimit) raiseOpenFileLimit();
   return createVm(options, {.interpreter = createInterpreter(), .compiler = *compiler}, vm,
                   reinterpret_cast<JNIEnv**>(env));
 }

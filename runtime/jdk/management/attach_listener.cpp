@@ -20,6 +20,7 @@
 #include "runtime/jdk/management/diagnostic_commands.h"
 #include "runtime/jdk/throwables.h"
 #include "runtime/support/os.h"
+#include "runtime/support/warning.h"
 #include "runtime/vm.h"
 
 namespace jkiln {
@@ -145,8 +146,7 @@ Throws<> serve(Thread& thread) {
 Throws<> startListening(Thread& thread) {
   const int listener = openSocket();
   if (listener < 0) {
-    os::writeAll(STDERR_FILENO, fmt::format("jkiln: warning: tools cannot attach, for want of {}: {}\n",
-                                            socketPath(), std::strerror(errno)));
+    warn("tools cannot attach, for want of {}: {}", socketPath(), std::strerror(errno));
     return {};
   }
   listeningSocket = listener;

@@ -56,6 +56,11 @@ std::vector<Flag> allFlags() {
       number("InitialHeapSize", heap.initialBytes, "-Xms"),
       number("ThreadStackSize", options.threads.stackBytes / kKiB, "-Xss"),
       number("MaxDirectMemorySize", directBytes),
+      number("MaxMetaspaceSize", options.loading.maxMetadataBytes),
+      number("SoftRefLRUPolicyMSPerMB", options.heap.softMillisPerFreeMiB),
+      flag("AlwaysPreTouch", options.heap.touchesPages),
+      flag("ClassUnloading", options.loading.unloadsClasses),
+      flag("StackTraceInThrowable", options.recordsStackTraces),
       number("ReservedCodeCacheSize", options.compiler.codeCacheBytes),
       number("ParallelGCThreads", options.heap.workerCount),
       number("CICompilerCount", options.compiler.threadCount),
@@ -108,11 +113,22 @@ const NativeTable table(kNatives);
 
 }  // namespace
 
+std::string describeGivenFlags() {
+  const Options& options = vmOptions();
+  std::string text = fmt::format("-XX:InitialHeapSize={} -XX:MaxHeapSize={}", options.heap.initialBytes,
+                                 options.heap.maxBytes);
+  for (const std::string& argument : options.arguments) {
+    if (argument.starts_with("-XX:")) text += " " + argument;
+  }
+  return text + "\n";
+}
+
 std::string describeFlags() {
   std::string text = "[Global flags]\n";
   for (const Flag& flag : allFlags()) {
     const bool isBoolean = flag.type == classfile::Type::Boolean;
-    const std::string value = isBoolean ? fmt::format("{}", flag.value != 0) : std::to_string(flag.value);
+    const std::string value =
+        isBoolean ? fmt::format("{}", flag.value != 0) : std::to_string(static_cast<size_t>(flag.value));
     text += fmt::format("{:>9} {:<40} = {:<20} {{product}} {{{}}}\n", isBoolean ? "bool" : "size_t",
                         flag.name, value, isGivenAsOption(flag) ? "command line" : "default");
   }

@@ -35,6 +35,8 @@ int32_t classFileVersion(Thread& /*thread*/, Class* self) {
 
 bool isPreviewEnabled(Thread& /*thread*/) { return vmOptions().loading.enablePreview; }
 
+bool isFinalizationEnabled(Thread& /*thread*/) { return vmOptions().loading.finalizes; }
+
 bool isContainerized(Thread& /*thread*/) {
   const Machine host = Machine::host();
   const Machine limited = host.withinContainer();
@@ -56,7 +58,7 @@ constexpr std::array kNatives = {
     native<isPreviewEnabled>("jdk/internal/misc/PreviewFeatures", "isPreviewEnabled"),
     native<isContainerized>("jdk/internal/platform/CgroupMetrics", "isContainerized0"),
     native<cpuFeatures>("jdk/internal/vm/vector/VectorSupport", "getCPUFeatures"),
-    native<constant<true>>(kFinalizer, "isFinalizationEnabled"),
+    native<isFinalizationEnabled>(kFinalizer, "isFinalizationEnabled"),
     // It only feeds the Flight Recorder.
     native<doNothing>(kFinalizer, "reportComplete"),
     // No flag is set: there is no archive of shared classes.
