@@ -21,6 +21,7 @@ class TreeHeap final : public RootSet {
     static constexpr ReferenceRun kChildren{.offset = kLeft, .count = 2};
     node_->instanceBytes = kNodeBytes;
     node_->references = {&kChildren, 1};
+    JKILN_CHECK(spaces_->commit(256 * kMiB, 32 * kMiB));
     spaces_->eden.setCapacity(32 * kMiB);
   }
   ~TreeHeap() { cardTableBias = earlierBias_; }

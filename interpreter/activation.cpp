@@ -6,6 +6,7 @@
 #include "runtime/execution/compiled_method.h"
 #include "runtime/execution/exceptions.h"
 #include "runtime/execution/native_frames.h"
+#include "runtime/execution/stack_limits.h"
 #include "runtime/execution/stubs.h"
 #include "runtime/execution/tiers.h"
 #include "runtime/jdk/natives.h"
@@ -40,7 +41,7 @@ Cell* cellsOf(Method* method) {
   if (cells != nullptr) return cells;
   profile.maxLocals = std::max(method->code->maxLocals, method->argumentSlots);
   profile.maxStack = method->code->maxStack;
-  profile.isSynchronized = method->isSynchronized();
+  profile.entersSlowly = method->isSynchronized() || frameSlotsOf(*method) > kUsualFrameSlots;
   Cell* fresh = arenaOf(method->holder).allocateArray<Cell>(method->code->size()).data();
   return profile.cells.compare_exchange_strong(cells, fresh) ? fresh : cells;
 }
@@ -52,10 +53,7 @@ Frame* pushBytecodeFrame(Thread& thread, Method* method, Slot* locals, Caller ca
 
 // The callee's frame is already there to hold its arguments.
 Throws<> checkStacks(Thread& thread, const Frame* frame) {
-  if (reinterpret_cast<const Slot*>(frame) > thread.valueStackLimit ||
-      reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) < thread.nativeStackLimit) {
-    return throwStackOverflow(thread);
-  }
+  TRY(checkStackLimits(thread, __builtin_frame_address(0), reinterpret_cast<const Slot*>(frame)));
   return thread.needsAttention() ? thread.attend() : Throws<>();
 }
 
@@ -98,13 +96,15 @@ void reportLoops(Thread& thread, Method* method, uint32_t headerBci) {
 }
 
 Next startFrame(Thread& thread, Frame& frame) {
-  if (frame.method->profile.isSynchronized) enterMethodMonitor(thread, frame);
+  if (frame.method->isSynchronized()) enterMethodMonitor(thread, frame);
   frame.pc = cellsOf(frame.method);
   return interpret(frame.operands());
 }
 
 Next callBytecode(Thread& thread, Method* method, Slot* arguments, Caller caller) {
   if (method->compiled.load(std::memory_order_acquire) == nullptr) {
+    if (!fitsValueStack(thread, arguments + frameSlotsOf(*method)))
+      return threw(throwStackOverflow(thread), arguments);
     Frame* frame = pushBytecodeFrame(thread, method, arguments, caller);
     if (checkStacks(thread, frame).threw()) return interpret(frame->operands());
     reportCalls(thread, method);

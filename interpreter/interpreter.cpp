@@ -18,7 +18,7 @@ class ThreadedInterpreter final : public Interpreter {
     Ref::expireAll();
     MethodProfile& profile = method->profile;
     // As the handlers do for a call between interpreted methods, with a check of the native stack too.
-    if (++profile.calls < profile.callLimit.load(std::memory_order_acquire) && !profile.isSynchronized &&
+    if (++profile.calls < profile.callLimit.load(std::memory_order_acquire) && !profile.entersSlowly &&
         arguments <= thread.valueStackLimit &&
         reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) >
             thread.stackLimit.load(std::memory_order_relaxed)) {

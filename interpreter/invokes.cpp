@@ -39,7 +39,7 @@ template <bool kCounts>
   MethodProfile& profile = method->profile;
   sync(pc, thread);
   const uint32_t calls = kCounts ? ++profile.calls : 0;
-  if (calls >= profile.callLimit.load(std::memory_order_acquire) || profile.isSynchronized ||
+  if (calls >= profile.callLimit.load(std::memory_order_acquire) || profile.entersSlowly ||
       sp > thread.valueStackLimit || thread.needsAttention()) [[unlikely]] {
     JKILN_JUMP_TO(enterNativeOrSlowly);
   }

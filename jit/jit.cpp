@@ -28,7 +28,7 @@ namespace {
 
 constexpr uint32_t kNever = UINT32_MAX;
 // LLVM recurses over long chains of instructions, and the builder over inlined calls.
-constexpr size_t kCompilerStackBytes = 64 * kMiB;
+constexpr size_t kCompilerStackBytes = 16 * kMiB;
 
 // The bits of MethodProfile::compilerState.
 constexpr uint8_t kHasRecord = 1;

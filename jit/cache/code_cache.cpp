@@ -15,7 +15,6 @@
 namespace jkiln::jit {
 namespace {
 
-constexpr size_t kLargestPageBytes = 64 * kKiB;
 // Room for a far jump to each external.
 constexpr size_t kIslandBytes = 256 * kFarJumpBytes;
 
@@ -28,20 +27,19 @@ Reservation reserve(size_t bytes) {
   return Reservation::between(kLowestAddress, kCodeLimits.highestEnd, bytes);
 }
 
-// Makes the memory executable, and returns the address at which to write it. Null if it cannot be done.
-uint8_t* makeExecutable(uint8_t* start, size_t bytes) {
+// Maps the memory a second time, and returns the address at which to write it. Null if it cannot be done.
+uint8_t* mapForWriting(uint8_t* start, size_t bytes) {
   // With an old size of zero, mremap maps the same pages again. Unlike a memfd they need no descriptor, no
   // limit on file sizes applies to them, and perf looks them up in its map.
-  void* alias =
-      mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void* alias = mmap(nullptr, bytes, PROT_NONE, MAP_SHARED | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (alias == MAP_FAILED) return nullptr;
   if (mremap(alias, 0, bytes, MREMAP_MAYMOVE | MREMAP_FIXED, start) != MAP_FAILED &&
-      mprotect(start, bytes, PROT_READ | PROT_EXEC) == 0) {
+      mprotect(start, kLargestPageBytes, PROT_READ | PROT_EXEC) == 0) {
     return static_cast<uint8_t*>(alias);
   }
   // An emulator refuses the second mapping. It could not tell that a write there changes code, either.
   munmap(alias, bytes);
-  return mprotect(start, bytes, PROT_READ | PROT_WRITE | PROT_EXEC) == 0 ? start : nullptr;
+  return mprotect(start, kLargestPageBytes, PROT_READ | PROT_WRITE | PROT_EXEC) == 0 ? start : nullptr;
 }
 
 // Reaches the instruction caches of all cores. The executable address also finds what was written through the
@@ -55,7 +53,7 @@ void flushInstructions(uintptr_t start, size_t bytes) {
 std::expected<std::unique_ptr<CodeCache>, std::string> CodeCache::create(size_t bytes) {
   const size_t codeBytes = alignUp(std::min(bytes, kCodeLimits.maxBytes), kLargestPageBytes);
   Reservation memory = reserve(codeBytes + constantAreaBytes(codeBytes));
-  uint8_t* writable = memory ? makeExecutable(memory.as<uint8_t>(), codeBytes) : nullptr;
+  uint8_t* writable = memory ? mapForWriting(memory.as<uint8_t>(), codeBytes) : nullptr;
   if (writable == nullptr) {
     return std::unexpected(
         fmt::format("Could not reserve {} KiB for the code cache: {}", bytes / kKiB, std::strerror(errno)));
@@ -68,6 +66,10 @@ CodeCache::CodeCache(Reservation memory, uint8_t* writable, size_t codeBytes)
       executable_(memory_.as<uint8_t>()),
       writable_(writable),
       codeBytes_(codeBytes),
+      runnable_(memory_.start(), codeBytes, CommitMap::kUsualGranuleBytes,
+                PROT_READ | PROT_EXEC | (writable == executable_ ? PROT_WRITE : 0)),
+      writableAliases_(reinterpret_cast<uintptr_t>(writable), codeBytes),
+      constantPages_(reinterpret_cast<uintptr_t>(constantArea()), constantAreaBytes(codeBytes)),
       codeSpace_(codeBytes, CompiledMethod::kGranuleBytes),
       constantSpace_(constantAreaBytes(codeBytes), sizeof(Object*)) {
   for (size_t offset = 0; offset < codeBytes; offset += kCodeLimits.branchBytes) {
@@ -80,19 +82,33 @@ CodeCache::~CodeCache() {
   if (writable_ != executable_) munmap(writable_, codeBytes_);
 }
 
+bool CodeCache::commitCode(size_t offset, size_t bytes) {
+  return runnable_.commit(memory_.start() + offset, bytes) &&
+         (writable_ == executable_ ||
+          writableAliases_.commit(reinterpret_cast<uintptr_t>(writable_) + offset, bytes));
+}
+
 std::optional<CodeCache::Block> CodeCache::allocate(size_t codeBytes, size_t constantCount) {
   const std::scoped_lock lock(mutex_);
   const std::optional<size_t> codeOffset = codeSpace_.allocate(codeBytes);
   if (!codeOffset) return std::nullopt;
+  const auto giveUp = [&] {
+    codeSpace_.free(*codeOffset, codeBytes);
+    return std::nullopt;
+  };
+  const size_t islandOffset = *codeOffset / kCodeLimits.branchBytes * kCodeLimits.branchBytes;
+  if (!commitCode(islandOffset, kIslandBytes) || !commitCode(*codeOffset, codeBytes)) return giveUp();
   Block block{.code = {executable_ + *codeOffset, codeBytes}};
   if (constantCount == 0) return block;
 
   const std::optional<size_t> tableOffset = constantSpace_.allocate(constantCount * sizeof(Object*));
-  if (!tableOffset) {
-    codeSpace_.free(*codeOffset, codeBytes);
-    return std::nullopt;
-  }
+  if (!tableOffset) return giveUp();
   block.constants = {reinterpret_cast<Object**>(constantArea() + *tableOffset), constantCount};
+  if (!constantPages_.commit(reinterpret_cast<uintptr_t>(block.constants.data()),
+                             block.constants.size_bytes())) {
+    constantSpace_.free(*tableOffset, block.constants.size_bytes());
+    return giveUp();
+  }
   return block;
 }
 

@@ -13,7 +13,7 @@
 
 #include "jit/cache/machine_code.h"
 #include "jit/cache/range_allocator.h"
-#include "runtime/heap/reservation.h"
+#include "runtime/support/reservation.h"
 
 namespace jkiln::jit {
 
@@ -55,12 +55,16 @@ class CodeCache {
 
   uint8_t* writableAlias(const uint8_t* address) const { return writable_ + (address - executable_); }
   uint8_t* constantArea() const { return executable_ + codeBytes_; }
+  bool commitCode(size_t offset, size_t bytes);
   std::optional<uintptr_t> farJumpTo(uintptr_t target, const Block& from);
 
   const Reservation memory_;
   uint8_t* const executable_;
   uint8_t* const writable_;
   const size_t codeBytes_;
+  CommitMap runnable_;
+  CommitMap writableAliases_;
+  CommitMap constantPages_;
 
   mutable std::mutex mutex_;
   RangeAllocator codeSpace_;

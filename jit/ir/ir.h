@@ -5,6 +5,7 @@
 #include <initializer_list>
 #include <map>
 #include <memory>
+#include <memory_resource>
 #include <span>
 #include <tuple>
 #include <vector>
@@ -16,7 +17,6 @@
 #include "jit/ir/parser/inlining.h"
 #include "runtime/execution/runtime_calls.h"
 #include "runtime/execution/safepoint_table.h"
-#include "runtime/support/arena.h"
 
 // The compiler's SSA form: blocks of ordered nodes. It holds no address of this process. Loops are natural
 // unless the bytecode's own are not.
@@ -315,12 +315,12 @@ class Graph {
 
   template <typename T>
   T* create() {
-    return arena_.create<T>();
+    return new (memory_.allocate(sizeof(T), alignof(T))) T();
   }
   template <typename T>
   std::span<T> newArray(size_t count) {
     if (count == 0) return {};
-    const std::span<T> array = arena_.allocateArray<T>(count);
+    const std::span array(static_cast<T*>(memory_.allocate(count * sizeof(T), alignof(T))), count);
     std::uninitialized_value_construct(array.begin(), array.end());
     return array;
   }
@@ -328,7 +328,9 @@ class Graph {
  private:
   Node* intern(Op op, Type type, int64_t immediate);
 
-  Arena arena_;
+  static constexpr size_t kFirstChunkBytes = size_t{16} << 10;
+
+  std::pmr::monotonic_buffer_resource memory_{kFirstChunkBytes};
   std::vector<std::unique_ptr<Block>> allBlocks_;
   std::map<std::tuple<int64_t, Op, Type>, Node*> constants_;
   uint32_t nodeCount_ = 0;

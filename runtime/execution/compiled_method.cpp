@@ -17,6 +17,7 @@
 #include "runtime/execution/sampling.h"
 #include "runtime/execution/stubs.h"
 #include "runtime/support/event_log.h"
+#include "runtime/support/reservation.h"
 #include "runtime/threads/threads.h"
 
 namespace jkiln {
@@ -29,6 +30,14 @@ struct CodeMap {
   uintptr_t start = 0;
   size_t bytes = 0;
   CompiledMethod** owners = nullptr;
+  Reservation table;
+
+  bool makeRoomFor(const CompiledMethod& code) {
+    constexpr size_t kCodeBytesPerByte = CompiledMethod::kGranuleBytes / sizeof(CompiledMethod*);
+    const uintptr_t offset = reinterpret_cast<uintptr_t>(code.code.data()) - start;
+    return table.commit(offset / kCodeBytesPerByte,
+                        code.code.size() / kCodeBytesPerByte + sizeof(CompiledMethod*));
+  }
 
   void assign(const CompiledMethod& code, CompiledMethod* owner) const {
     const uintptr_t offset = reinterpret_cast<uintptr_t>(code.code.data()) - start;
@@ -102,12 +111,13 @@ void forEachCompiledFrame(const StoppedWorld& world, Visit visit) {
 
 void registerCodeRange(const void* start, size_t bytes) {
   const size_t tableBytes = (bytes / CompiledMethod::kGranuleBytes + 1) * sizeof(CompiledMethod*);
-  void* table =
-      mmap(nullptr, tableBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (table == MAP_FAILED) fatal("cannot map the index of compiled code: {}", std::strerror(errno));
-  codeMap = {.start = reinterpret_cast<uintptr_t>(start),
-             .bytes = bytes,
-             .owners = static_cast<CompiledMethod**>(table)};
+  codeMap.table = Reservation::anywhere(tableBytes);
+  // Any address may be looked up. Pages that are only read take no memory.
+  if (!codeMap.table || mprotect(codeMap.table.as<void>(), tableBytes, PROT_READ) != 0)
+    exitForWantOfMemory("the index of compiled code");
+  codeMap.owners = codeMap.table.as<CompiledMethod*>();
+  codeMap.start = reinterpret_cast<uintptr_t>(start);
+  codeMap.bytes = bytes;
 }
 
 size_t codeRangeBytes() { return codeMap.bytes; }
@@ -124,7 +134,8 @@ bool installCode(CompiledMethod* code) {
   CompiledMethod* replaced = nullptr;
   {
     const std::scoped_lock lock(codeMutex);
-    if (!std::ranges::all_of(code->assumptions, &Assumption::holds)) return false;
+    if (!std::ranges::all_of(code->assumptions, &Assumption::holds) || !codeMap.makeRoomFor(*code))
+      return false;
     replaced = code->isOsr() ? findOsrCode(method, code->osrBci) : method->compiled.load();
     if (replaced != nullptr && replaced->level > code->level) return false;
     for (const Assumption* assumption : code->assumptions) {

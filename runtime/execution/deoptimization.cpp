@@ -5,6 +5,7 @@
 #include "classfile/instruction.h"
 #include "runtime/execution/compiled_method.h"
 #include "runtime/execution/exceptions.h"
+#include "runtime/execution/stack_limits.h"
 #include "runtime/execution/stubs.h"
 #include "runtime/heap/allocation.h"
 #include "runtime/threads/monitors.h"
@@ -46,6 +47,15 @@ void fillObjects(const CompiledFrame& frame, const DeoptState& state, std::span<
   }
   // The constructors' own fences were removed with the objects.
   std::atomic_thread_fence(std::memory_order_release);
+}
+
+Throws<> checkRoomToUnpack(Thread& thread, const CompiledMethod& code, const DeoptState& state) {
+  size_t slots = 0;
+  for (const FrameState& inlined : state.frames) {
+    slots += frameSlotsOf(*code.methods[inlined.methodIndex]);
+  }
+  if (fitsValueStack(thread, freeSlots(thread) + slots)) return {};
+  return throwStackOverflow(thread);
 }
 
 void exitMonitors(Thread& thread, const CompiledFrame& frame, const DeoptState& state) {
@@ -115,7 +125,8 @@ std::unique_ptr<DeoptimizedFrames> copyOutFrames(Thread& thread, const CompiledF
 
   auto copy = std::make_unique<DeoptimizedFrames>();
   std::vector<Global> objects;
-  if (allocateRemovedObjects(thread, *frame.code, state, objects).threw()) {
+  if (checkRoomToUnpack(thread, *frame.code, state).threw() ||
+      allocateRemovedObjects(thread, *frame.code, state, objects).threw()) {
     exitMonitors(thread, frame, state);
     return copy;
   }
@@ -133,15 +144,12 @@ std::unique_ptr<DeoptimizedFrames> copyOutFrames(Thread& thread, const CompiledF
 
 void divert(Thread& thread, const CompiledFrame& frame) {
   if (frame.isDiverted) return;
-  thread.divertedReturns.push_back(
-      {.framePointer = frame.framePointer(), .address = frame.callee->returnAddress});
+  thread.divertedReturns[frame.framePointer()] = frame.callee->returnAddress;
   frame.callee->returnAddress = addressOf(jkilnDivertedReturn);
 }
 
 void forgetDiversion(Thread& thread, const CompiledFrame& frame) {
-  std::erase_if(thread.divertedReturns, [&](const DivertedReturn& diverted) {
-    return diverted.framePointer == frame.framePointer();
-  });
+  thread.divertedReturns.erase(frame.framePointer());
 }
 
 }  // namespace jkiln

@@ -49,8 +49,8 @@ void enterElidedMonitors(Thread& thread, const CompiledFrame& frame, const Deopt
                          std::span<const Global> objects);
 
 // Rebuilds removed objects and enters elided monitors. `frame` is the thread's newest, and `registers` hold
-// the result of its call. If the heap has no room for the objects, no frames come back, and OutOfMemoryError
-// is pending.
+// the result of its call. If the heap has no room for the objects, or the value stack none for the frames, no
+// frames come back, and the error is pending.
 std::unique_ptr<DeoptimizedFrames> copyOutFrames(Thread& thread, const CompiledFrame& frame,
                                                  const DeoptState& state, const Registers& registers);
 

@@ -12,9 +12,9 @@ namespace jkiln {
 namespace {
 
 const void* originalReturnAddress(const Thread& thread, const FrameRecord* framePointer) {
-  const auto found = std::ranges::find(thread.divertedReturns, framePointer, &DivertedReturn::framePointer);
+  const auto found = thread.divertedReturns.find(framePointer);
   JKILN_CHECK(found != thread.divertedReturns.end());
-  return found->address;
+  return found->second;
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "classfile/instruction.h"
 #include "classfile/reference_map.h"
 #include "runtime/execution/compiled_method.h"
+#include "runtime/execution/stack_limits.h"
 #include "runtime/jdk/objects.h"
 
 namespace jkiln {
@@ -40,11 +41,13 @@ size_t wordCountOf(const DeoptimizedFrames& copy) {
 }
 
 size_t stackSlotsOf(const DeoptimizedFrames& copy) {
-  size_t slots = 0;
+  size_t below = 0;
+  size_t most = 0;
   for (const FrameShape& shape : copy.frames) {
-    slots += shape.method->code->maxLocals + sizeof(Frame) / sizeof(Slot) + shape.stackCount;
+    most = std::max(most, below + frameSlotsOf(*shape.method));
+    below += shape.method->code->maxLocals + sizeof(Frame) / sizeof(Slot) + shape.stackCount;
   }
-  return slots;
+  return most;
 }
 
 template <typename Visit>
@@ -240,8 +243,7 @@ Throws<Freezing> freezeFrames(Thread& thread, Handle chunk, const FreezeRequest&
 }
 
 bool canThaw(const Thread& thread, Ref chunk) {
-  return freeSlots(thread) + chunkHeaderOf(chunk).stackSlots <=
-         thread.valueStackLimit + Thread::kReservedValueSlots / 2;
+  return fitsValueStack(thread, freeSlots(thread) + chunkHeaderOf(chunk).stackSlots);
 }
 
 std::unique_ptr<DeoptimizedFrames> thawFrames(Ref chunk) {

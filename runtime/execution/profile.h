@@ -89,11 +89,11 @@ struct MethodProfile {
   uint32_t nextCallReport = 0;  // Likewise for callLimit. Compiled code that counts uses only these two.
   std::atomic<Cell*> cells = nullptr;  // Null until the method is first interpreted.
   std::atomic<const Failure*> failures = nullptr;
-  uint16_t maxLocals = 0;  // These two and `isSynchronized` are set before `cells`.
+  uint16_t maxLocals = 0;  // These two and `entersSlowly` are set before `cells`.
   uint16_t maxStack = 0;
   std::atomic<uint16_t> deoptimizations = 0;  // How often code with this method as its root was retired.
   std::atomic<uint8_t> compilerState = 0;     // Belongs to the compiler.
-  bool isSynchronized = false;
+  bool entersSlowly = false;                  // It is synchronized, or has a large frame.
 
   bool reached(uint32_t bci) const { return cellAt(bci) != 0; }
   uint32_t takenCount(uint32_t bci) const { return cellAt(bci + cell::kTaken); }

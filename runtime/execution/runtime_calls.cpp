@@ -6,6 +6,7 @@
 #include "runtime/execution/exceptions.h"
 #include "runtime/execution/exits.h"
 #include "runtime/execution/instructions.h"
+#include "runtime/execution/stack_limits.h"
 #include "runtime/execution/tiers.h"
 #include "runtime/heap/allocation.h"
 #include "runtime/loading/loading.h"
@@ -77,11 +78,7 @@ Throws<Slot> perform(Thread& thread, const Exit& exit, const Transfer& transfer)
   const Slot second = transfer.registers.integers[3];
   switch (call) {
     case RuntimeCall::Deoptimize: break;
-    case RuntimeCall::CheckStack:
-      if (reinterpret_cast<uintptr_t>(&transfer.record) <= thread.nativeStackLimit) {
-        return throwStackOverflow(thread);
-      }
-      [[fallthrough]];
+    case RuntimeCall::CheckStack: TRY(checkStackLimits(thread, &transfer.record)); [[fallthrough]];
     case RuntimeCall::Poll: TRY(thread.attend()); break;
     case RuntimeCall::ReportCalls: reportCalls(thread, exit.caller()); break;
     case RuntimeCall::ReportLoops: reportLoops(thread, exit.caller()); break;

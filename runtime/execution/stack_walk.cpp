@@ -55,14 +55,6 @@ void visitCompiled(const CompiledFrame& frame, std::span<const ReferenceSlot> sl
   }
 }
 
-std::vector<Object*> interpretedMonitors(const Thread& thread, const Frame* frame) {
-  auto end = thread.interpreterLocks.end();
-  for (const Frame* newer = thread.topFrame; newer != frame; newer = newer->caller) {
-    end -= newer->lockCount;
-  }
-  return {end - frame->lockCount, end};
-}
-
 FrameState stateOfScope(const CompiledFrame& frame, uint32_t scope) {
   const SafepointTable& table = frame.code->safepoints;
   size_t depth = 0;
@@ -103,6 +95,7 @@ void StackWalk::next() {
   if (caller != Scope::kNone) {
     enterScope(caller);
   } else {
+    if (!isCompiled()) newerLockCount_ += frames_.interpreted()->lockCount;
     frames_.next();
     enterFrame();
   }
@@ -138,8 +131,9 @@ void StackWalk::enterScope(uint32_t scope) {
 }
 
 std::vector<Object*> StackWalk::monitors() const {
-  return isCompiled() ? compiledMonitors(frames_.compiled(), scope_)
-                      : interpretedMonitors(frames_.thread(), frames_.interpreted());
+  if (isCompiled()) return compiledMonitors(frames_.compiled(), scope_);
+  const auto end = frames_.thread().interpreterLocks.end() - newerLockCount_;
+  return {end - frames_.interpreted()->lockCount, end};
 }
 
 Object* StackWalk::referenceLocal(uint32_t index) const {

@@ -44,6 +44,7 @@ class StackWalk {
   Method* method_ = nullptr;
   uint32_t bci_ = 0;
   uint32_t scope_ = 0;
+  uint32_t newerLockCount_ = 0;  // Of the interpreted frames that it has passed.
 };
 
 void visitFrameRoots(Thread& thread, RootVisitor& visitor);

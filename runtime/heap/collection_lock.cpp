@@ -6,6 +6,7 @@
 #include "runtime/heap/heap.h"
 #include "runtime/threads/futex.h"
 #include "runtime/threads/thread.h"
+#include "runtime/threads/threads.h"
 
 namespace jkiln {
 namespace {
@@ -20,7 +21,8 @@ thread_local unsigned criticalDepth = 0;
 
 }  // namespace
 
-CollectionLock::CollectionLock(Thread& thread) {
+CollectionLock::CollectionLock(Thread& thread) : isNeeded_(!StoppedWorld::isHeldBy(thread)) {
+  if (!isNeeded_) return;
   const NativeScope scope(thread);
   collectorMutex.lock();
   for (uint32_t seen = gate |= kClosed; seen != kClosed; seen = gate) {
@@ -29,16 +31,20 @@ CollectionLock::CollectionLock(Thread& thread) {
 }
 
 CollectionLock::~CollectionLock() {
+  if (!isNeeded_) return;
   gate = 0;
   futexWake(&gate);
   collectorMutex.unlock();
 }
 
-bool CollectionLock::isObtainable() { return criticalDepth == 0; }
+bool CollectionLock::isObtainable(const Thread& thread) {
+  return criticalDepth == 0 && (!StoppedWorld::isHeldBy(thread) || (gate & ~kClosed) == 0);
+}
 
 void enterCriticalRegion(Thread& thread) {
   Ref::expireAll();
   if (criticalDepth++ != 0) return;
+  if (StoppedWorld::isHeldBy(thread)) gate &= ~kClosed;
   for (uint32_t seen = gate; (seen & kClosed) != 0 || !gate.compare_exchange_weak(seen, seen + 1);
        seen = gate) {
     if ((seen & kClosed) == 0) continue;

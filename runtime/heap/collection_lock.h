@@ -13,8 +13,12 @@ class CollectionLock {
   CollectionLock& operator=(const CollectionLock&) = delete;
   ~CollectionLock();
 
-  // False in a critical region, where the caller would wait for itself.
-  static bool isObtainable();
+  // False where the thread would wait for ever: in a critical region, or if it has stopped another in one.
+  static bool isObtainable(const Thread& thread);
+
+ private:
+  // Not by an exit handler: the other threads have been stopped for good, and one may be holding it.
+  const bool isNeeded_;
 };
 
 }  // namespace jkiln

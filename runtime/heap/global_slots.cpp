@@ -2,73 +2,88 @@
 #include <vector>
 
 #include "runtime/heap/handle.h"
-#include "runtime/heap/reservation.h"
 #include "runtime/heap/tables.h"
 
 namespace jkiln {
 namespace {
 
-// The slots of one strength. They lie in one range, so a slot's address tells its table.
+// The slots of one strength. They lie in a few segments, so a slot's address tells its table.
 class SlotTable {
  public:
   Object** add(Object* value) {
     const std::scoped_lock lock(mutex_);
-    const size_t index = takeFreeIndex();
-    isInUse_[index] = true;
-    slots()[index] = value;
-    return &slots()[index];
+    Object** slot = takeFreeSlot();
+    Segment& segment = *segmentOf(slot);
+    segment.isInUse[segment.indexOf(slot)] = true;
+    *slot = value;
+    return slot;
   }
 
   bool tryRelease(Object** slot) {
     const std::scoped_lock lock(mutex_);
-    if (!isLive(slot)) return false;
+    Segment* segment = segmentOf(slot);
+    if (segment == nullptr || !segment->isInUse[segment->indexOf(slot)]) return false;
     *slot = nullptr;
-    isInUse_[slot - slots()] = false;
-    freeIndices_.push_back(slot - slots());
+    segment->isInUse[segment->indexOf(slot)] = false;
+    freeSlots_.push_back(slot);
     return true;
   }
 
   bool contains(Object* const* slot) {
     const std::scoped_lock lock(mutex_);
-    return isLive(slot);
+    const Segment* segment = segmentOf(slot);
+    return segment != nullptr && segment->isInUse[segment->indexOf(slot)];
   }
 
   // Holds the lock because a thread in the Native state may release a slot during a collection.
   template <typename Visit>
   void forEach(Visit visit) {
     const std::scoped_lock lock(mutex_);
-    for (Object*& slot : std::span(slots(), isInUse_.size())) {
-      if (slot != nullptr) visit(slot);
+    for (Segment& segment : segments_) {
+      for (Object*& slot : segment.slots) {
+        if (slot != nullptr) visit(slot);
+      }
     }
   }
 
  private:
-  static constexpr size_t kMaxSlots = size_t{1} << 25;
+  // Each has twice the room of the one before.
+  struct Segment {
+    std::vector<Object*> slots;  // It never outgrows its capacity, so no slot moves.
+    std::vector<bool> isInUse;
 
-  Object** slots() const { return range_.as<Object*>(); }
+    size_t indexOf(Object* const* slot) const {
+      return (reinterpret_cast<uintptr_t>(slot) - reinterpret_cast<uintptr_t>(slots.data())) /
+             sizeof(Object*);
+    }
+  };
 
-  bool isLive(Object* const* slot) const {
-    const size_t index = (reinterpret_cast<uintptr_t>(slot) - range_.start()) / sizeof(Object*);
-    return index < isInUse_.size() && isInUse_[index];
+  static constexpr size_t kFirstSegmentSlots = 4096;
+
+  Segment* segmentOf(Object* const* slot) {
+    for (Segment& segment : segments_) {
+      if (segment.indexOf(slot) < segment.slots.size()) return &segment;
+    }
+    return nullptr;
   }
 
-  size_t takeFreeIndex() {
-    if (!freeIndices_.empty()) {
-      const size_t index = freeIndices_.back();
-      freeIndices_.pop_back();
-      return index;
+  Object** takeFreeSlot() {
+    if (!freeSlots_.empty()) {
+      Object** slot = freeSlots_.back();
+      freeSlots_.pop_back();
+      return slot;
     }
-    if (!range_) range_ = Reservation::anywhere(kMaxSlots * sizeof(Object*));
-    if (!range_ || isInUse_.size() == kMaxSlots)
-      fatal("no room for {} global references", isInUse_.size() + 1);
-    isInUse_.push_back(false);
-    return isInUse_.size() - 1;
+    if (segments_.empty() || segments_.back().slots.size() == segments_.back().slots.capacity()) {
+      const size_t count = kFirstSegmentSlots << segments_.size();
+      segments_.emplace_back().slots.reserve(count);
+    }
+    segments_.back().isInUse.push_back(false);
+    return &segments_.back().slots.emplace_back();
   }
 
   std::mutex mutex_;
-  Reservation range_;
-  std::vector<bool> isInUse_;
-  std::vector<uint32_t> freeIndices_;
+  std::vector<Segment> segments_;
+  std::vector<Object**> freeSlots_;
 };
 
 constinit SlotTable strongSlots;

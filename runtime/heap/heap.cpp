@@ -88,15 +88,15 @@ class VmRoots final : public RootSet {
 
 std::atomic<uint64_t> endedThreadsBytes = 0;
 
-enum class SoftReferences : uint8_t { KeepRecent, ClearAll };
-
 class Heap {
  public:
   Heap(const HeapOptions& options, const Sizing& sizing, std::unique_ptr<Spaces> spaces)
       : options_(options), sizing_(sizing), stress_(options.stress), spaces_(std::move(spaces)) {
     figures_.lastFullCollectionNanos = lastPauseEndNanos_ = startNanos_;
-    resize();
   }
+
+  // False if the system has no memory for the initial heap.
+  bool start() { return resizeWithinMeans() && sizing_.maxBytes() >= std::max(options_.initialBytes, kMiB); }
 
   uintptr_t allocate(Thread& thread, size_t bytes, bool holdsReferences) {
     if (stress_.enabled() && stress_.isDue()) [[unlikely]]
@@ -112,11 +112,11 @@ class Heap {
     return start;
   }
 
-  void collect(Thread& thread, Collection kind, std::string_view cause) {
-    if (!CollectionLock::isObtainable()) return;
+  void collect(Thread& thread, Collection kind, std::string_view cause, SoftReferences soft) {
+    if (!CollectionLock::isObtainable(thread)) return;
     const CollectionLock lock(thread);
     const StoppedWorld world(thread);
-    collect(world, kind, cause);
+    collect(world, kind, cause, soft);
   }
 
   void retireBuffer(Thread& thread) {
@@ -164,7 +164,7 @@ class Heap {
   }
 
   [[gnu::noinline]] uintptr_t collectAndAllocate(Thread& thread, size_t bytes) {
-    if (!CollectionLock::isObtainable() || bytes > options_.maxBytes) return 0;
+    if (!CollectionLock::isObtainable(thread) || bytes > options_.maxBytes) return 0;
     const CollectionLock lock(thread);
     // Another thread may have collected while this one waited.
     if (const uintptr_t start = tryAllocate(thread, bytes)) return start;
@@ -185,7 +185,8 @@ class Heap {
   uintptr_t allocateAfterFullCollection(Thread& thread, size_t bytes) {
     if (!isLarge(bytes) && bytes <= spaces_->eden.capacityBytes()) return tryAllocate(thread, bytes);
     Space& old = spaces_->old;
-    old.setCapacity(options_.maxBytes);
+    if (!spaces_->commit(old.usedBytes() + bytes, 0)) return 0;
+    old.setCapacity(old.usedBytes() + bytes);
     const uintptr_t start = old.allocateZeroed(bytes);
     sizing_.setOldLimit(old.usedBytes());
     resize();
@@ -193,7 +194,7 @@ class Heap {
   }
 
   [[gnu::noinline]] void collectForStress(Thread& thread) {
-    if (!CollectionLock::isObtainable()) return;
+    if (!CollectionLock::isObtainable(thread)) return;
     const CollectionLock lock(thread);
     if (!stress_.isDue()) return;
     const StoppedWorld world(thread);
@@ -248,6 +249,7 @@ class Heap {
         .add("oldKiB", spaces_->old.usedBytes() / kKiB)
         .add("edenKiB", spaces_->eden.capacityBytes() / kKiB)
         .add("workers", workerCount)
+        .add("stoppingMs", static_cast<double>(world.stoppingNanos()) / kNanosPerMilli)
         .add("pauseMs", static_cast<double>(endNanos - startNanos) / kNanosPerMilli)
         .emit();
   }
@@ -270,15 +272,35 @@ class Heap {
     verifyHeap(context, "after");
   }
 
-  // The invariant: the old space, the survivors and a full eden together never exceed the heap's maximum.
   void resize() {
+    if (!resizeWithinMeans()) exitForWantOfMemory("the heap");
+  }
+
+  // Where the system refuses memory, the heap is taken to be smaller until the next full collection.
+  bool resizeWithinMeans() {
+    while (!tryResize()) {
+      if (!sizing_.lowerMaximum(spaces_->usedBytes())) return false;
+    }
+    return true;
+  }
+
+  // The invariant: the old space, the survivors and a full eden together never exceed the heap's maximum.
+  bool tryResize() {
     Space& old = spaces_->old;
     const size_t survivorBytes = spaces_->survivors().usedBytes();
     const size_t edenBytes = sizing_.edenBytes(old.usedBytes(), survivorBytes);
-    const size_t youngBytes = std::min(edenBytes + survivorBytes, options_.maxBytes);
+    const size_t youngBytes = std::min(edenBytes + survivorBytes, sizing_.maxBytes());
+    const size_t initialOldBytes = options_.initialBytes - std::min(youngBytes, options_.initialBytes);
+    const size_t oldBytes = std::min(sizing_.oldLimitBytes(), sizing_.maxBytes() - youngBytes);
+    const size_t readyOldBytes = std::max(oldBytes, options_.touchesPages ? initialOldBytes : 0);
+    if (!spaces_->commit(readyOldBytes, edenBytes)) return false;
     spaces_->eden.setCapacity(edenBytes);
     spaces_->emptySurvivors().setCapacity(sizing_.survivorBytes(edenBytes));
-    old.setCapacity(std::min(sizing_.oldLimitBytes(), options_.maxBytes - youngBytes));
+    old.setCapacity(oldBytes);
+    if (options_.touchesPages) {
+      spaces_->eden.keepResident(edenBytes);
+      old.keepResident(readyOldBytes);
+    }
 
     // Eden shrinks as the old space fills, and grows back after a full collection. The slack spares those
     // pages a fault each time.
@@ -287,8 +309,7 @@ class Heap {
     spaces_->emptySurvivors().trim(edenBytes / 4);
     old.trim(old.capacityBytes());
 
-    const size_t oldCommittedBytes =
-        std::max(old.touchedBytes(), options_.initialBytes - std::min(youngBytes, options_.initialBytes));
+    const size_t oldCommittedBytes = std::max(old.touchedBytes(), initialOldBytes);
     const size_t initialYoungBytes = std::min(options_.initialBytes / 3, sizing_.maxEdenBytes());
     const std::scoped_lock lock(figuresMutex_);
     figures_.whole = {.initialBytes = options_.initialBytes, .maxBytes = options_.maxBytes};
@@ -299,6 +320,7 @@ class Heap {
     figures_.old = {.initialBytes = options_.initialBytes - initialYoungBytes,
                     .committedBytes = oldCommittedBytes,
                     .maxBytes = options_.maxBytes};
+    return true;
   }
 
   void count(Collection kind, int64_t startNanos, int64_t endNanos) {
@@ -361,7 +383,8 @@ std::string startHeap(const HeapOptions& options) {
     return fmt::format("Could not reserve enough space for {}KB object heap", options.maxBytes / kKiB);
   }
   heap = new Heap(options, sizing, std::move(spaces));
-  return "";
+  if (heap->start()) return "";
+  return fmt::format("Could not commit enough memory for the initial heap: {}", std::strerror(errno));
 }
 
 uintptr_t allocateMemory(Thread& thread, size_t bytes, bool holdsReferences) {
@@ -370,9 +393,9 @@ uintptr_t allocateMemory(Thread& thread, size_t bytes, bool holdsReferences) {
 
 void reportOutOfMemory(const char* message) { runOutOfMemoryActions(heap->options(), message); }
 
-void collectGarbage(Thread& thread, Collection kind, std::string_view cause) {
+void collectGarbage(Thread& thread, Collection kind, std::string_view cause, SoftReferences soft) {
   Ref::expireAll();
-  heap->collect(thread, kind, cause);
+  heap->collect(thread, kind, cause, soft);
 }
 
 void retireAllocationBuffer(Thread& thread) {

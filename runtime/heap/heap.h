@@ -23,8 +23,11 @@ Throws<> prepareOutOfMemoryErrors(Thread& thread);
 Thrown throwOutOfMemory(Thread& thread);
 
 enum class Collection : uint8_t { Young, Full };
+enum class SoftReferences : uint8_t { KeepRecent, ClearAll };
+
 // `cause` is for the log.
-void collectGarbage(Thread& thread, Collection kind, std::string_view cause);
+void collectGarbage(Thread& thread, Collection kind, std::string_view cause,
+                    SoftReferences soft = SoftReferences::KeepRecent);
 
 // Gives up the allocation buffer of a thread that is about to exit. It is in the Java state.
 void retireAllocationBuffer(Thread& thread);
@@ -51,6 +54,8 @@ void waitForPendingReferences(Thread& thread);
 Ref takePendingReferences();
 
 struct MemoryUsage {
+  static constexpr size_t kUnlimited = SIZE_MAX;  // The beans see -1.
+
   size_t initialBytes = 0;
   size_t usedBytes = 0;
   size_t committedBytes = 0;

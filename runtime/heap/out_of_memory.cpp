@@ -53,7 +53,7 @@ Thrown throwOutOfMemory(Thread& thread) {
   }
   reportOutOfMemory(kMessage);
   forgetScopedValueBindings(thread);
-  if (hasRoomForNewError() && CollectionLock::isObtainable()) {
+  if (hasRoomForNewError() && CollectionLock::isObtainable(thread)) {
     return throwNew(thread, "java/lang/OutOfMemoryError", kMessage);
   }
   const size_t index = tracedErrorsUsed++;

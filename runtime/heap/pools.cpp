@@ -5,8 +5,9 @@
 #include <utility>
 
 #include "runtime/execution/compiled_method.h"
-#include "runtime/loading/unloading.h"
+#include "runtime/loading/loader.h"
 #include "runtime/support/arena.h"
+#include "runtime/support/options.h"
 #include "runtime/support/os.h"
 
 namespace jkiln {
@@ -34,7 +35,7 @@ void raisePeaks(const PoolUsages& usages) {
 
 PoolUsages poolUsages() {
   const HeapFigures heap = heapFigures();
-  return {heap.young, heap.old, grownUsage(Arena::totalBytes(), kMetadataLimit),
+  return {heap.young, heap.old, grownUsage(Arena::totalBytes(), loadingOptions().maxMetadataBytes),
           grownUsage(installedCodeBytes(), codeRangeBytes())};
 }
 

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "runtime/heap/spaces.h"
+
 namespace jkiln {
 namespace {
 
@@ -38,6 +40,7 @@ constexpr unsigned kCollectionsWithoutAging = 4;
 
 Sizing::Sizing(const HeapOptions& options)
     : options_(options),
+      maxBytes_(options.maxBytes),
       maxEdenBytes_(std::min(options.maxBytes / 2, kLargestEdenBytes)),
       minEdenBytes_(std::min(std::max(kFirstEdenBytes, options.initialBytes / 3), maxEdenBytes_)) {
   if (options.youngBytes != 0) {
@@ -84,7 +87,15 @@ void Sizing::noteFullCollection(size_t liveBytes, int64_t pauseNanos) {
   fullPauseNanos_ = pauseNanos;
   crampedPauseNanos_ = nanosSinceFull_ = 0;
   liveBytes_ = liveBytes;
+  maxBytes_ = options_.maxBytes;
   setOldLimit(liveBytes);
+}
+
+bool Sizing::lowerMaximum(size_t usedBytes) {
+  if (maxBytes_ <= usedBytes) return false;
+  maxBytes_ = usedBytes + (maxBytes_ - usedBytes) / 2;
+  oldLimitBytes_ = std::min(oldLimitBytes_, usedBytes + (maxBytes_ - usedBytes) / 4 * 3);
+  return true;
 }
 
 // An old space that has died without growing would cramp eden for ever. It is looked at again once the
@@ -102,24 +113,23 @@ bool Sizing::isWorthTidying(size_t oldBytes) const {
 }
 
 void Sizing::setOldLimit(size_t liveBytes) {
-  const size_t freeBytes = options_.maxBytes - std::min(liveBytes, options_.maxBytes);
+  const size_t freeBytes = maxBytes_ - std::min(liveBytes, maxBytes_);
   const size_t wanted = std::max({liveBytes * 3, kFirstOldLimitBytes, options_.initialBytes / 3 * 2});
   // Garbage in the old space squeezes eden, so it may not take all that is free.
   oldLimitBytes_ = std::min(wanted, liveBytes + freeBytes / 4 * 3);
 }
 
 size_t Sizing::edenBytes(size_t oldBytes, size_t survivorBytes) const {
-  const size_t freeBytes = options_.maxBytes - std::min(oldBytes + survivorBytes, options_.maxBytes);
+  const size_t freeBytes = maxBytes_ - std::min(oldBytes + survivorBytes, maxBytes_);
   const size_t copyableBytes = (freeBytes - std::min(survivorBytes, freeBytes)) / 2;
   return std::min(wantedEdenBytes_, std::max(copyableBytes, std::min(freeBytes, kLastEdenBytes)));
 }
 
 unsigned Sizing::workersFor(size_t copiedBytes) const {
-  return std::clamp<size_t>(copiedBytes / kBytesPerWorker, 1, std::max(options_.workerCount, 1U));
+  return std::clamp<size_t>(copiedBytes / kBytesPerWorker, 1,
+                            std::clamp(options_.workerCount, 1U, kMostCollectorWorkers));
 }
 
-bool Sizing::leavesRoom(size_t liveBytes) const {
-  return liveBytes + options_.maxBytes / 128 <= options_.maxBytes;
-}
+bool Sizing::leavesRoom(size_t liveBytes) const { return liveBytes + maxBytes_ / 128 <= maxBytes_; }
 
 }  // namespace jkiln

@@ -27,6 +27,11 @@ class Sizing {
   // Lets the old space grow in proportion to what is known to live in it.
   void setOldLimit(size_t liveBytes);
 
+  // That of the options, unless it has been lowered since the last full collection.
+  size_t maxBytes() const { return maxBytes_; }
+  // Halves the room beyond what is used. False if there was none.
+  bool lowerMaximum(size_t usedBytes);
+
   size_t maxEdenBytes() const { return maxEdenBytes_; }
   // As large as is wanted, if the heap then still has room for a copy of every young object.
   size_t edenBytes(size_t oldBytes, size_t survivorBytes) const;
@@ -45,6 +50,7 @@ class Sizing {
   void resizeEden(const YoungOutcome& outcome);
 
   const HeapOptions options_;
+  size_t maxBytes_;
   size_t maxEdenBytes_;
   size_t minEdenBytes_;
   size_t wantedEdenBytes_;

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "runtime/heap/object.h"
-#include "runtime/heap/reservation.h"
+#include "runtime/support/reservation.h"
 
 // Where objects lie:
 //
@@ -16,6 +16,8 @@ namespace jkiln {
 
 inline constexpr size_t kCardBytes = size_t{1} << kCardShift;
 inline constexpr uint8_t kCleanCard = 0;
+// The old space has room for so many to leave a buffer unfilled.
+inline constexpr unsigned kMostCollectorWorkers = 64;
 
 inline uintptr_t addressOf(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
 inline Object* objectAt(uintptr_t address) { return reinterpret_cast<Object*>(address); }
@@ -54,12 +56,18 @@ class Space {
   void clear() { setTop(base_); }
   // Returns to the system what lies beyond both the objects and `keptBytes`.
   void trim(size_t keptBytes);
+  // Touches so much, which is committed. From then on the space returns nothing to the system.
+  void keepResident(size_t bytes);
 
  private:
+  friend class Spaces;
+
   uintptr_t base_ = 0;
   uintptr_t limit_ = 0;
   uintptr_t untouched_ = 0;  // Memory above both this and the top is still zero.
   size_t reservedBytes_ = 0;
+  size_t committedBytes_ = 0;
+  size_t residentBytes_ = 0;
   alignas(64) std::atomic<uintptr_t> top_ = 0;
 };
 
@@ -68,6 +76,10 @@ class Spaces {
  public:
   // Null if the addresses cannot be had. Sets cardTableBias.
   static std::unique_ptr<Spaces> reserve(size_t maxHeapBytes, size_t maxEdenBytes);
+
+  // Readies the spaces for these capacities, and for a collection in which all that is young survives. False
+  // if the system refuses the memory.
+  [[nodiscard]] bool commit(size_t oldBytes, size_t edenBytes);
 
   // It has addresses for everything that the heap may hold, so a promotion cannot fail.
   Space old;
@@ -103,6 +115,8 @@ class Spaces {
   void clearScratchTables();
 
  private:
+  bool commit(Space& space, size_t bytes);
+
   std::array<Space, 2> survivors_;
   unsigned occupied_ = 0;
   Reservation heap_;
@@ -110,6 +124,7 @@ class Spaces {
   Reservation firstObjects_;
   Reservation markBits_;
   Reservation destinations_;
+  Reservation headroom_;
 };
 
 }  // namespace jkiln

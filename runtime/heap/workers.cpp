@@ -27,7 +27,13 @@ void WorkerPool::run(unsigned workerCount, const std::function<void(unsigned)>& 
 bool WorkerPool::startHelper() {
   pthread_t helper{};
   const auto body = [](void* pool) -> void* { static_cast<WorkerPool*>(pool)->serve(); };
-  if (pthread_create(&helper, nullptr, body, this) != 0) return false;
+  constexpr size_t kStackBytes = size_t{512} << 10;  // No task recurses.
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, kStackBytes);
+  const int error = pthread_create(&helper, &attributes, body, this);
+  pthread_attr_destroy(&attributes);
+  if (error != 0) return false;
   pthread_setname_np(helper, "Collector");
   pthread_detach(helper);
   return true;

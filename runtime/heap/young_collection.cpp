@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cstring>
 #include <memory>
+#include <thread>
 #include <vector>
 
 #include "runtime/heap/collector.h"
@@ -131,24 +132,57 @@ class Scavenger final : public RootVisitor, public Tracer {
   [[gnu::always_inline]] Narrow evacuate(Object* object) {
     std::atomic_ref<Header> sharedHeader(headerOf(object));
     Header header = sharedHeader.load(std::memory_order_relaxed);
-    if (header.isForwarded()) return header.forwardee();
+    if (header.isForwarded()) return forwardeeOf(object, header);
 
     prefetchNeighbours(object);
     const Class* klass = header.klass();
     const size_t bytes = sizeOf(object, klass);
+    if (kParallel && bytes > kLargestBufferedBytes) [[unlikely]]
+      return evacuateLarge(object, header, bytes);
     Object* copy = objectAt(allocateCopy(object, bytes));
     const Header forwarded = Header::forwardedTo(narrow(copy));
     // Copying first keeps the wide loads clear of the atomic store, which would stall them.
     copyBytes(copy, object, bytes);
     if constexpr (kParallel) {
       if (!sharedHeader.compare_exchange_strong(header, forwarded, std::memory_order_relaxed)) [[unlikely]] {
-        spaces_.makeGap(addressOf(copy), addressOf(copy) + bytes);
+        takeBack(addressOf(copy), bytes);
         return header.forwardee();
       }
     } else {
       headerOf(object) = forwarded;
     }
 
+    return scanCopy(copy, klass);
+  }
+
+  // It is claimed before it is given room, or each worker that came to it would take as much.
+  [[gnu::noinline]] Narrow evacuateLarge(Object* object, Header header, size_t bytes) {
+    std::atomic_ref<Header> sharedHeader(headerOf(object));
+    if (!sharedHeader.compare_exchange_strong(header, Header::forwardedTo(Narrow::Null)))
+      return forwardeeOf(object, header);
+    Object* copy = objectAt(allocateCopy(object, bytes));
+    sharedHeader.store(Header::forwardedTo(narrow(copy)), std::memory_order_relaxed);
+    headerOf(copy) = header;
+    std::memcpy(copy->address<char>(kHeaderBytes), object->address<char>(kHeaderBytes), bytes - kHeaderBytes);
+    return scanCopy(copy, header.klass());
+  }
+
+  // A claimed object gets its place in a moment.
+  [[gnu::always_inline]] static Narrow forwardeeOf(Object* object, Header header) {
+    while (kParallel && header.forwardee() == Narrow::Null) [[unlikely]] {
+      std::this_thread::yield();
+      header = std::atomic_ref<Header>(headerOf(object)).load(std::memory_order_relaxed);
+    }
+    return header.forwardee();
+  }
+
+  // Undoes this worker's latest allocation. What lies beyond a buffer's top may go back as untouched memory.
+  [[gnu::noinline]] void takeBack(uintptr_t start, size_t bytes) {
+    std::memset(reinterpret_cast<void*>(start), 0, bytes + kBlockBytes);
+    (start < spaces_.youngStart() ? oldBuffer_ : survivorBuffer_).top = start;
+  }
+
+  [[gnu::always_inline]] Narrow scanCopy(Object* copy, const Class* klass) {
     forEachSlot(copy, klass, [this] [[gnu::always_inline]] (Narrow * slot) { pushIfYoung(slot); });
     if (isReferenceShape(klass->shape)) [[unlikely]]
       discover(copy, klass->shape);

@@ -74,9 +74,6 @@ void onJavaSignal(int signal) {
   errno = savedErrno;
 }
 
-// Unlike SIG_IGN, a handler is not inherited by child processes.
-void onFailedWrite(int /*signal*/) {}
-
 void unblock(int signal) {
   sigset_t set;
   sigemptyset(&set);
@@ -135,9 +132,6 @@ void installSignalHandlers(const ThreadOptions& options) {
     action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
     sigaction(signal, &action, &earlierActions[signal]);
     unblock(signal);
-  }
-  for (const int signal : {SIGPIPE, SIGXFSZ}) {
-    if (handlerOf(signal) == SIG_DFL) install(signal, onFailedWrite);
   }
   handlesShutdownSignals = options.handleSignals;
   if (handlesShutdownSignals) {

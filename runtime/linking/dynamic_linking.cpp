@@ -2,13 +2,13 @@
 
 #include "classfile/instruction.h"
 #include "runtime/execution/calls.h"
+#include "runtime/execution/stack_limits.h"
 #include "runtime/heap/allocation.h"
 #include "runtime/heap/strings.h"
 #include "runtime/jdk/reflection.h"
 #include "runtime/jdk/releases/upcalls.h"
 #include "runtime/linking/access.h"
 #include "runtime/linking/method_handles.h"
-#include "runtime/linking/stack_room.h"
 #include "runtime/loading/class_space.h"
 #include "runtime/loading/loading.h"
 

@@ -4,11 +4,12 @@
 #include <mutex>
 
 #include "runtime/execution/calls.h"
+#include "runtime/execution/exceptions.h"
+#include "runtime/execution/stack_limits.h"
 #include "runtime/heap/strings.h"
 #include "runtime/jdk/reflection.h"
 #include "runtime/jdk/throwables.h"
 #include "runtime/linking/linking.h"
-#include "runtime/linking/stack_room.h"
 #include "runtime/loading/loader.h"
 
 namespace jkiln {

@@ -6,8 +6,9 @@
 
 #include "classfile/subroutines.h"
 #include "classfile/verifier.h"
+#include "runtime/execution/exceptions.h"
+#include "runtime/execution/stack_limits.h"
 #include "runtime/linking/dispatch_tables.h"
-#include "runtime/linking/stack_room.h"
 #include "runtime/loading/dictionary.h"
 #include "runtime/loading/loading.h"
 

@@ -48,9 +48,9 @@ std::span<uint16_t> indexMethods(std::span<const Method> methods, Arena& arena) 
   return index;
 }
 
-std::span<Field> createFields(Class* klass, std::span<const classfile::FieldInfo> infos) {
+std::span<Field> createFields(Class* klass, std::span<const classfile::FieldInfo> infos, Arena& arena) {
   if (infos.empty()) return {};
-  const std::span<Field> fields = klass->space->arena().allocateArray<Field>(infos.size());
+  const std::span<Field> fields = arena.allocateArray<Field>(infos.size());
   for (size_t index = 0; index < infos.size(); ++index) {
     fields[index] = {
         .info = &infos[index], .holder = klass, .type = classfile::typeOf(infos[index].descriptor)};
@@ -79,9 +79,8 @@ bool hasFinalizer(const Class* klass) {
 
 }  // namespace
 
-AssembledClass assembleClass(ClassSpace& space, const ClassFile& file, Supertypes supertypes,
+AssembledClass assembleClass(ClassSpace& space, Arena& arena, const ClassFile& file, Supertypes supertypes,
                              std::string_view hiddenName) {
-  Arena& arena = space.arena();
   Loader* loader = space.loader();
   const bool isHidden = !hiddenName.empty();
   const std::string_view name = isHidden ? hiddenName : file.name;
@@ -96,7 +95,7 @@ AssembledClass assembleClass(ClassSpace& space, const ClassFile& file, Supertype
   draft.methodIndex = indexMethods(draft.methods, arena);
   const VtablePlan vtable = planVtable(draft);
 
-  Class* klass = space.newClass(vtable.rows.size());
+  Class* klass = space.draftClass(arena, vtable.rows.size());
   klass->flags = draft.flags;
   klass->super = draft.super;
   klass->package = draft.package;
@@ -111,8 +110,8 @@ AssembledClass assembleClass(ClassSpace& space, const ClassFile& file, Supertype
   klass->hasFinalizer = loadingOptions().finalizes && hasFinalizer(klass);
   klass->isMagicAccessor = loader->kind() == LoaderKind::Reflection;
   klass->resolved = arena.allocateArray<ResolvedEntry>(file.pool.size()).data();
-  klass->fields = createFields(klass, file.fields);
-  if (loader->isBoot()) klass->injectedFields = createFields(klass, injectedFieldsOf(klass->name));
+  klass->fields = createFields(klass, file.fields, arena);
+  if (loader->isBoot()) klass->injectedFields = createFields(klass, injectedFieldsOf(klass->name), arena);
   for (Method& method : klass->methods) {
     method.holder = klass;
   }

@@ -10,6 +10,7 @@
 #include "classfile/jar_file.h"
 #include "classfile/modified_utf8.h"
 #include "classfile/module_image.h"
+#include "classfile/scratch_arena.h"
 #include "runtime/execution/exceptions.h"
 #include "runtime/loading/defining.h"
 #include "runtime/loading/loading.h"
@@ -91,24 +92,24 @@ void openBootClassPath(const Options& options) {
 
 Throws<Class*> loadBootClass(Thread& thread, std::string_view name) {
   const Module* module = moduleToSearch(name);
-  const auto allocator = classfile::Allocator::of(bootLoader()->arena());
   Definition definition{.loader = bootLoader(), .name = name, .mayLoseRace = true};
 
   for (const PathEntry& entry : pathEntries) {
     // A name with a dot is no class's, and could lead out of the folder.
     if (entry.module != module->name || name.contains('.')) continue;
-    const Content content = entry.read(classfile::toStandardUtf8(name) + ".class", allocator);
+    classfile::ScratchArena scratch;
+    const Content content = entry.read(classfile::toStandardUtf8(name) + ".class", scratch.allocator());
     if (!content) return throwUnreadable(thread, name, content.error());
     if (!*content) continue;
     definition.bytes = **content;
     definition.source = entry.path;
-    definition.alwaysCheckFormat = true;
+    definition.copyBytes = definition.alwaysCheckFormat = true;
     return define(thread, definition, entry.path.c_str());
   }
 
   const auto resource = module->isNamed() ? image->findClass(module->name, name) : std::nullopt;
   if (!resource) return nullptr;
-  const auto bytes = image->read(*resource, allocator);
+  const auto bytes = image->read(*resource, classfile::Allocator::of(bootLoader()->arena()));
   if (!bytes) return throwUnreadable(thread, name, bytes.error());
   definition.bytes = *bytes;
   definition.source = module->location.empty() ? "jrt:/java.base" : module->location;

@@ -57,18 +57,26 @@ void ClassSpace::unlistDead() {
 }
 
 Class* ClassSpace::newClass(uint32_t vtableLength) {
+  Class* klass = draftClass(arena_, vtableLength);
+  enlist(klass);
+  return klass;
+}
+
+Class* ClassSpace::draftClass(Arena& arena, uint32_t vtableLength) {
   const size_t bytes = sizeof(Class) + (vtableLength * sizeof(LowPointer<Method>));
-  auto* klass = new (arena_.allocate(bytes, alignof(Class))) Class;
+  auto* klass = new (arena.allocate(bytes, alignof(Class))) Class;
   klass->self = klass;
   klass->vtableLength = vtableLength;
   klass->loader = loader_;
   klass->space = this;
   klass->isCollectable = isCollectable_;
+  return klass;
+}
 
+void ClassSpace::enlist(Class* klass) {
   const std::scoped_lock lock(mutex_);
   klass->nextInSpace = firstClass();
   firstClass_.store(klass, std::memory_order_release);
-  return klass;
 }
 
 Object** ClassSpace::newRoot(Ref value) {

@@ -28,7 +28,10 @@ class ClassSpace {
 
   // A class with room for its vtable, whose mirror is a root from now on.
   Class* newClass(uint32_t vtableLength);
-  // Newest first, by Class::nextInSpace. Those whose definition failed are among them.
+  // The two halves of that, between which the class may be dropped.
+  Class* draftClass(Arena& arena, uint32_t vtableLength);
+  void enlist(Class* klass);
+  // Newest first, by Class::nextInSpace. Those that lost a race to be defined are among them.
   Class* firstClass() const { return firstClass_.load(std::memory_order_acquire); }
 
   // A slot in the arena that keeps `value` alive for as long as the space lives.

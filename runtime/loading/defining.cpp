@@ -137,13 +137,13 @@ Throws<> checkSupertype(Thread& thread, const Class* klass, const Class* super) 
 }
 
 // The class, complete but for its mirror, and as yet unknown to other threads.
-Throws<Class*> derive(Thread& thread, const Definition& definition, ClassSpace& space) {
-  const ClassFile& file = *TRY(parse(thread, definition, space.arena()));
-  const Supertypes supertypes = TRY(loadSupertypes(thread, file, definition, space.arena()));
+Throws<Class*> derive(Thread& thread, const Definition& definition, ClassSpace& space, Arena& arena) {
+  const ClassFile& file = *TRY(parse(thread, definition, arena));
+  const Supertypes supertypes = TRY(loadSupertypes(thread, file, definition, arena));
   TRY(checkSupertypeCount(thread, file, supertypes));
   const std::string_view name = definition.name.empty() ? file.name : definition.name;
   const auto [klass, overriddenFinal] =
-      assembleClass(space, file, supertypes, definition.isHidden ? name : "");
+      assembleClass(space, arena, file, supertypes, definition.isHidden ? name : "");
   klass->nestHost = definition.nestHost;
   takeFingerprint(thread, klass);
 
@@ -157,9 +157,24 @@ Throws<Class*> derive(Thread& thread, const Definition& definition, ClassSpace& 
                         overriddenFinal->descriptor());
 }
 
+// What a definition comes to if its loader has `recorded` a class of the same name.
+Throws<Class*> yieldTo(Thread& thread, const Definition& definition, const Class* klass, Class* recorded) {
+  if (definition.mayLoseRace) return recorded;
+  return throwFormatted(
+      thread, "java/lang/LinkageError", "loader {} attempted duplicate {} definition for {}. ({})",
+      klass->loader->description(), describeKind(klass), klass->javaName(), describeOriginAndParent(klass));
+}
+
+// All that can refuse a class comes before it is kept, so that a program may fail to define one for ever. The
+// result is another class, which is defined already, if the definition may lose a race and has.
 Throws<Class*> create(Thread& thread, const Definition& definition, ClassSpace& space) {
-  Class* klass = TRY(derive(thread, definition, space));
-  if (klass->isCollectable) TRY(relieveMetadataPressure(thread));
+  TentativeArena arena(space.arena());
+  Class* klass = TRY(derive(thread, definition, space, arena));
+  if (Class* recorded = klass->isHidden ? nullptr : TRY(findRival(thread, definition.loader, klass)))
+    return yieldTo(thread, definition, klass, recorded);
+  TRY(relieveMetadataPressure(thread, *klass));
+  arena.keep();
+  space.enlist(klass);
   TRY(createMirror(thread, klass, definition.protectionDomain, definition.classData));
   addToHierarchy(thread, klass);
   return klass;
@@ -194,13 +209,9 @@ Throws<Class*> defineClass(Thread& thread, const Definition& definition) {
 
   Loader* loader = definition.loader;
   Class* klass = TRY(create(thread, definition, loader->space()));
+  if (loader->classes.find(klass->name) == klass) return klass;
   Class* recorded = TRY(recordClass(thread, loader, klass));
-  if (recorded != klass) {
-    if (definition.mayLoseRace) return recorded;
-    return throwFormatted(thread, "java/lang/LinkageError",
-                          "loader {} attempted duplicate {} definition for {}. ({})", loader->description(),
-                          describeKind(klass), klass->javaName(), describeOriginAndParent(klass));
-  }
+  if (recorded != klass) return yieldTo(thread, definition, klass, recorded);
   announce(klass, definition.source);
   if (!loader->isBoot()) TRY(call(thread, addClassMethod, loader->object(), klass->mirrorHandle()));
   return klass;
@@ -208,14 +219,20 @@ Throws<Class*> defineClass(Thread& thread, const Definition& definition) {
 
 Throws<Class*> defineClass(Thread& thread, Loader* loader, std::string_view name,
                            std::span<const uint8_t> bytes, Handle protectionDomain, std::string_view source) {
-  const Definition definition{.loader = loader,
-                              .name = name,
-                              .bytes = classfile::Allocator::of(loader->arena()).copyArray(bytes),
-                              .source = source,
-                              .protectionDomain = protectionDomain};
+  // They may lie in the heap, and waiting for the loader's monitor may collect.
+  std::vector<uint8_t> unmoving;
   std::optional<MonitorScope> lock;
-  if (!loader->isParallelCapable()) lock.emplace(thread, loader->object());
-  return defineClass(thread, definition);
+  if (!loader->isParallelCapable()) {
+    unmoving.assign(bytes.begin(), bytes.end());
+    bytes = unmoving;
+    lock.emplace(thread, loader->object());
+  }
+  return defineClass(thread, {.loader = loader,
+                              .name = name,
+                              .bytes = bytes,
+                              .source = source,
+                              .protectionDomain = protectionDomain,
+                              .copyBytes = true});
 }
 
 void countUnloadedClass() { ++unloadedCount; }

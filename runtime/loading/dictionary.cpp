@@ -71,6 +71,14 @@ std::optional<std::string_view> constrainedName(std::string_view type) {
   return classfile::classNameOf(type);
 }
 
+Thrown throwViolation(Thread& thread, const Loader* loader, const Class* klass, const Class* rival) {
+  return throwFormatted(thread, "java/lang/LinkageError",
+                        "loader constraint violation: loader {} wants to load {} {}. A different {} with the "
+                        "same name was previously loaded by {}. ({})",
+                        loader->description(), describeKind(klass), klass->javaName(), describeKind(rival),
+                        rival->loader->description(), describeOriginAndParent(rival));
+}
+
 }  // namespace
 
 Throws<Class*> recordClass(Thread& thread, Loader* loader, Class* klass) {
@@ -88,11 +96,18 @@ Throws<Class*> recordClass(Thread& thread, Loader* loader, Class* klass) {
     }
     rival = constraint->klass;
   }
-  return throwFormatted(thread, "java/lang/LinkageError",
-                        "loader constraint violation: loader {} wants to load {} {}. A different {} with the "
-                        "same name was previously loaded by {}. ({})",
-                        loader->description(), describeKind(klass), klass->javaName(), describeKind(rival),
-                        rival->loader->description(), describeOriginAndParent(rival));
+  return throwViolation(thread, loader, klass, rival);
+}
+
+Throws<Class*> findRival(Thread& thread, Loader* loader, const Class* klass) {
+  const Class* rival = nullptr;
+  {
+    const std::scoped_lock lock(dictionaryMutex);
+    if (Class* recorded = loader->classes.find(klass->name)) return recorded;
+    if (const Constraint* constraint = findConstraint(loader, klass->name)) rival = constraint->klass;
+  }
+  if (rival == nullptr) return nullptr;
+  return throwViolation(thread, loader, klass, rival);
 }
 
 std::optional<std::string_view> constrainLoaders(Loader* first, Loader* second, std::string_view descriptor) {

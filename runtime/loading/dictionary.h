@@ -12,6 +12,8 @@ namespace jkiln {
 // the class that the name now means; if that is another one the caller decides whether that is an error.
 // Throws LinkageError if a constraint forbids it.
 Throws<Class*> recordClass(Thread& thread, Loader* loader, Class* klass);
+// Records nothing, but throws as that would. Returns the class that the name means already, or null.
+Throws<Class*> findRival(Thread& thread, Loader* loader, const Class* klass);
 
 // Demands that two loaders agree, now and in future, on each class in a field's or method's descriptor.
 // Returns the name of a class on which they cannot. It may be called in any thread state.

@@ -5,7 +5,7 @@
 
 #include "classfile/limits.h"
 #include "runtime/execution/exceptions.h"
-#include "runtime/heap/heap.h"
+#include "runtime/loading/unloading.h"
 #include "runtime/support/arena.h"
 
 namespace jkiln {
@@ -13,7 +13,7 @@ namespace {
 
 constexpr size_t kMaxSupertypes = 1024;
 // For what loaded classes take as they link and run, where nothing can be thrown.
-constexpr size_t kReserveBytes = size_t{64} << 20;
+constexpr size_t kReserveBytes = size_t{16} << 20;
 
 // Stops once the limit is passed.
 size_t countInterfaces(Supertypes supertypes) {
@@ -36,10 +36,8 @@ Throws<> checkRoomForClass(Thread& thread, size_t fileBytes) {
                           classfile::kMaxClassBytes);
   }
   // The file is copied, and its tables take about as much again.
-  const auto hasRoom = [&] { return Arena::canAllocate(std::max(2 * fileBytes, kReserveBytes)); };
-  if (hasRoom()) return {};
-  collectGarbage(thread, Collection::Full, "metadata");
-  return hasRoom() ? Throws<>() : throwNew(thread, "java/lang/OutOfMemoryError", "Metaspace");
+  return makeRoomForMetadata(thread,
+                             [&] { return Arena::canAllocate(std::max(2 * fileBytes, kReserveBytes)); });
 }
 
 Throws<> checkSupertypeCount(Thread& thread, const classfile::ClassFile& file, Supertypes supertypes) {

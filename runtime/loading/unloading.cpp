@@ -6,6 +6,7 @@
 #include "runtime/execution/exceptions.h"
 #include "runtime/execution/frames.h"
 #include "runtime/heap/heap.h"
+#include "runtime/heap/memory.h"
 #include "runtime/linking/hierarchy.h"
 #include "runtime/loading/defining.h"
 #include "runtime/loading/dictionary.h"
@@ -18,6 +19,7 @@
 namespace jkiln {
 namespace {
 
+constexpr std::string_view kMetadataCause = "metadata";
 constexpr size_t kFirstMetadataThreshold = 64 * kMiB;
 
 std::atomic<size_t> metadataThreshold = kFirstMetadataThreshold;
@@ -40,9 +42,9 @@ bool usesOnlyLiveClasses(const CompiledMethod* code) {
 }
 
 bool isKept(const ClassSpace* space, WeakVisitor& marks) {
-  if (!space->isCollectable() || space->keeper() == nullptr || !loadingOptions().unloadsClasses) return true;
+  if (!space->isCollectable() || space->keeper() == nullptr) return true;
   Object* keeper = *space->keeper();
-  return marks.survives(keeper);
+  return (keeper != nullptr && !loadingOptions().unloadsClasses) || marks.survives(keeper);
 }
 
 // The rows that remain move up, since `record` takes the first empty one for the end.
@@ -139,14 +141,26 @@ void ClassUnloader::unload() {
     }
     std::ranges::for_each(unreachedSpaces_, destroy);
   }
-  metadataThreshold = std::clamp(2 * Arena::totalBytes(), kFirstMetadataThreshold, kMetadataLimit);
+  metadataThreshold = std::max(2 * Arena::totalBytes(), kFirstMetadataThreshold);
 }
 
-Throws<> relieveMetadataPressure(Thread& thread) {
-  if (Arena::totalBytes() <= metadataThreshold) return {};
-  collectGarbage(thread, Collection::Full, "metadata");
-  if (Arena::totalBytes() <= kMetadataLimit) return {};
-  return throwNew(thread, "java/lang/OutOfMemoryError", "Metaspace");
+Throws<> relieveMetadataPressure(Thread& thread, const Class& klass) {
+  if (klass.isCollectable && Arena::totalBytes() > metadataThreshold)
+    collectGarbage(thread, Collection::Full, kMetadataCause);
+  // There are only so many of the library's own, and it takes some to report the error.
+  if (klass.loader->isBoot() && !klass.isHidden) return {};
+  return makeRoomForMetadata(thread, [] { return Arena::totalBytes() <= loadingOptions().maxMetadataBytes; });
+}
+
+Throws<> makeRoomForMetadata(Thread& thread, const std::function<bool()>& hasRoom) {
+  for (const SoftReferences soft : {SoftReferences::KeepRecent, SoftReferences::ClearAll}) {
+    if (hasRoom()) return {};
+    collectGarbage(thread, Collection::Full, kMetadataCause, soft);
+  }
+  if (hasRoom()) return {};
+  constexpr const char* kMessage = "Metaspace";
+  reportOutOfMemory(kMessage);
+  return throwNew(thread, "java/lang/OutOfMemoryError", kMessage);
 }
 
 }  // namespace jkiln

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "runtime/heap/handle.h"
@@ -8,6 +9,7 @@
 // Class unloading (JLS 12.7), which is part of every full collection.
 namespace jkiln {
 
+struct Class;
 class ClassSpace;
 struct CompiledMethod;
 class StoppedWorld;
@@ -35,10 +37,10 @@ class ClassUnloader {
   std::vector<CompiledMethod*> unreachedCode_;
 };
 
-inline constexpr size_t kMetadataLimit = size_t{768} << 20;
-
-// Collects if metadata has doubled since the last time, for classes may be dying while the heap stays calm.
-// Throws OutOfMemoryError if too much of it lives.
-Throws<> relieveMetadataPressure(Thread& thread);
+// For a class that is about to be defined. Collects if metadata has doubled since the last time, for classes
+// may be dying while the heap stays calm. Throws OutOfMemoryError if more of it lives than the options allow.
+Throws<> relieveMetadataPressure(Thread& thread, const Class& klass);
+// Unless `hasRoom()`, unloads all that it can, and throws OutOfMemoryError if that does not help.
+Throws<> makeRoomForMetadata(Thread& thread, const std::function<bool()>& hasRoom);
 
 }  // namespace jkiln

@@ -1,17 +1,12 @@
 #include "runtime/support/arena.h"
 
-#include <sys/mman.h>
-
 #include <algorithm>
-#include <array>
-#include <atomic>
 #include <bit>
 #include <cstring>
-#include <set>
 
 #include "runtime/support/check.h"
+#include "runtime/support/metadata_range.h"
 #include "runtime/support/options.h"
-#include "runtime/support/os.h"
 
 namespace jkiln {
 namespace {
@@ -19,114 +14,55 @@ namespace {
 // A hidden class has an arena of its own, so chunks start small.
 constexpr size_t kSmallestChunkBytes = 2 * kKiB;
 constexpr size_t kLargestUsualChunkBytes = 256 * kKiB;
-// One of this size or more goes back to the system. It is a whole number of pages of any size.
-constexpr size_t kReleasedChunkBytes = 64 * kKiB;
-constexpr size_t kRangeBytes = 1 * kGiB;
-constexpr size_t kSmallPagedBytes = 4 * kMiB;
-
-// The one reserved range from which all arenas take chunks, whose sizes are powers of two. It is a buddy
-// allocator, so what small classes have given back can serve a large one.
-class MetadataRange {
- public:
-  MetadataRange() {
-    constexpr uintptr_t kStep = 64 * kMiB;
-    for (uintptr_t base = 2 * kGiB - kRangeBytes - kStep; base >= kStep; base -= kStep) {
-      if (os::reserveAt(base, kRangeBytes)) {
-        base_ = base;
-        free_[kTopOrder].insert(0);
-        // Every call reads a Method. Chunks are taken from the bottom, so a small program stays below these.
-        madvise(reinterpret_cast<void*>(base + kSmallPagedBytes), kRangeBytes - kSmallPagedBytes,
-                MADV_HUGEPAGE);
-        return;
-      }
-    }
-    fatal("cannot reserve {} MiB below 2 GiB for class metadata", kRangeBytes / kMiB);
-  }
-
-  void* take(size_t bytes) {
-    const std::scoped_lock lock(mutex_);
-    const int order = std::countr_zero(bytes);
-    int found = orderWithRoom(order);
-    if (found > kTopOrder) fatal("class metadata has filled its {} MiB", kRangeBytes / kMiB);
-    const uint32_t offset = free_[found].extract(free_[found].begin()).value();
-    while (--found >= order) {
-      free_[found].insert(offset + (1U << found));
-    }
-    usedBytes_ += bytes;
-    return reinterpret_cast<void*>(base_ + offset);
-  }
-
-  void giveBack(void* chunk, size_t bytes) {
-    if (bytes < kReleasedChunkBytes || madvise(chunk, bytes, MADV_DONTNEED) != 0)
-      std::memset(chunk, 0, bytes);
-    const std::scoped_lock lock(mutex_);
-    usedBytes_ -= bytes;
-    auto offset = static_cast<uint32_t>(reinterpret_cast<uintptr_t>(chunk) - base_);
-    int order = std::countr_zero(bytes);
-    for (; free_[order].erase(offset ^ (1U << order)) != 0; ++order) {
-      offset &= ~(1U << order);
-    }
-    free_[order].insert(offset);
-  }
-
-  bool hasChunkOf(size_t bytes) {
-    const std::scoped_lock lock(mutex_);
-    return orderWithRoom(std::countr_zero(bytes)) <= kTopOrder;
-  }
-
-  size_t usedBytes() const { return usedBytes_; }
-
- private:
-  static constexpr int kTopOrder = std::countr_zero(kRangeBytes);
-
-  int orderWithRoom(int order) const {
-    while (order <= kTopOrder && free_[order].empty()) {
-      ++order;
-    }
-    return order;
-  }
-
-  std::mutex mutex_;
-  uintptr_t base_ = 0;
-  std::atomic<size_t> usedBytes_ = 0;
-  std::array<std::set<uint32_t>, kTopOrder + 1>
-      free_;  // Offsets, by the logarithm of the size. All are zeroed.
-};
-
-MetadataRange& range() {
-  // Never destroyed: other threads still run Java code while the process exits.
-  static auto* const instance = new MetadataRange;
-  return *instance;
-}
+constexpr size_t kSmallestSpareBytes = 256;
 
 }  // namespace
 
 Arena::~Arena() {
   for (const std::span chunk : chunks_) {
-    range().giveBack(chunk.data(), chunk.size());
+    MetadataRange::instance().giveBack(chunk.data(), chunk.size());
   }
 }
 
 uintptr_t Arena::addChunk(size_t bytes) {
-  chunks_.emplace_back(static_cast<std::byte*>(range().take(bytes)), bytes);
+  void* chunk = MetadataRange::instance().take(bytes);
+  if (chunk == nullptr) exitForWantOfMemory("the metadata of classes");
+  chunks_.emplace_back(static_cast<std::byte*>(chunk), bytes);
   reservedBytes_ += bytes;
-  return reinterpret_cast<uintptr_t>(chunks_.back().data());
+  return reinterpret_cast<uintptr_t>(chunk);
+}
+
+void Arena::addSpare(Stretch stretch) {
+  if (current_.bytes() == 0) {
+    current_ = stretch;
+  } else if (stretch.bytes() >= kSmallestSpareBytes) {
+    spares_.push_back(stretch);
+  }
+}
+
+// Empty if there is none.
+Arena::Stretch Arena::takeSpare() {
+  if (spares_.empty()) return {};
+  const Stretch spare = spares_.back();
+  spares_.pop_back();
+  return spare;
 }
 
 void* Arena::allocate(size_t bytes, size_t alignment) {
   const std::scoped_lock lock(mutex_);
-  uintptr_t start = alignUp(top_, alignment);
-  if (start + bytes >= end_) {
+  while (alignUp(current_.top, alignment) + bytes >= current_.end) {
     const size_t usual =
         std::clamp(std::bit_floor(reservedBytes_ / 2), kSmallestChunkBytes, kLargestUsualChunkBytes);
-    const size_t needed = std::bit_ceil(bytes);
     // A large request gets a chunk to itself, and the current one goes on filling. A chunk starts at a
     // multiple of the smallest one's size, which is more than any alignment.
-    if (needed > usual) return reinterpret_cast<void*>(addChunk(needed));
-    start = addChunk(usual);
-    end_ = start + usual;
+    if (bytes >= usual) return reinterpret_cast<void*>(addChunk(std::bit_ceil(bytes)));
+    current_ = takeSpare();
+    if (current_.bytes() != 0) continue;
+    current_.top = addChunk(usual);
+    current_.end = current_.top + usual;
   }
-  top_ = start + bytes;
+  const uintptr_t start = alignUp(current_.top, alignment);
+  current_.top = start + bytes;
   return reinterpret_cast<void*>(start);
 }
 
@@ -136,8 +72,32 @@ std::string_view Arena::copy(std::string_view text) {
   return {characters, text.size()};
 }
 
-bool Arena::canAllocate(size_t bytes) { return range().hasChunkOf(std::bit_ceil(bytes)); }
+bool Arena::canAllocate(size_t bytes) { return MetadataRange::instance().hasRoomFor(std::bit_ceil(bytes)); }
 
-size_t Arena::totalBytes() { return range().usedBytes(); }
+size_t Arena::totalBytes() { return MetadataRange::instance().usedBytes(); }
+
+TentativeArena::TentativeArena(Arena& owner) : owner_(owner) {
+  const std::scoped_lock lock(owner.mutex_);
+  current_ = borrowed_ = std::exchange(owner.current_, owner.takeSpare());
+  reservedBytes_ = owner.reservedBytes_;  // So that its chunks have the owner's size.
+}
+
+TentativeArena::~TentativeArena() {
+  if (borrowed_.bytes() == 0) return;
+  const uintptr_t usedEnd = current_.end == borrowed_.end ? current_.top : borrowed_.end;
+  std::memset(reinterpret_cast<void*>(borrowed_.top), 0, usedEnd - borrowed_.top);
+  const std::scoped_lock lock(owner_.mutex_);
+  owner_.addSpare(borrowed_);
+}
+
+void TentativeArena::keep() {
+  const std::scoped_lock lock(owner_.mutex_);
+  for (const std::span chunk : std::exchange(chunks_, {})) {
+    owner_.chunks_.push_back(chunk);
+    owner_.reservedBytes_ += chunk.size();
+  }
+  owner_.addSpare(std::exchange(current_, {}));
+  borrowed_ = {};
+}
 
 }  // namespace jkiln

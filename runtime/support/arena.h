@@ -58,13 +58,39 @@ class Arena {
   static bool canAllocate(size_t bytes);
 
  private:
+  friend class TentativeArena;
+
+  struct Stretch {
+    uintptr_t top = 0;
+    uintptr_t end = 0;
+
+    size_t bytes() const { return end - top; }
+  };
+
   uintptr_t addChunk(size_t bytes);
+  void addSpare(Stretch stretch);
+  Stretch takeSpare();
 
   std::mutex mutex_;
   std::vector<std::span<std::byte>> chunks_;
-  uintptr_t top_ = 0;
-  uintptr_t end_ = 0;
+  Stretch current_;
+  std::vector<Stretch> spares_;
   size_t reservedBytes_ = 0;
+};
+
+// For what may yet be given up, such as a class that is being defined. It fills the free end of its owner's
+// chunk, and gives everything back unless it is kept.
+class TentativeArena : public Arena {
+ public:
+  explicit TentativeArena(Arena& owner);
+  ~TentativeArena();
+
+  // What it holds is the owner's from now on. Nothing more may be allocated here.
+  void keep();
+
+ private:
+  Arena& owner_;
+  Stretch borrowed_;
 };
 
 constexpr uintptr_t alignUp(uintptr_t value, size_t alignment) {

@@ -21,6 +21,9 @@ template <typename... Args>
   detail::fatal(format, fmt::make_format_args(arguments...));
 }
 
+// For memory that the system has refused where no Java error can be thrown. Says so, and exits with status 1.
+[[noreturn, gnu::cold]] void exitForWantOfMemory(const char* purpose);
+
 }  // namespace jkiln
 
 // An invariant that is tested in every build.

@@ -1,7 +1,6 @@
 #include "runtime/support/os.h"
 
 #include <fcntl.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -33,18 +32,6 @@ bool writeAll(int file, std::string_view text) {
     if (written > 0) text.remove_prefix(written);
   }
   return true;
-}
-
-bool reserveAt(uintptr_t address, size_t bytes) {
-  void* wanted = reinterpret_cast<void*>(address);
-  void* start = mmap(wanted, bytes, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
-  if (start != wanted && start != MAP_FAILED) {
-    // Linux before 4.17, and qemu, take the address as a hint.
-    munmap(start, bytes);
-    errno = EEXIST;
-  }
-  return start == wanted;
 }
 
 std::optional<std::string> readFile(const std::string& path) {

@@ -19,9 +19,6 @@ int64_t threadProcessorNanos();
 // Returns false, with errno set, if not all of the text could be written. Safe in a signal handler.
 bool writeAll(int file, std::string_view text);
 
-// Maps zeroed memory at just that address. Returns false, with errno set; EEXIST if some of it is taken.
-bool reserveAt(uintptr_t address, size_t bytes);
-
 std::optional<std::string> readFile(const std::string& path);
 // The same, less the byte order mark with which some editors begin UTF-8.
 std::optional<std::string> readText(const std::string& path);

@@ -105,9 +105,7 @@ Throws<Pinning> freeze(Thread& thread, Handle awaitedMonitor = {}) {
   thread.newestLocal = entry.newestLocal;
   thread.upcallDepth = entry.upcallDepth;
   thread.interpreterLocks.resize(entry.lockCount);
-  std::erase_if(thread.divertedReturns, [&](const DivertedReturn& diverted) {
-    return std::less<const void*>()(diverted.framePointer, &entry);
-  });
+  thread.divertedReturns.erase(thread.divertedReturns.begin(), thread.divertedReturns.lower_bound(&entry));
   _longjmp(entry.jump,
            landing);  // NOLINT(cert-err52-cpp,modernize-avoid-setjmp-longjmp): see ContinuationEntry.
 }

@@ -3,6 +3,7 @@
 // the two sees the other.
 
 #include "runtime/execution/exceptions.h"
+#include "runtime/support/os.h"
 #include "runtime/threads/thread_list.h"
 #include "runtime/threads/threads.h"
 
@@ -78,7 +79,9 @@ void Thread::setNativeStackLimit(uintptr_t limit) {
   if (seen != kAttentionNeeded) stackLimit.compare_exchange_strong(seen, limit);
 }
 
-StoppedWorld::StoppedWorld(Thread& requester) {
+bool StoppedWorld::isHeldBy(const Thread& thread) { return stopper.load() == &thread; }
+
+StoppedWorld::StoppedWorld(Thread& requester) : isNested_(isHeldBy(requester)) {
   ThreadList& list = threadList();
   if (requester.state == ThreadState::Java) {
     const NativeScope scope(requester);
@@ -87,6 +90,7 @@ StoppedWorld::StoppedWorld(Thread& requester) {
     list.mutex.lock();
   }
   threads_ = list.threads;
+  const int64_t startNanos = os::monotonicNanos();
   stopper.store(&requester);
   stopping.store(1);
   for (Thread* thread : threads_) {
@@ -97,12 +101,15 @@ StoppedWorld::StoppedWorld(Thread& requester) {
   for (const Thread* thread : threads_) {
     if (thread != &requester) awaitArrival(*thread);
   }
+  stoppingNanos_ = os::monotonicNanos() - startNanos;
 }
 
 StoppedWorld::~StoppedWorld() {
-  stopper.store(nullptr);
-  stopping.store(0);
-  futexWake(&stopping);
+  if (!isNested_) {
+    stopper.store(nullptr);
+    stopping.store(0);
+    futexWake(&stopping);
+  }
   threadList().mutex.unlock();
 }
 

@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstdint>
+#include <map>
 #include <vector>
 
 #include "runtime/execution/slot.h"
@@ -21,12 +22,6 @@ enum class ThreadState : uint32_t {
   Native,  // In foreign code, or blocked. It touches neither the heap nor its frames.
 };
 
-// A return address that was redirected, so that its frame deoptimizes when it is reached.
-struct DivertedReturn {
-  const void* framePointer;
-  const void* address;
-};
-
 // A Java thread. Everything on a Java path is handed it, and a function that takes one may collect.
 class Thread : public LocalList {
  public:
@@ -34,8 +29,8 @@ class Thread : public LocalList {
   static constexpr uintptr_t kAttentionNeeded = UINTPTR_MAX;
   // Below the native stack's limit, for the VM, for foreign code, and to make a StackOverflowError.
   static constexpr size_t kReservedStackBytes = size_t{192} * 1024;
-  // Above the value stack's limit, for the frame that crosses it and those that a deoptimization unpacks.
-  static constexpr size_t kReservedValueSlots = size_t{512} * 1024;
+  // Above the value stack's limit, as stack_limits.h describes.
+  static constexpr size_t kReservedValueSlots = size_t{32} * 1024;
 
   // A frame may be pushed while the stack pointer is above this. One compare is stack check and poll.
   std::atomic<uintptr_t> stackLimit = 0;
@@ -59,7 +54,8 @@ class Thread : public LocalList {
   Slot* valueStackBase = nullptr;  // It grows upwards.
   Slot* valueStackLimit = nullptr;
   uintptr_t nativeStackLimit = 0;  // What `stackLimit` holds when no attention is needed.
-  std::vector<DivertedReturn> divertedReturns;
+  // By frame pointer: the return addresses that were redirected, so that those frames deoptimize.
+  std::map<const void*, const void*> divertedReturns;
   std::vector<Slot> osrValues;  // What the newest on-stack replacement was handed.
   uint32_t upcallDepth = 0;     // The calls from C++ to Java that are under way.
 

@@ -15,6 +15,7 @@
 #include "runtime/heap/heap.h"
 #include "runtime/jdk/jni_support.h"
 #include "runtime/support/options.h"
+#include "runtime/support/reservation.h"
 #include "runtime/threads/lock_words.h"
 #include "runtime/threads/threads.h"
 
@@ -28,7 +29,6 @@ constexpr size_t kSignalStackBytes = 128 * kKiB;
 constexpr size_t kValueBytesPerStackByte = 2;
 constexpr size_t kMinStackBytes = 128 * kKiB;
 constexpr size_t kMaxStackBytes = 16 * kGiB;
-constexpr size_t kLargestPageBytes = 64 * kKiB;
 
 ThreadOptions settings;
 ThreadList list;
@@ -117,9 +117,9 @@ const ThreadOptions& threadOptions() { return settings; }
 
 Thread* Thread::current() { return currentThread; }
 
-Thread* createThread(size_t stackBytes) {
+Thread* createThread(size_t stackBytes, ThreadWork work) {
   stackBytes = alignUp(std::clamp(stackBytes, kMinStackBytes, kMaxStackBytes), kLargestPageBytes);
-  const size_t valueBytes = stackBytes * kValueBytesPerStackByte;
+  const size_t valueBytes = work == ThreadWork::Java ? stackBytes * kValueBytesPerStackByte : 0;
   const size_t bytes = kSignalStackBytes + valueBytes + Thread::kReservedValueSlots * sizeof(Slot);
   void* memory =
       mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -185,7 +185,7 @@ void setOsThreadName(std::string_view name) {
 Thread& startThreads(const ThreadOptions& options) {
   settings = options;
   Thread* thread = attachThread();
-  if (thread == nullptr) fatal("no memory for the stacks of the first thread");
+  if (thread == nullptr) exitForWantOfMemory("the stacks of the first thread");
   thread->leaveNative();
   return *thread;
 }
@@ -193,7 +193,7 @@ Thread& startThreads(const ThreadOptions& options) {
 bool startVmThread(std::string_view name, size_t stackBytes, std::function<void(Thread&)> body) {
   std::optional<NativeScope> scope;
   if (currentThread != nullptr && currentThread->state == ThreadState::Java) scope.emplace(*currentThread);
-  Thread* thread = createThread(stackBytes);
+  Thread* thread = createThread(stackBytes, ThreadWork::Vm);
   if (thread == nullptr) return false;
   const auto run = [body = std::move(body)](Thread& self) {
     stopSampling(self);  // Samples are of the program.

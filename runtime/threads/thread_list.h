@@ -11,9 +11,13 @@ namespace jkiln {
 
 struct ThreadOptions;
 
+// Only Java code needs a value stack.
+enum class ThreadWork : uint8_t { Java, Vm };
+
 struct ThreadList {
-  // Held for the whole of a safepoint, so it is taken only in the Native state.
-  std::mutex mutex;
+  // Held for the whole of a safepoint, so it is taken only in the Native state. The thread that has
+  // stopped the others for good goes on to run exit handlers, which may need it again.
+  std::recursive_mutex mutex;
   std::vector<Thread*> threads;
 };
 ThreadList& threadList();
@@ -23,7 +27,7 @@ const ThreadOptions& threadOptions();
 // These three may wait for a safepoint, so a caller that has a Thread is in the Native state.
 //
 // A listed Thread in the Native state that no OS thread runs yet. Null if there is no memory for its stacks.
-Thread* createThread(size_t stackBytes);
+Thread* createThread(size_t stackBytes, ThreadWork work = ThreadWork::Java);
 // The same, for the calling OS thread.
 Thread* attachThread();
 // For the calling OS thread's own Thread, or one that was never launched.

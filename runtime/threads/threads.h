@@ -20,7 +20,7 @@ Thread& startThreads(const ThreadOptions& options);
 [[nodiscard]] bool startVmThread(std::string_view name, size_t stackBytes, std::function<void(Thread&)> body);
 
 // While one lives, every other thread is in the Native state and stays there. The constructor may itself wait
-// out another thread's safepoint. They do not nest.
+// out another thread's safepoint.
 class StoppedWorld {
  public:
   explicit StoppedWorld(Thread& requester);
@@ -30,9 +30,16 @@ class StoppedWorld {
 
   // The requester too.
   std::span<Thread* const> threads() const { return threads_; }
+  // From the request until the last thread had stopped.
+  int64_t stoppingNanos() const { return stoppingNanos_; }
+
+  // Whether the thread has stopped the others, so that none of them will ever release what it holds.
+  static bool isHeldBy(const Thread& thread);
 
  private:
   std::span<Thread* const> threads_;
+  int64_t stoppingNanos_ = 0;
+  const bool isNested_;
 };
 
 // All that one thread holds: its own fields, its Locals, its JNI references and its frames.

@@ -24,6 +24,7 @@ constexpr uint32_t kTimestamp = 24;
 class CollectorTest : public testing::Test, public RootSet {
  protected:
   CollectorTest() {
+    JKILN_CHECK(spaces->commit(32 * kMiB, 4 * kMiB));
     spaces->eden.setCapacity(4 * kMiB);
     spaces->old.setCapacity(32 * kMiB);
   }

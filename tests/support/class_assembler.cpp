@@ -38,7 +38,8 @@ AssembledClass ClassAssembler::assemble(classfile::Bytes bytes,
   }
   const Supertypes supertypes{.super = file.superName.empty() ? nullptr : find(file.superName),
                               .interfaces = interfaces};
-  const AssembledClass assembled = assembleClass(loader_->space(), file, supertypes);
+  const AssembledClass assembled = assembleClass(loader_->space(), arena, file, supertypes);
+  loader_->space().enlist(assembled.klass);
   loader_->classes.add(arena, assembled.klass);
   return assembled;
 }

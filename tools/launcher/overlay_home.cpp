@@ -4,6 +4,7 @@
 #include <unistd.h>
 #include <xxhash.h>
 
+#include <csignal>
 #include <cstdlib>
 #include <cstring>
 #include <filesystem>
@@ -89,7 +90,10 @@ Result<std::string> createHome(const Jdk& jdk, const std::string& home, const st
   std::string draft = fmt::format("{}.{}", home, getpid());
   std::error_code ignored;
   fs::remove_all(draft, ignored);
+  // So that a copy past the limit on file sizes fails with an error.
+  const sighandler_t earlier = std::signal(SIGXFSZ, SIG_IGN);
   std::error_code error = HomeBuilder().build(jdk, draft, libjvm);
+  std::signal(SIGXFSZ, earlier);
   if (!error) {
     fs::rename(draft, home, error);
     if (error && !isHomeFor(jdk, home)) {

@@ -2,11 +2,11 @@
 
 #include <dlfcn.h>
 #include <jni.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 #include <atomic>
 #include <cstdlib>
+#include <mutex>
 #include <span>
 
 #include "interpreter/interpreter.h"
@@ -17,6 +17,7 @@
 #include "runtime/support/event_log.h"
 #include "runtime/support/option_parser.h"
 #include "runtime/support/os.h"
+#include "runtime/support/process_limits.h"
 #include "runtime/support/warning.h"
 #include "runtime/vm.h"
 
@@ -82,14 +83,6 @@ OptionSources sourcesOf(const JavaVMInitArgs& arguments, std::string javaHome) {
   return sources;
 }
 
-// Java programs expect as many files as the system allows.
-void raiseOpenFileLimit() {
-  rlimit limit{};
-  if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-  limit.rlim_cur = limit.rlim_max;
-  setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 void printLine(const std::string& line) { os::writeAll(STDERR_FILENO, line + "\n"); }
 
 // Sets `options` and opens the log. Returns what went wrong, or "".
@@ -122,6 +115,8 @@ JKILN_EXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* untypedArgumen
   const auto& arguments = *static_cast<const JavaVMInitArgs*>(untypedArguments);
   if (!isSupported(arguments.version)) return JNI_EVERSION;
   if (isClaimed.exchange(true)) return JNI_EEXIST;
+  static std::once_flag prepared;
+  std::call_once(prepared, prepareForProcessLimits);
   const auto refuse = [](const std::string& error) {
     printLine(error);
     closeEventLog();

@@ -67,9 +67,10 @@ Throws<std::string> printPools(Thread& /*thread*/) {
   const PoolUsages usages = poolUsages();
   std::string text;
   for (size_t pool = 0; pool < kPoolCount; ++pool) {
-    text += fmt::format(" {:<10} used {}K, committed {}K, max {}K\n", poolName(static_cast<Pool>(pool)),
+    const size_t maxBytes = usages[pool].maxBytes;
+    text += fmt::format(" {:<10} used {}K, committed {}K{}\n", poolName(static_cast<Pool>(pool)),
                         usages[pool].usedBytes / kKiB, usages[pool].committedBytes / kKiB,
-                        usages[pool].maxBytes / kKiB);
+                        maxBytes == MemoryUsage::kUnlimited ? "" : fmt::format(", max {}K", maxBytes / kKiB));
   }
   return text;
 }

@@ -132,7 +132,7 @@ Throws<Ref> totalUsage(Thread& thread, Handle /*bean*/, bool ofHeap) {
     if (kPools[pool].isHeap) continue;
     sum.usedBytes += usages[pool].usedBytes;
     sum.committedBytes += usages[pool].committedBytes;
-    sum.maxBytes += usages[pool].maxBytes;
+    sum.maxBytes = __builtin_elementwise_add_sat(sum.maxBytes, usages[pool].maxBytes);
   }
   return newMemoryUsage(thread, sum);
 }

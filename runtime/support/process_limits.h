@@ -1,0 +1,12 @@
+#pragma once
+
+namespace jkiln {
+
+// Makes the process fail gently at its limits: a write past that on file sizes gets an error, and memory that
+// is refused gets a message. Under a limit on addresses, it keeps the C library from taking them all.
+void prepareForProcessLimits();
+
+// Java programs expect as many files as the system allows.
+void raiseOpenFileLimit();
+
+}  // namespace jkiln
