@@ -22,6 +22,8 @@
 #include "runtime/loading/loading.h"
 #include "runtime/support/event_log.h"
 #include "runtime/support/os.h"
+#include "runtime/support/signal_chain.h"
+#include "runtime/threads/float_mode.h"
 #include "runtime/threads/threads.h"
 
 namespace jkiln {
@@ -39,6 +41,13 @@ std::atomic<Phase> phase = Phase::Booting;
 // The standard output, as with HotSpot.
 void reportBootFailure(std::string_view cause) {
   os::writeAll(STDOUT_FILENO, fmt::format("Error occurred during initialization of VM\n{}", cause));
+}
+
+void installSignalHandlers(const Options& options, bool samples) {
+  answerSignalsOfUsers(options.threads);
+  SignalClaims claims;
+  handleFaults(claims, options.crash);
+  if (samples) enableSampling(claims);
 }
 
 Throws<bool> boot(Thread& thread) {
@@ -63,6 +72,7 @@ void stopRunning(Thread& thread) {
 }  // namespace
 
 jint createVm(const Options& options, Tiers tiers, JavaVM** vm, JNIEnv** env) {
+  const JavaFloatMode floatMode;
   settings = &options;
   startTime = {.wallClockMillis = os::wallClockMillis(), .monotonicNanos = os::monotonicNanos()};
   std::string error = startHeap(options.heap);
@@ -72,9 +82,8 @@ jint createVm(const Options& options, Tiers tiers, JavaVM** vm, JNIEnv** env) {
     return JNI_ERR;
   }
 
-  installSignalHandlers(options.threads);
   startExecution(tiers, options.compiler.stressDeopt);
-  if (tiers.compiler != nullptr || Event::enabled(EventKind::Sampled)) enableSampling();
+  installSignalHandlers(options, tiers.compiler != nullptr || Event::enabled(EventKind::Sampled));
   Thread& thread = startThreads(options.threads);
   const Throws<bool> booted = boot(thread);
   if (booted.threw()) reportBootFailure(describeWithBacktrace(takeException(thread)));

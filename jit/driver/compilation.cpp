@@ -12,6 +12,7 @@
 #include "runtime/support/event_log.h"
 #include "runtime/support/os.h"
 #include "runtime/support/warning.h"
+#include "runtime/threads/thread_control.h"
 
 namespace jkiln::jit {
 namespace {
@@ -125,7 +126,9 @@ std::expected<void, Failure> compile(Thread& thread, const CompileRequest& reque
                                      const Workshop& workshop) {
   const int64_t startNanos = os::monotonicNanos();
   const int64_t startProcessorNanos = os::threadProcessorNanos();
+  thread.control->compiling = request.method;
   const auto result = run(thread, request, workshop);
+  thread.control->compiling = nullptr;
 
   if (const EventKind kind = result ? EventKind::Compiled : EventKind::Refused; Event::enabled(kind)) {
     constexpr int64_t kNanosPerMicro = 1000;

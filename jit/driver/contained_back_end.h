@@ -11,7 +11,7 @@ namespace jkiln::jit {
 // The reason for a compilation that was stopped halfway starts so.
 inline constexpr const char* kAbandoned = "abandoned: ";
 
-// Turns a back end's crash, or its passing of a limit, into one failed compilation.
+// Turns a back end's failed check, or its passing of a limit, into one failed compilation.
 class ContainedBackEnd final : public BackEnd {
  public:
   // Each abandoned compilation leaks its memory, so the back end is given only so many.

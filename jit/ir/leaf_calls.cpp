@@ -10,6 +10,7 @@
 #include "jit/leaves/hashes.h"
 #include "jit/leaves/math.h"
 #include "jit/leaves/strings.h"
+#include "runtime/execution/mapped_faults.h"
 #include "runtime/jdk/elementary_functions.h"
 #include "runtime/jdk/reflection.h"
 #include "runtime/linking/linking.h"
@@ -40,6 +41,30 @@ int32_t modifiersOf(uint32_t klass) { return classModifiers(LowPointer<Class>::f
 
 int32_t tryEnter(Thread& thread, Object* object) { return tryEnterMonitor(thread, object); }
 int32_t tryExit(Thread& thread, Object* object) { return exitMonitor(thread, object); }
+
+// A leaf whose operands may lie in a mapped file, as one with a null base does. After a fault it gives zero.
+template <auto kLeaf>
+struct MayFault;
+
+template <typename Result, typename... Parameters, Result (*kLeaf)(Parameters...)>
+struct MayFault<kLeaf> {
+  static bool isNullBase(const Object* base) { return base == nullptr; }
+  static bool isNullBase(std::integral auto /*number*/) { return false; }
+
+  static Result call(Thread& thread, Parameters... arguments) {
+    if (!(isNullBase(arguments) || ...)) return kLeaf(arguments...);
+    int64_t result = 0;
+    const auto access = [&] {
+      if constexpr (std::is_void_v<Result>) {
+        kLeaf(arguments...);
+      } else {
+        result = kLeaf(arguments...);
+      }
+    };
+    if (!tryMappedAccess(thread, access)) deferMappedFault(thread);
+    return static_cast<Result>(result);
+  }
+};
 
 template <typename T>
 constexpr classfile::Type javaTypeOf() {
@@ -98,9 +123,9 @@ std::span<const LeafInfo> allLeaves() {
       row(Leaf::MoveReferences, "moveReferences", leaf::moveReferences, WritesArrays),
       row(Leaf::TryCopyArray, "tryCopyArray", leaf::tryCopyArray, WritesArrays),
       row(Leaf::CopyContents, "copyContents", leaf::copyContents, WritesAll),
-      row(Leaf::Mismatch, "mismatch", leaf::mismatch, Reads),
-      row(Leaf::CopyMemory, "copyMemory", leaf::copyMemory, WritesAll),
-      row(Leaf::SetMemory, "setMemory", leaf::setMemory, WritesAll),
+      threadRow(Leaf::Mismatch, "mismatch", MayFault<leaf::mismatch>::call, Reads),
+      threadRow(Leaf::CopyMemory, "copyMemory", MayFault<leaf::copyMemory>::call, WritesAll),
+      threadRow(Leaf::SetMemory, "setMemory", MayFault<leaf::setMemory>::call, WritesAll),
       row(Leaf::CompareBytes, "compareBytes", leaf::compareBytes, Reads),
       row(Leaf::CompareChars, "compareChars", leaf::compareChars, Reads),
       row(Leaf::HasNegatives, "hasNegatives", leaf::hasNegatives, Reads),
@@ -119,9 +144,9 @@ std::span<const LeafInfo> allLeaves() {
       row(Leaf::MultiplyToLen, "multiplyToLen", leaf::multiplyToLen, WritesArrays),
       row(Leaf::MulAdd, "mulAdd", leaf::mulAdd, WritesArrays),
       row(Leaf::MontgomeryMultiply, "montgomeryMultiply", leaf::montgomeryMultiply, WritesArrays),
-      row(Leaf::Crc32, "crc32", leaf::crc32, Reads),
-      row(Leaf::Adler32, "adler32", leaf::adler32, Reads),
-      row(Leaf::Crc32c, "crc32c", leaf::crc32c, Reads),
+      threadRow(Leaf::Crc32, "crc32", MayFault<leaf::crc32>::call, Reads),
+      threadRow(Leaf::Adler32, "adler32", MayFault<leaf::adler32>::call, Reads),
+      threadRow(Leaf::Crc32c, "crc32c", MayFault<leaf::crc32c>::call, Reads),
       row(Leaf::Crc32OfByte, "crc32OfByte", leaf::crc32OfByte, None),
       row(Leaf::Md5Block, "md5Block", leaf::md5Block, WritesArrays),
       row(Leaf::Sha1Block, "sha1Block", leaf::sha1Block, WritesArrays),

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <cstring>
 
 #include "runtime/heap/object.h"
+#include "runtime/support/unaligned.h"
 
 // How the leaf calls reach their operands.
 namespace jkiln::jit::leaf {
@@ -16,18 +16,6 @@ T* elementsAt(Object* array, int32_t index) {
 // As in Unsafe: with a null base the offset is an address.
 inline uint8_t* addressIn(Object* base, int64_t offset) {
   return reinterpret_cast<uint8_t*>(reinterpret_cast<uintptr_t>(base) + offset);
-}
-
-template <typename T>
-T loadUnaligned(const void* address) {
-  T value;
-  std::memcpy(&value, address, sizeof(T));
-  return value;
-}
-
-template <typename T>
-void storeUnaligned(void* address, const T& value) {
-  std::memcpy(address, &value, sizeof(T));
 }
 
 }  // namespace jkiln::jit::leaf

@@ -7,6 +7,7 @@
 #include "runtime/execution/stubs.h"
 #include "runtime/execution/tiers.h"
 #include "runtime/support/event_log.h"
+#include "runtime/support/signal_chain.h"
 #include "runtime/threads/thread_control.h"
 #include "runtime/threads/threads.h"
 
@@ -35,9 +36,13 @@ Sample locate(const Thread& thread, const uint8_t* address) {
   return {};
 }
 
-void onTimer(int /*signal*/, siginfo_t* info, void* context) {
+void onTimer(int signal, siginfo_t* info, void* context) {
+  if (info->si_code != SI_TIMER || info->si_value.sival_ptr != &isEnabled) {
+    forwardSignal(signal, info, context);
+    return;
+  }
   Thread* thread = Thread::current();
-  if (thread == nullptr || info->si_code != SI_TIMER) return;
+  if (thread == nullptr) return;
   SamplingState& state = thread->control->sampling;
   // A thread that has not polled since the last sample is still in the same long call.
   if (state.pendingMicros.fetch_add((1 + info->si_overrun) * kPeriodMicros) == 0) {
@@ -64,12 +69,10 @@ void logSample(const Sample& sample) {
 
 }  // namespace
 
-void enableSampling() {
+void enableSampling(SignalClaims& claims) {
   interpreterCode = tiers().interpreter->handlerCode();
-  struct sigaction action{};
-  action.sa_sigaction = onTimer;
-  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
-  isEnabled = sigaction(kSignal, &action, nullptr) == 0;
+  claims.claim(kSignal, onTimer);
+  isEnabled = true;
 }
 
 bool isSamplingSignal(int signal) { return isEnabled && signal == kSignal; }
@@ -81,6 +84,7 @@ void startSampling(Thread& thread) {
   sigevent event{};
   event.sigev_notify = SIGEV_THREAD_ID;
   event.sigev_signo = kSignal;
+  event.sigev_value.sival_ptr = &isEnabled;  // Tells our timers from the program's.
   event._sigev_un._tid = thread.control->osId;
   state.hasTimer = timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &state.timer) == 0;
   if (!state.hasTimer) return;

@@ -9,6 +9,7 @@
 // compiler and the event log at its next poll.
 namespace jkiln {
 
+class SignalClaims;
 class StoppedWorld;
 class Thread;
 struct CompiledMethod;
@@ -32,7 +33,7 @@ struct SamplingState {
 };
 
 // Once, before the first thread starts. Without it no thread is sampled.
-void enableSampling();
+void enableSampling(SignalClaims& claims);
 bool isSamplingSignal(int signal);
 
 // On the thread itself.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "classfile/instruction.h"
 #include "classfile/reference_map.h"
 #include "runtime/execution/adapters.h"
 #include "runtime/execution/compiled_method.h"
@@ -73,6 +74,25 @@ std::vector<Object*> compiledMonitors(const CompiledFrame& frame, uint32_t scope
   return monitors;
 }
 
+std::vector<StackWalk::TypedSlot> interpretedSlots(const Slot* values, std::span<const SlotKind> kinds) {
+  std::vector<StackWalk::TypedSlot> slots;
+  for (const SlotKind kind : kinds) {
+    slots.push_back({kind == SlotKind::Reference, kind == SlotKind::Dead ? Slot(0) : *values});
+    ++values;
+  }
+  return slots;
+}
+
+std::vector<StackWalk::TypedSlot> compiledSlots(const CompiledFrame& frame, std::span<const StateValue> state,
+                                                std::span<const SlotKind> kinds) {
+  std::vector<Slot> values(kinds.size(), Slot(0));
+  for (size_t index = 0; index < std::min(kinds.size(), state.size()); ++index) {
+    if (state[index].kind != StateValue::Kind::VirtualObject)
+      values[index] = readValue(frame, state[index], {});
+  }
+  return interpretedSlots(values.data(), kinds);
+}
+
 }  // namespace
 
 StackWalk::StackWalk(const Thread& thread) : frames_(thread), end_(thread.mountFrame) { enterFrame(); }
@@ -137,12 +157,31 @@ std::vector<Object*> StackWalk::monitors() const {
 }
 
 Object* StackWalk::referenceLocal(uint32_t index) const {
-  if (referenceMapOf(method_).at(bci_).local(index) != SlotKind::Reference) return nullptr;
-  if (!isCompiled()) return frames_.interpreted()->locals[index].object;
-  const FrameState state = stateOfScope(frames_.compiled(), scope_);
-  if (index >= state.locals.size() || state.locals[index].kind == StateValue::Kind::VirtualObject)
-    return nullptr;
-  return readValue(frames_.compiled(), state.locals[index], {}).object;
+  const TypedSlot local = locals()[index];
+  return local.isReference ? local.value.object : nullptr;
+}
+
+std::vector<StackWalk::TypedSlot> StackWalk::locals() const {
+  if (method_->kind != MethodKind::Bytecode) return {};
+  const std::span<const SlotKind> kinds = referenceMapOf(method_).at(bci_).locals;
+  std::vector<TypedSlot> slots =
+      isCompiled() ? compiledSlots(frames_.compiled(), stateOfScope(frames_.compiled(), scope_).locals, kinds)
+                   : interpretedSlots(frames_.interpreted()->locals, kinds);
+  slots.resize(method_->code->maxLocals, {false, Slot(0)});
+  return slots;
+}
+
+std::vector<StackWalk::TypedSlot> StackWalk::operands() const {
+  if (method_->kind != MethodKind::Bytecode) return {};
+  std::span<const SlotKind> kinds = referenceMapOf(method_).at(bci_).stack;
+  const classfile::Instruction instruction = classfile::decode(method_->code->bytes, bci_);
+  if (classfile::isInvoke(instruction.op))
+    kinds = kinds.first(kinds.size() -
+                        classfile::stackEffect(instruction, method_->holder->file->pool).poppedSlots);
+  if (isCompiled())
+    return compiledSlots(frames_.compiled(), stateOfScope(frames_.compiled(), scope_).stack, kinds);
+  Frame& frame = *frames_.interpreted();
+  return frame.hasEmptyStack ? std::vector<TypedSlot>() : interpretedSlots(frame.operands(), kinds);
 }
 
 void visitFrameRoots(Thread& thread, RootVisitor& visitor) {

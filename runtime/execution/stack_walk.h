@@ -35,6 +35,15 @@ class StackWalk {
   // The object in a local variable that the method has yet to read and that has escaped; else null.
   Object* referenceLocal(uint32_t index) const;
 
+  // Where compiled code has dropped a value or removed an object, the slot is zero.
+  struct TypedSlot {
+    bool isReference;
+    Slot value;
+  };
+  std::vector<TypedSlot> locals() const;
+  // Less the arguments of the call that it is making.
+  std::vector<TypedSlot> operands() const;
+
  private:
   void enterFrame();
   void enterScope(uint32_t scope);

@@ -5,7 +5,9 @@
 #include "runtime/execution/calls.h"
 #include "runtime/execution/exceptions.h"
 #include "runtime/heap/allocation.h"
+#include "runtime/heap/element_moves.h"
 #include "runtime/heap/object_walk.h"
+#include "runtime/threads/slices.h"
 
 // Object.clone and System.arraycopy. The messages are HotSpot's.
 namespace jkiln {
@@ -16,34 +18,6 @@ constexpr std::string_view kOutOfBounds = "java/lang/ArrayIndexOutOfBoundsExcept
 
 constinit KnownClass cloneableClass("java/lang/Cloneable");
 constinit KnownMethod registerFinalizer("java/lang/ref/Finalizer", "register", "(Ljava/lang/Object;)V");
-
-// As memmove, which does not promise that a racing thread never sees half of a reference.
-void moveWords(Narrow* to, const Narrow* from, size_t count) {
-  using Group [[gnu::vector_size(16), gnu::aligned(4)]] = uint32_t;
-  constexpr size_t kGroupWords = sizeof(Group) / sizeof(Narrow);
-  const auto moveGroup = [&](size_t i) {
-    *reinterpret_cast<volatile Group*>(to + i) = *reinterpret_cast<const volatile Group*>(from + i);
-  };
-  const auto moveWord = [&](size_t i) {
-    *static_cast<volatile Narrow*>(to + i) = *static_cast<const volatile Narrow*>(from + i);
-  };
-  if (addressOf(to) - addressOf(from) >= count * sizeof(Narrow)) {
-    size_t i = 0;
-    for (; i + kGroupWords <= count; i += kGroupWords) {
-      moveGroup(i);
-    }
-    for (; i < count; ++i) {
-      moveWord(i);
-    }
-  } else {
-    for (; count >= kGroupWords; count -= kGroupWords) {
-      moveGroup(count - kGroupWords);
-    }
-    for (; count > 0; --count) {
-      moveWord(count - 1);
-    }
-  }
-}
 
 std::string_view elementName(const Class* arrayClass) {
   return arrayClass->shape == Shape::ReferenceArray ? "object array" : arrayClass->component->name;
@@ -94,6 +68,22 @@ size_t copyChecked(Narrow* to, Narrow* from, size_t count, const Class* bound) {
   return count;
 }
 
+Throws<> copyElements(Thread& thread, const Class* from, void* source, const Class* to, void* target,
+                      size_t bytes) {
+  size_t copiedBytes = bytes;
+  if (from->elementShift == 0) {
+    std::memmove(target, source, bytes);
+  } else if (from == to || from->component->isSubtypeOf(to->component)) {
+    moveWholeElements(target, source, bytes);
+  } else {
+    copiedBytes = sizeof(Narrow) * copyChecked(static_cast<Narrow*>(target), static_cast<Narrow*>(source),
+                                               bytes / sizeof(Narrow), to->component);
+  }
+  if (to->shape == Shape::ReferenceArray) markCards(target, copiedBytes);
+  if (copiedBytes != bytes) return throwElementMismatch(thread, from->component, to->component);
+  return {};
+}
+
 }  // namespace
 
 Throws<Ref> cloneObject(Thread& thread, Handle original) {
@@ -103,13 +93,12 @@ Throws<Ref> cloneObject(Thread& thread, Handle original) {
   }
   const Local copy(thread, klass->isArray() ? TRY(allocateArray(thread, klass, original->length()))
                                             : TRY(allocateInstance(thread, klass)));
-  // The copy is young, or has all its cards marked.
-  const size_t bytes = sizeOf(copy.get().get(), klass) - kHeaderBytes;
-  if (klass->shape == Shape::PrimitiveArray) {
-    std::memcpy(copy->address<char>(kHeaderBytes), original->address<char>(kHeaderBytes), bytes);
+  if (klass->isArray()) {
+    TRY(copyArray(thread, original, 0, copy, 0, copy->length()));
   } else {
-    moveWords(copy->address<Narrow>(kHeaderBytes), original->address<Narrow>(kHeaderBytes),
-              bytes / sizeof(Narrow));
+    // The copy is young.
+    moveWholeElements(copy->address<char>(kHeaderBytes), original->address<char>(kHeaderBytes),
+                      klass->instanceBytes - kHeaderBytes);
   }
   std::atomic_thread_fence(std::memory_order_release);
   if (klass->hasFinalizer) TRY(call(thread, registerFinalizer, copy));
@@ -131,23 +120,12 @@ Throws<> copyArray(Thread& thread, Handle source, int32_t sourceIndex, Handle ta
   const unsigned shift = from->elementShift;
   const size_t sourceOffset = kArrayDataOffset + (static_cast<size_t>(sourceIndex) << shift);
   const size_t targetOffset = kArrayDataOffset + (static_cast<size_t>(targetIndex) << shift);
-  const auto count = static_cast<size_t>(length);
-  if (!holdsReferences) {
-    std::memmove(target->address<char>(targetOffset), source->address<char>(sourceOffset), count << shift);
-    return {};
-  }
-
-  auto* sourceSlots = source->address<Narrow>(sourceOffset);
-  auto* targetSlots = target->address<Narrow>(targetOffset);
-  size_t copied = count;
-  if (from == to || from->component->isSubtypeOf(to->component)) {
-    moveWords(targetSlots, sourceSlots, count);
-  } else {
-    copied = copyChecked(targetSlots, sourceSlots, count, to->component);
-  }
-  markCards(targetSlots, copied * sizeof(Narrow));
-  if (copied != count) return throwElementMismatch(thread, from->component, to->component);
-  return {};
+  const bool movesUp = source.get() == target.get() && sourceIndex < targetIndex;
+  return forEachSlice(thread, static_cast<size_t>(length) << shift, movesUp ? Direction::Down : Direction::Up,
+                      [&](size_t offset, size_t bytes) {
+                        return copyElements(thread, from, source->address<char>(sourceOffset + offset), to,
+                                            target->address<char>(targetOffset + offset), bytes);
+                      });
 }
 
 }  // namespace jkiln

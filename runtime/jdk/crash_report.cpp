@@ -26,6 +26,7 @@
 #include "runtime/support/options.h"
 #include "runtime/support/os.h"
 #include "runtime/threads/thread.h"
+#include "runtime/threads/thread_control.h"
 
 namespace jkiln {
 namespace {
@@ -133,6 +134,8 @@ void printReport(const siginfo_t& signal) {
   int printed = 0;
   _Unwind_Backtrace(printNativeFrame, &printed);
   if (const Thread* thread = Thread::current()) {
+    if (const Method* method = thread->control->compiling)
+      print("While compiling {}, which -XX:CompileExclude can avoid\n", method->fullName());
     print("Java frames, as of the last call into the VM:\n");
     printJavaFrames(*thread);
   }

@@ -9,6 +9,7 @@
 #include "runtime/execution/calls.h"
 #include "runtime/execution/exceptions.h"
 #include "runtime/heap/strings.h"
+#include "runtime/jdk/jni/environment.h"
 #include "runtime/jdk/releases/upcalls.h"
 #include "runtime/jdk/thread_object.h"
 #include "runtime/support/options.h"
@@ -120,9 +121,14 @@ void reportUncaught(Thread& thread, Handle object) {
 
 void endJavaLife(Thread& thread) {
   const Local object(thread, thread.object);
+  std::ignore = throwDeferredMappedFault(thread);
   if (thread.exception != nullptr) reportUncaught(thread, object);
   thread.control->pendingStop = nullptr;
   if (call(thread, exitMethod, object).threw()) takeException(thread);
+  // The thread's lock word will serve another, which would then hold whatever this one still does.
+  for (Object* lock : std::exchange(thread.jni->monitors, {})) {
+    static_cast<void>(exitMonitor(thread, lock));  // Java code may have left it already.
+  }
 
   // Thread.join waits on the object for as long as it is alive.
   const MonitorScope lock(thread, object);

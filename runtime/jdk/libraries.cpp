@@ -11,6 +11,7 @@
 #include "runtime/jdk/jni/environment.h"
 #include "runtime/support/machine.h"
 #include "runtime/support/os.h"
+#include "runtime/threads/float_mode.h"
 #include "runtime/vm.h"
 
 namespace jkiln {
@@ -28,6 +29,7 @@ std::string openJavaLibrary(const std::string& javaHome) {
 void* javaLibrary() { return libjava; }
 
 JKILN_EXPORT void* JVM_LoadLibrary(const char* path, jboolean throwsOnFailure) {
+  const JavaFloatMode floatMode;
   void* library = dlopen(path, RTLD_LAZY);
   if (library == nullptr && throwsOnFailure != JNI_FALSE) {
     const std::string cause = dlerror();

@@ -13,6 +13,7 @@
 #include "runtime/execution/calls.h"
 #include "runtime/execution/compiled_method.h"
 #include "runtime/execution/exceptions.h"
+#include "runtime/execution/mapped_faults.h"
 #include "runtime/execution/sampling.h"
 #include "runtime/jdk/crash_report.h"
 #include "runtime/jdk/java_threads.h"
@@ -20,16 +21,14 @@
 #include "runtime/jdk/management/attach_listener.h"
 #include "runtime/jdk/thread_dump.h"
 #include "runtime/jdk/throwables.h"
-#include "runtime/support/containment.h"
 #include "runtime/support/options.h"
 #include "runtime/support/os.h"
+#include "runtime/support/signal_chain.h"
 #include "runtime/support/warning.h"
-#include "runtime/vm.h"
 
 namespace jkiln {
 namespace {
 
-constexpr std::array kFaults = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGABRT};
 constexpr std::array kShutdownSignals = {SIGHUP, SIGINT, SIGTERM};
 
 // What jdk.internal.misc.Signal passes and expects in place of a handler's address.
@@ -39,7 +38,7 @@ constexpr intptr_t kRefused = -1;
 constinit KnownMethod dispatchMethod("jdk/internal/misc/Signal", "dispatch", "(I)V");
 
 bool handlesShutdownSignals = true;
-std::array<struct sigaction, NSIG> earlierActions;
+const CrashOptions* crashOptions = nullptr;
 std::array<std::atomic<int>, NSIG> pendingCounts;
 sem_t pendingSignals;
 
@@ -49,22 +48,23 @@ bool isAmong(int signal, std::span<const int> signals) {
 
 bool isOfShutdown(int signal) { return isAmong(signal, kShutdownSignals); }
 
-void onFault(int signal, siginfo_t* info, void* context) {
-  if (signal == SIGSEGV && info->si_code > 0 && handleNullFault(context)) return;
-  // Not an abort: malloc's own comes with its lock held, and with memory that all threads share damaged.
-  if (Containment* containment = Containment::current(); containment != nullptr && info->si_code > 0) {
-    containment->abandon(sigdescr_np(signal));
-  }
+bool isExpectedFault(int signal, const siginfo_t& info, void* context) {
+  if (info.si_code <= 0) return false;  // It was sent.
+  if (signal == SIGSEGV) return handleNullFault(context);
+  return (signal == SIGBUS && handleMappedFault(info.si_addr, context)) ||
+         (signal == SIGTRAP && finishMappedFault(context));
+}
 
-  // Outside Java threads, a program that embeds the VM keeps its own handling.
-  const struct sigaction& earlier = earlierActions[signal];
-  if (Thread::current() == nullptr && earlier.sa_handler != SIG_DFL && earlier.sa_handler != SIG_IGN) {
-    return (earlier.sa_flags & SA_SIGINFO) != 0 ? earlier.sa_sigaction(signal, info, context)
-                                                : earlier.sa_handler(signal);
-  }
-  reportCrash(*info, vmOptions().crash);
-  sigaction(signal, &earlier, nullptr);
-  raise(signal);
+// Any other fault is fatal, even in a compilation: it may be the last of many wild writes.
+void onFault(int signal, siginfo_t* info, void* context) {
+  if (isExpectedFault(signal, *info, context)) return;
+  // After an abort there is no going on, so the report comes first.
+  const bool isAbortOfJavaThread =
+      signal == SIGABRT && info->si_code == SI_TKILL && Thread::current() != nullptr;
+  if (!isAbortOfJavaThread && forwardSignal(signal, info, context)) return;
+  reportCrash(*info, *crashOptions);
+  forwardSignal(signal, info, context);
+  dieOfSignal(signal);
 }
 
 void onJavaSignal(int signal) {
@@ -124,15 +124,15 @@ Throws<> dispatchSignals(Thread& thread) {
 
 }  // namespace
 
-void installSignalHandlers(const ThreadOptions& options) {
-  sem_init(&pendingSignals, 0, 0);
-  for (const int signal : kFaults) {
-    struct sigaction action{};
-    action.sa_sigaction = onFault;
-    action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESTART;
-    sigaction(signal, &action, &earlierActions[signal]);
-    unblock(signal);
+void handleFaults(SignalClaims& claims, const CrashOptions& options) {
+  crashOptions = &options;
+  for (const int signal : kFaultSignals) {
+    claims.claim(signal, onFault);
   }
+}
+
+void answerSignalsOfUsers(const ThreadOptions& options) {
+  sem_init(&pendingSignals, 0, 0);
   handlesShutdownSignals = options.handleSignals;
   if (handlesShutdownSignals) {
     install(SIGQUIT, onJavaSignal);
@@ -156,7 +156,7 @@ JKILN_EXPORT jint JVM_FindSignal(const char* name) {
 
 JKILN_EXPORT void* JVM_RegisterSignal(jint signal, void* handler) {
   const bool isReserved = signal == SIGQUIT || isSamplingSignal(signal) ||
-                          (isAmong(signal, kFaults) && signal != SIGABRT && signal != SIGTRAP);
+                          (isAmong(signal, kFaultSignals) && signal != SIGABRT && signal != SIGTRAP);
   if (isReserved || (isOfShutdown(signal) && !handlesShutdownSignals))
     return reinterpret_cast<void*>(kRefused);
   // As under nohup: whoever started the process wants it to live through this signal.

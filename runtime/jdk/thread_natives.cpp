@@ -76,13 +76,12 @@ Throws<Ref> getThreads(Thread& thread) {
 // The stacks of these threads at one moment. One that is not alive has none.
 std::vector<std::optional<std::vector<StackEntry>>> captureStacks(Thread& thread, Handle threads,
                                                                   std::vector<Global>& keepers) {
-  const unsigned depth = vmOptions().maxStackTraceDepth;
   std::vector<std::optional<std::vector<StackEntry>>> stacks(threads->length());
   const StoppedWorld world(thread);
   for (size_t index = 0; index < stacks.size(); ++index) {
     const Ref object = threads->element(index);
     if (const ThreadControl* control = object ? ThreadObject(object).control() : nullptr) {
-      stacks[index] = captureStack(StackWalk::ofCarrier(control->thread), depth == 0 ? SIZE_MAX : depth);
+      stacks[index] = captureStack(StackWalk::ofCarrier(control->thread));
       keepClassesOf(*stacks[index], keepers);
     }
   }

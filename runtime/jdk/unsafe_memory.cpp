@@ -5,7 +5,10 @@
 #include <cstring>
 
 #include "runtime/execution/exceptions.h"
+#include "runtime/execution/mapped_faults.h"
 #include "runtime/jdk/natives.h"
+#include "runtime/support/unaligned.h"
+#include "runtime/threads/slices.h"
 
 // The natives of jdk.internal.misc.Unsafe that read and write memory. With a null base the offset is an
 // address.
@@ -19,75 +22,91 @@ T* addressIn(Handle base, int64_t offset) {
   return reinterpret_cast<T*>(reinterpret_cast<uintptr_t>(base.get().get()) + offset);
 }
 
+// Runs an access, which may be to a mapped file unless `isInHeap`.
+template <typename Access>
+Throws<> perform(Thread& thread, bool isInHeap, const Access& access) {
+  if (isInHeap) {
+    access();
+  } else if (!tryMappedAccess(thread, access)) {
+    return throwMappedFault(thread);
+  }
+  return {};
+}
+
 // A plain access may be unaligned.
 template <typename T>
-T get(Thread& /*thread*/, Handle /*unsafe*/, Handle base, int64_t offset) {
-  T value;
-  std::memcpy(&value, addressIn<char>(base, offset), sizeof(T));
+Throws<T> get(Thread& thread, Handle /*unsafe*/, Handle base, int64_t offset) {
+  T value{};
+  TRY(perform(thread, bool(base), [&] { value = loadUnaligned<T>(addressIn<char>(base, offset)); }));
   return value;
 }
 
 template <typename T>
-void put(Thread& /*thread*/, Handle /*unsafe*/, Handle base, int64_t offset, T value) {
-  std::memcpy(addressIn<char>(base, offset), &value, sizeof value);
+Throws<> put(Thread& thread, Handle /*unsafe*/, Handle base, int64_t offset, T value) {
+  return perform(thread, bool(base), [&] { storeUnaligned(addressIn<char>(base, offset), value); });
 }
 
 template <typename T>
-T getVolatile(Thread& /*thread*/, Handle /*unsafe*/, Handle base, int64_t offset) {
-  T value;
-  __atomic_load(addressIn<T>(base, offset), &value, __ATOMIC_SEQ_CST);
+Throws<T> getVolatile(Thread& thread, Handle /*unsafe*/, Handle base, int64_t offset) {
+  T value{};
+  TRY(perform(thread, bool(base),
+              [&] { __atomic_load(addressIn<T>(base, offset), &value, __ATOMIC_SEQ_CST); }));
   return value;
 }
 
 template <typename T>
-void putVolatile(Thread& /*thread*/, Handle /*unsafe*/, Handle base, int64_t offset, T value) {
-  __atomic_store(addressIn<T>(base, offset), &value, __ATOMIC_SEQ_CST);
+Throws<> putVolatile(Thread& thread, Handle /*unsafe*/, Handle base, int64_t offset, T value) {
+  return perform(thread, bool(base),
+                 [&] { __atomic_store(addressIn<T>(base, offset), &value, __ATOMIC_SEQ_CST); });
 }
 
 template <typename T>
-T compareAndExchange(Thread& /*thread*/, Handle /*unsafe*/, Handle base, int64_t offset, T expected,
-                     T value) {
-  __atomic_compare_exchange(addressIn<T>(base, offset), &expected, &value, false, __ATOMIC_SEQ_CST,
-                            __ATOMIC_SEQ_CST);
+Throws<T> compareAndExchange(Thread& thread, Handle /*unsafe*/, Handle base, int64_t offset, T expected,
+                             T value) {
+  TRY(perform(thread, bool(base), [&] {
+    __atomic_compare_exchange(addressIn<T>(base, offset), &expected, &value, false, __ATOMIC_SEQ_CST,
+                              __ATOMIC_SEQ_CST);
+  }));
   return expected;
 }
 
 template <typename T>
-bool compareAndSet(Thread& thread, Handle unsafe, Handle base, int64_t offset, T expected, T value) {
-  return compareAndExchange(thread, unsafe, base, offset, expected, value) == expected;
+Throws<bool> compareAndSet(Thread& thread, Handle unsafe, Handle base, int64_t offset, T expected, T value) {
+  return TRY(compareAndExchange(thread, unsafe, base, offset, expected, value)) == expected;
 }
 
 template <auto kGetByte>
-bool getBoolean(Thread& thread, Handle unsafe, Handle base, int64_t offset) {
-  return kGetByte(thread, unsafe, base, offset) != 0;
+Throws<bool> getBoolean(Thread& thread, Handle unsafe, Handle base, int64_t offset) {
+  return TRY(kGetByte(thread, unsafe, base, offset)) != 0;
 }
 
 template <auto kGetNarrow>
-Ref getReference(Thread& thread, Handle unsafe, Handle base, int64_t offset) {
-  return widen(kGetNarrow(thread, unsafe, base, offset));
+Throws<Ref> getReference(Thread& thread, Handle unsafe, Handle base, int64_t offset) {
+  return Ref(widen(TRY(kGetNarrow(thread, unsafe, base, offset))));
 }
 
 template <auto kPutNarrow>
-void putReference(Thread& thread, Handle unsafe, Handle base, int64_t offset, Handle value) {
-  kPutNarrow(thread, unsafe, base, offset, narrow(value.get().get()));
+Throws<> putReference(Thread& thread, Handle unsafe, Handle base, int64_t offset, Handle value) {
+  TRY(kPutNarrow(thread, unsafe, base, offset, narrow(value.get().get())));
   if (base) markCard(addressIn<Narrow>(base, offset));
+  return {};
 }
 
-Ref compareAndExchangeReference(Thread& thread, Handle unsafe, Handle base, int64_t offset, Handle expected,
-                                Handle value) {
-  const Narrow found = compareAndExchange(thread, unsafe, base, offset, narrow(expected.get().get()),
-                                          narrow(value.get().get()));
+Throws<Ref> compareAndExchangeReference(Thread& thread, Handle unsafe, Handle base, int64_t offset,
+                                        Handle expected, Handle value) {
+  const Narrow found = TRY(compareAndExchange(thread, unsafe, base, offset, narrow(expected.get().get()),
+                                              narrow(value.get().get())));
   if (base) markCard(addressIn<Narrow>(base, offset));
-  return widen(found);
+  return Ref(widen(found));
 }
 
-bool compareAndSetReference(Thread& thread, Handle unsafe, Handle base, int64_t offset, Handle expected,
-                            Handle value) {
-  return compareAndExchangeReference(thread, unsafe, base, offset, expected, value) == expected.get();
+Throws<bool> compareAndSetReference(Thread& thread, Handle unsafe, Handle base, int64_t offset,
+                                    Handle expected, Handle value) {
+  return TRY(compareAndExchangeReference(thread, unsafe, base, offset, expected, value)) == expected.get();
 }
 
-Ref getUncompressedObject(Thread& thread, Handle unsafe, int64_t address) {
-  return get<Object*>(thread, unsafe, nullptr, address);
+Ref getUncompressedObject(Thread& /*thread*/, Handle /*unsafe*/, int64_t address) {
+  return *reinterpret_cast<Object**>(address);
 }
 
 template <std::memory_order kOrder>
@@ -112,14 +131,31 @@ void freeMemory(Thread& /*thread*/, Handle /*unsafe*/, int64_t address) {
   std::free(reinterpret_cast<void*>(address));
 }
 
-void setMemory(Thread& /*thread*/, Handle /*unsafe*/, Handle base, int64_t offset, int64_t bytes,
-               int8_t value) {
-  std::memset(addressIn<char>(base, offset), value, bytes);
+Throws<> setMemory(Thread& thread, Handle /*unsafe*/, Handle base, int64_t offset, int64_t bytes,
+                   int8_t value) {
+  return forEachSlice(thread, bytes, Direction::Up, [&](size_t start, size_t count) {
+    return perform(thread, bool(base),
+                   [&] { std::memset(addressIn<char>(base, offset) + start, value, count); });
+  });
 }
 
-void copyMemory(Thread& /*thread*/, Handle /*unsafe*/, Handle source, int64_t sourceOffset, Handle target,
-                int64_t targetOffset, int64_t bytes) {
-  std::memmove(addressIn<char>(target, targetOffset), addressIn<char>(source, sourceOffset), bytes);
+// `copy` takes the arguments of memmove.
+template <typename Copy>
+Throws<> copyInSlices(Thread& thread, Handle source, int64_t sourceOffset, Handle target,
+                      int64_t targetOffset, int64_t bytes, Copy copy) {
+  const bool movesUp = source.get() == target.get() && sourceOffset < targetOffset;
+  return forEachSlice(thread, bytes, movesUp ? Direction::Down : Direction::Up,
+                      [&](size_t start, size_t count) {
+                        return perform(thread, source && target, [&] {
+                          copy(addressIn<char>(target, targetOffset) + start,
+                               addressIn<char>(source, sourceOffset) + start, count);
+                        });
+                      });
+}
+
+Throws<> copyMemory(Thread& thread, Handle /*unsafe*/, Handle source, int64_t sourceOffset, Handle target,
+                    int64_t targetOffset, int64_t bytes) {
+  return copyInSlices(thread, source, sourceOffset, target, targetOffset, bytes, std::memmove);
 }
 
 template <typename T>
@@ -134,12 +170,12 @@ void copySwapped(char* to, const char* from, size_t bytes) {
   }
 }
 
-void copySwapMemory(Thread& /*thread*/, Handle /*unsafe*/, Handle source, int64_t sourceOffset, Handle target,
-                    int64_t targetOffset, int64_t bytes, int64_t elementBytes) {
+Throws<> copySwapMemory(Thread& thread, Handle /*unsafe*/, Handle source, int64_t sourceOffset, Handle target,
+                        int64_t targetOffset, int64_t bytes, int64_t elementBytes) {
   const auto copy = elementBytes == 2   ? copySwapped<uint16_t>
                     : elementBytes == 4 ? copySwapped<uint32_t>
                                         : copySwapped<uint64_t>;
-  copy(addressIn<char>(target, targetOffset), addressIn<char>(source, sourceOffset), bytes);
+  return copyInSlices(thread, source, sourceOffset, target, targetOffset, bytes, copy);
 }
 
 // HotSpot names a class that does not exist here, so programs see this error.

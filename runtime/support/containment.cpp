@@ -26,8 +26,7 @@ Containment::Usage Containment::Usage::soFar() {
 
 std::expected<void, std::string> Containment::run(const std::function<void()>& work) {
   atStart_ = Usage::soFar();
-  // The signal mask is saved, since the jump may come from a handler.
-  const bool isAbandoned = sigsetjmp(exit_, 1) != 0;
+  const bool isAbandoned = sigsetjmp(exit_, 0) != 0;
   if (!isAbandoned) {
     adopt();
     isRunning_ = true;

@@ -16,8 +16,9 @@ struct WorkLimits {
 };
 
 // Runs work that the process can do without, and that has no way of its own to stop: a compilation. A
-// failed check, a fault or a passed limit abandons it. Nothing is unwound, so its memory is lost, and it must
-// hold no lock and change nothing that others use.
+// failed check or a passed limit abandons it, but not a fault, before which anything may have been
+// overwritten. Nothing is unwound, so its memory is lost, and it must hold no lock and change nothing that
+// others use.
 class Containment {
  public:
   // While one exists, the work may take locks and use what is shared, for a failure ends the process.
@@ -44,7 +45,6 @@ class Containment {
 
   // The work calls this now and then. It costs a system call.
   void checkLimits();
-  // Safe in a signal handler.
   [[noreturn]] void abandon(std::string_view reason);
 
  private:

@@ -69,7 +69,7 @@ Throws<> Thread::attend() {
   }
   if (control->pendingStop != nullptr)
     return throwObject(*this, std::exchange(control->pendingStop, nullptr));
-  return {};
+  return throwDeferredMappedFault(*this);
 }
 
 void Thread::setNativeStackLimit(uintptr_t limit) {

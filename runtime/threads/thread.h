@@ -66,7 +66,8 @@ class Thread : public LocalList {
   ThreadControl* control = nullptr;
 
   bool needsAttention() const { return stackLimit.load(std::memory_order_relaxed) == kAttentionNeeded; }
-  // Stops for a safepoint if one is asked for, and clears the request. Throws only for Thread.stop.
+  // Stops for a safepoint if one is asked for, and clears the request. Throws only for Thread.stop, and for a
+  // fault in a mapped file.
   Throws<> attend();
   // Changes nativeStackLimit without losing a request for attention.
   void setNativeStackLimit(uintptr_t limit);

@@ -3,10 +3,12 @@
 #include <sys/types.h>
 
 #include <atomic>
+#include <csignal>
 #include <cstdint>
 #include <functional>
 #include <span>
 
+#include "runtime/execution/mapped_faults.h"
 #include "runtime/execution/sampling.h"
 #include "runtime/threads/futex.h"
 #include "runtime/threads/thread.h"
@@ -48,9 +50,12 @@ class ThreadControl {
   Stalls blocked;
   Stalls waited;
   SamplingState sampling;
+  MappedFaultState mappedFault;
+  const Method* compiling = nullptr;  // For a crash report.
 
   bool isDaemon = false;
-  std::atomic<pid_t> osId = 0;  // 0 until it runs.
+  std::atomic<pid_t> osId = 0;   // 0 until it runs.
+  sigset_t earlierSignalMask{};  // Of its OS thread.
   size_t stackBytes = 0;
   uintptr_t nativeStackEnd = 0;  // The lowest usable address.
   std::span<std::byte> mapping;  // The signal stack and the value stack.

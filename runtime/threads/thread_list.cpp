@@ -16,6 +16,8 @@
 #include "runtime/jdk/jni_support.h"
 #include "runtime/support/options.h"
 #include "runtime/support/reservation.h"
+#include "runtime/support/signal_chain.h"
+#include "runtime/threads/float_mode.h"
 #include "runtime/threads/lock_words.h"
 #include "runtime/threads/threads.h"
 
@@ -54,6 +56,7 @@ void reset(ThreadControl& control) {
   control.parkPermit.tryTake();
   control.isSuspended = 0;
   control.pendingStop = nullptr;
+  control.mappedFault.isPending = false;
   control.blocked = control.waited = {};
   control.osId = 0;
 }
@@ -81,7 +84,18 @@ void* signalStack() {
   return (stack.ss_flags & SS_DISABLE) != 0 ? nullptr : stack.ss_sp;
 }
 
+// Many libraries start their threads with all signals blocked, and a fault that is blocked ends the process.
+void unblockFaults(ThreadControl& control) {
+  sigset_t faults;
+  sigemptyset(&faults);
+  for (const int signal : kFaultSignals) {
+    sigaddset(&faults, signal);
+  }
+  pthread_sigmask(SIG_UNBLOCK, &faults, &control.earlierSignalMask);
+}
+
 void bindToOsThread(Thread& thread) {
+  unblockFaults(*thread.control);
   currentThread = &thread;
   thread.control->osId = gettid();
   limitNativeStack(thread);
@@ -99,10 +113,12 @@ void unbindFromOsThread(Thread& thread) {
     const stack_t none{.ss_flags = SS_DISABLE};
     sigaltstack(&none, nullptr);
   }
+  pthread_sigmask(SIG_SETMASK, &thread.control->earlierSignalMask, nullptr);
 }
 
 void* runThread(void* argument) {
   Thread& thread = *static_cast<Thread*>(argument);
+  const JavaFloatMode floatMode;
   bindToOsThread(thread);
   std::exchange(thread.control->body, nullptr)(thread);
   destroyThread(thread);

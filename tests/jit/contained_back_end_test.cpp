@@ -9,6 +9,7 @@
 #include "runtime/jdk/signals.h"
 #include "runtime/support/check.h"
 #include "runtime/support/options.h"
+#include "runtime/support/signal_chain.h"
 
 namespace jkiln::jit {
 namespace {
@@ -55,17 +56,16 @@ TEST_F(ContainedBackEndTest, FailedCheckFailsOneCompilationAndReplacesTheBackEnd
   EXPECT_EQ(createdCount_, 2U);
 }
 
-TEST_F(ContainedBackEndTest, FaultsFailOneCompilationEach) {
-  const auto faultTwiceAndGoOn = [&] {
-    installSignalHandlers({});
+// It used to go on, with whatever the wild writes before the fault had damaged.
+TEST_F(ContainedBackEndTest, FaultEndsTheProcess) {
+  const auto fault = [&] {
+    const CrashOptions options;
+    SignalClaims claims;
+    handleFaults(claims, options);
     auto* page = static_cast<volatile char*>(mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
-    const std::string first = compile([&] { *page = 1; });
-    const std::string second = compile([&] { *page = 1; });
-    fmt::print(stderr, "{}; {}; {}", first, second, compile([] {}));
-    _exit(0);
+    compile([&] { *page = 1; });
   };
-  EXPECT_EXIT(faultTwiceAndGoOn(), testing::ExitedWithCode(0),
-              "abandoned: Segmentation fault; abandoned: Segmentation fault; compiled");
+  EXPECT_EXIT(fault(), testing::KilledBySignal(SIGSEGV), "fatal signal SIGSEGV");
 }
 
 TEST_F(ContainedBackEndTest, BackEndThatKeepsFailingIsGivenUp) {

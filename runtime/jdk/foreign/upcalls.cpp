@@ -20,6 +20,7 @@
 #include "runtime/jdk/objects.h"
 #include "runtime/jdk/throwables.h"
 #include "runtime/linking/method_handles.h"
+#include "runtime/threads/float_mode.h"
 #include "runtime/vm.h"
 
 namespace jkiln {
@@ -109,6 +110,7 @@ class Upcall {
 
   static void enter(ffi_cif* /*interface*/, void* result, void** values, void* upcall) {
     Thread& thread = currentOrAttachedThread();
+    const JavaFloatMode floatMode;
     const JavaScope scope(thread);
     static_cast<const Upcall*>(upcall)->run(thread, static_cast<uint64_t*>(result), values);
   }

@@ -53,7 +53,7 @@ class LocalReferences {
 
 struct JniEnvironment : JniEnvironmentBase {
   LocalReferences locals;
-  std::vector<Object*> monitors;  // One entry for each MonitorEnter, to be undone when the thread detaches.
+  std::vector<Object*> monitors;  // One entry for each MonitorEnter, to be undone when the thread ends.
 };
 
 // Foreign code often calls on without looking for an exception. This sets that one aside for a scope, and

@@ -1,7 +1,6 @@
 // The functions of a JavaVM: attaching threads, and ending the VM.
 #include "runtime/jdk/java_threads.h"
 #include "runtime/jdk/jni/environment.h"
-#include "runtime/threads/monitors.h"
 #include "runtime/vm.h"
 
 namespace jkiln {
@@ -32,18 +31,10 @@ jint attach(JavaVM* /*vm*/, void** env, void* untypedArguments) {
   return JNI_OK;
 }
 
-void exitForeignMonitors(Thread& thread) {
-  const JavaScope scope(thread);
-  for (Object* lock : std::exchange(thread.jni->monitors, {})) {
-    static_cast<void>(exitMonitor(thread, lock));  // Java code may have left it already.
-  }
-}
-
 jint detach(JavaVM* /*vm*/) {
   Thread* thread = Thread::current();
   if (thread == nullptr || hasShutDown()) return JNI_OK;
   if (thread->topFrame != nullptr) return JNI_ERR;
-  exitForeignMonitors(*thread);
   detachJavaThread(*thread);
   return JNI_OK;
 }

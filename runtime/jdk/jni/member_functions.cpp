@@ -8,6 +8,7 @@
 #include "runtime/jdk/reflection.h"
 #include "runtime/linking/linking.h"
 #include "runtime/linking/lookup.h"
+#include "runtime/threads/float_mode.h"
 
 namespace jkiln {
 namespace {
@@ -135,6 +136,7 @@ Throws<Slot> invokeInVm(Thread& thread, Call call, Handle target, Method* method
 }
 
 Slot invoke(JNIEnv* env, Call call, jobject target, jmethodID id, Arguments&& arguments) {
+  const JavaFloatMode floatMode;
   return enterJni(env, [&](Thread& thread) {
     return invokeInVm(thread, call, handleOf(target), methodOf(id), arguments);
   });

@@ -5,6 +5,7 @@
 #include "runtime/execution/frozen_frames.h"
 #include "runtime/execution/stack_walk.h"
 #include "runtime/heap/strings.h"
+#include "runtime/jdk/live_frames.h"
 #include "runtime/jdk/natives.h"
 #include "runtime/jdk/objects.h"
 #include "runtime/jdk/releases/release.h"
@@ -61,6 +62,12 @@ class FrameSource {
   void next() { frozen_ ? frozen_->pop_back() : walk_.next(); }
   Method* method() const { return frozen_ ? frozen_->back().method : walk_.method(); }
   uint32_t bci() const { return frozen_ ? frozen_->back().bci : walk_.bci(); }
+
+  Throws<> describeLive(Thread& thread, Handle frame) const {
+    if (!frozen_) return fillInLiveFrame(thread, frame, walk_);
+    return throwNew(thread, "java/lang/UnsupportedOperationException",
+                    "jkiln does not support LiveStackFrame in a continuation that has yielded");
+  }
 
  private:
   StackWalk walk_;
@@ -131,7 +138,11 @@ Throws<int32_t> fill(Thread& thread, FrameSource& walk, const Batch& batch) {
   const bool showsHidden = (batch.mode & kShowHiddenFrames) != 0 && (batch.mode & kForCallerClass) == 0;
   int32_t end = batch.start;
   for (; !walk.done() && end < batch.limit; walk.next()) {
-    if (showsHidden || !isHiddenFrame(*walk.method())) TRY(fillIn(thread, batch, end++, walk));
+    if (!showsHidden && isHiddenFrame(*walk.method())) continue;
+    TRY(fillIn(thread, batch, end, walk));
+    if ((batch.mode & kLiveFrames) != 0)
+      TRY(walk.describeLive(thread, Local(thread, batch.frames->element(end))));
+    ++end;
   }
   return end;
 }
@@ -143,10 +154,6 @@ bool isWalkersOwn(const Class* holder) {
 // Fills the first batch and calls the library back, with the FrameSource as the anchor for later batches.
 Throws<Ref> beginWalk(Thread& thread, Handle self, Handle continuation, int32_t skipCount,
                       const Batch& batch) {
-  if ((batch.mode & kLiveFrames) != 0) {
-    return throwNew(thread, "java/lang/UnsupportedOperationException",
-                    "jkiln does not support LiveStackFrame");
-  }
   FrameSource walk(thread);
   if (continuation) walk.moveTo(continuation.get());
   while (!walk.done() && isWalkersOwn(walk.method()->holder)) {
