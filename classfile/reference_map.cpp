@@ -1,14 +1,14 @@
 #include "classfile/reference_map.h"
 
 #include <algorithm>
-#include <bit>
+#include <optional>
 #include <string>
 #include <unordered_map>
+#include <utility>
 #include <vector>
 
 #include "classfile/control_flow.h"
 #include "classfile/instruction.h"
-#include "classfile/liveness.h"
 
 namespace jkiln::classfile {
 namespace {
@@ -31,15 +31,22 @@ void append(Kinds& kinds, Type type) {
   if (slotCount(type) == 2) kinds.push_back(SlotKind::Dead);
 }
 
+// Returns whether the slot has changed.
+bool merge(SlotKind& slot, SlotKind other) {
+  return slot != other && std::exchange(slot, SlotKind::Dead) != SlotKind::Dead;
+}
+
+SlotKind kindAt(const Kinds& kinds, size_t slot) {
+  return slot < kinds.size() ? kinds[slot] : SlotKind::Dead;
+}
+
 }  // namespace
 
-// In verified code every path gives a live local the same kind, so one visit to each block is enough for the
-// locals. Stack slots are different: a stack map frame may merge unlike values into an unusable slot. Such a
-// slot becomes Dead, and its block is visited again.
+// A slot to which paths bring unlike values is Dead. Verified code never reads one.
 class ReferenceMap::Builder {
  public:
-  Builder(const Code& code, const ConstantPool& pool, const ControlFlow& flow, const Liveness& liveness)
-      : code_(code), pool_(pool), flow_(flow), liveness_(liveness), frameOfBci_(code.size()) {}
+  Builder(const Code& code, const ConstantPool& pool, const ControlFlow& flow)
+      : code_(code), pool_(pool), flow_(flow), entries_(flow.blocks().size()), frameOfBci_(code.size()) {}
 
   bool run(const MethodInfo& method) {
     if (!method.isStatic()) append(locals_, Type::Reference);
@@ -48,12 +55,14 @@ class ReferenceMap::Builder {
     }
     if (locals_.size() > code_.maxLocals || !flowInto(0, stack_)) return false;
 
-    while (!worklist_.empty()) {
-      const BlockId id = worklist_.back();
-      worklist_.pop_back();
-      if (!visit(flow_.block(id))) return false;
+    // In this order, the number of rounds is bounded by the depth of loop nesting.
+    const std::span<const BlockId> order = flow_.reversePostOrder();
+    while (std::ranges::any_of(entries_, &Entry::hasChanged)) {
+      for (const BlockId id : order) {
+        if (std::exchange(entries_[id].hasChanged, false) && !visit(id, Pass::Solving)) return false;
+      }
     }
-    return true;
+    return std::ranges::all_of(order, [&](BlockId id) { return visit(id, Pass::Recording); });
   }
 
   const ReferenceMap* finish(Allocator allocator) const {
@@ -65,20 +74,31 @@ class ReferenceMap::Builder {
   }
 
  private:
-  bool visit(const BasicBlock& block) {
-    const Frame entry = frames_[frameOfBci_[block.startBci]];
-    load(locals_, entry.localsStart, entry.localCount);
-    load(stack_, entry.stackStart, entry.stackDepth);
+  enum class Pass : uint8_t { Solving, Recording };
 
-    // What a handler reads is live all through the block, so the kinds at its start serve for all of it.
+  // The state at the start of a block.
+  struct Entry {
+    bool isReached = false;
+    bool hasChanged = false;
+    Kinds locals;
+    Kinds stack;
+  };
+
+  bool visit(BlockId id, Pass pass) {
+    const BasicBlock& block = flow_.block(id);
+    locals_ = entries_[id].locals;
+    stack_ = entries_[id].stack;
+    localsRun_.reset();
     const SlotKind exception[] = {SlotKind::Reference};
     for (const HandlerEdge& handler : block.handlers) {
       if (!flowInto(handler.block, exception)) return false;
     }
     for (uint32_t bci = block.startBci; bci < block.endBci;) {
-      if (bci != block.startBci) record(bci, stack_);
+      if (pass == Pass::Recording) record(bci);
       const Instruction instruction = decode(code_.bytes, bci);
       if (!execute(instruction) || stack_.size() > code_.maxStack) return false;
+      // A handler sees the state before each instruction, and so not the effect of the last.
+      if (isLocalStore(instruction.op) && bci != block.lastBci) showStoreToHandlers(block, instruction.index);
       bci = instruction.nextBci();
     }
     return std::ranges::all_of(block.successors,
@@ -86,29 +106,30 @@ class ReferenceMap::Builder {
   }
 
   bool flowInto(BlockId id, std::span<const SlotKind> stack) {
-    const uint32_t bci = flow_.block(id).startBci;
-    if (frameOfBci_[bci] == kUnreachable) {
-      record(bci, stack);
-      worklist_.push_back(id);
+    Entry& entry = entries_[id];
+    if (!entry.isReached) {
+      entry = {
+          .isReached = true, .hasChanged = true, .locals = locals_, .stack = {stack.begin(), stack.end()}};
       return true;
     }
-
-    Frame entry = frames_[frameOfBci_[bci]];
-    if (entry.stackDepth != stack.size()) return false;
-    Kinds merged;
-    load(merged, entry.stackStart, entry.stackDepth);
-    bool changed = false;
+    if (entry.stack.size() != stack.size()) return false;
     for (size_t slot = 0; slot < stack.size(); ++slot) {
-      if (merged[slot] == stack[slot] || merged[slot] == SlotKind::Dead) continue;
-      merged[slot] = SlotKind::Dead;
-      changed = true;
+      entry.hasChanged |= merge(entry.stack[slot], stack[slot]);
     }
-    if (changed) {
-      entry.stackStart = internRun(merged);
-      frameOfBci_[bci] = internFrame(entry);
-      worklist_.push_back(id);
-    }
+    mergeLocals(entry, 0, entry.locals.size());
     return true;
+  }
+
+  void mergeLocals(Entry& entry, size_t first, size_t end) const {
+    for (size_t slot = first; slot < std::min(end, entry.locals.size()); ++slot) {
+      entry.hasChanged |= merge(entry.locals[slot], kindAt(locals_, slot));
+    }
+  }
+
+  void showStoreToHandlers(const BasicBlock& block, uint32_t slot) {
+    for (const HandlerEdge& handler : block.handlers) {
+      mergeLocals(entries_[handler.block], std::max(slot, 1U) - 1, slot + 2);
+    }
   }
 
   bool execute(const Instruction& instruction) {
@@ -132,29 +153,30 @@ class ReferenceMap::Builder {
     return true;
   }
 
-  // Whatever the store breaks, such as a long that it overlaps, is no longer live.
+  // It breaks any long or double that it overlaps.
   bool store(uint32_t slot, Type type) {
-    if (slot + slotCount(type) > code_.maxLocals) return false;
-    if (slot >= locals_.size()) locals_.resize(slot + 1);
+    const uint32_t end = slot + slotCount(type);
+    if (end > code_.maxLocals) return false;
+    if (end > locals_.size()) locals_.resize(end);
+    if (slot > 0 && (locals_[slot - 1] == SlotKind::Long || locals_[slot - 1] == SlotKind::Double))
+      locals_[slot - 1] = SlotKind::Dead;
+    locals_[end - 1] = SlotKind::Dead;
     locals_[slot] = kindOf(type);
+    localsRun_.reset();
     return true;
   }
 
-  void record(uint32_t bci, std::span<const SlotKind> stack) {
-    liveLocals_.clear();
-    const std::span<const uint64_t> words = liveness_.liveAt(bci).words();
-    for (size_t word = 0; word < words.size(); ++word) {
-      for (uint64_t bits = words[word]; bits != 0; bits &= bits - 1) {
-        const size_t slot = (word * LiveLocals::kWordBits) + std::countr_zero(bits);
-        if (slot >= locals_.size()) break;
-        liveLocals_.resize(slot);
-        liveLocals_.push_back(locals_[slot]);
+  void record(uint32_t bci) {
+    if (!localsRun_) {
+      while (!locals_.empty() && locals_.back() == SlotKind::Dead) {
+        locals_.pop_back();
       }
+      localsRun_ = internRun(locals_);
     }
-    frameOfBci_[bci] = internFrame({.localsStart = internRun(liveLocals_),
-                                    .stackStart = internRun(stack),
-                                    .localCount = static_cast<uint16_t>(liveLocals_.size()),
-                                    .stackDepth = static_cast<uint16_t>(stack.size())});
+    frameOfBci_[bci] = internFrame({.localsStart = *localsRun_,
+                                    .stackStart = internRun(stack_),
+                                    .localCount = static_cast<uint16_t>(locals_.size()),
+                                    .stackDepth = static_cast<uint16_t>(stack_.size())});
   }
 
   // An empty run starts at 0, where no other does: so a start identifies its run.
@@ -173,19 +195,14 @@ class ReferenceMap::Builder {
     return found->second;
   }
 
-  void load(Kinds& into, uint32_t start, uint32_t count) const {
-    into.assign(kinds_.begin() + start, kinds_.begin() + start + count);
-  }
-
   const Code& code_;
   const ConstantPool& pool_;
   const ControlFlow& flow_;
-  const Liveness& liveness_;
 
-  std::vector<BlockId> worklist_;
+  std::vector<Entry> entries_;
   Kinds locals_;
   Kinds stack_;
-  Kinds liveLocals_;
+  std::optional<uint32_t> localsRun_;  // Where `locals_` is interned, until it changes.
 
   std::vector<uint32_t> frameOfBci_;
   std::vector<Frame> frames_ = {Frame{}};  // The first is kUnreachable.
@@ -197,13 +214,12 @@ class ReferenceMap::Builder {
 const ReferenceMap* ReferenceMap::build(const MethodInfo& method, const Code& code, const ConstantPool& pool,
                                         Allocator allocator) {
   const ControlFlow flow(code);
-  return flow.isValid() ? build(method, code, pool, flow, Liveness(code, flow), allocator) : nullptr;
+  return flow.isValid() ? build(method, code, pool, flow, allocator) : nullptr;
 }
 
 const ReferenceMap* ReferenceMap::build(const MethodInfo& method, const Code& code, const ConstantPool& pool,
-                                        const ControlFlow& flow, const Liveness& liveness,
-                                        Allocator allocator) {
-  Builder builder(code, pool, flow, liveness);
+                                        const ControlFlow& flow, Allocator allocator) {
+  Builder builder(code, pool, flow);
   return builder.run(method) ? builder.finish(allocator) : nullptr;
 }
 

@@ -9,7 +9,6 @@
 namespace jkiln::classfile {
 
 class ControlFlow;
-class Liveness;
 
 // A long or double takes two slots, on the stack as in the locals: the first has its kind, the second is
 // Dead.
@@ -17,7 +16,8 @@ enum class SlotKind : uint8_t { Dead, Int, Float, Long, Double, Reference };
 
 // A frame before one instruction: its operands, a call's arguments among them, are still on the stack.
 struct FrameKinds {
-  // A local that Liveness does not find live is Dead. Slots beyond the span's end are Dead too.
+  // A local keeps its kind after its last use, for programs count on it to keep its object. Slots beyond the
+  // span's end are Dead.
   std::span<const SlotKind> locals;
   // From the bottom. Its size is the depth of the stack.
   std::span<const SlotKind> stack;
@@ -34,9 +34,9 @@ class ReferenceMap {
   // inconsistent, which verified code never is. The map is placed in `allocator` and keeps no other argument.
   static const ReferenceMap* build(const MethodInfo& method, const Code& code, const ConstantPool& pool,
                                    Allocator allocator);
-  // The same, for a caller that already has the analyses.
+  // The same, for a caller that already has the flow.
   static const ReferenceMap* build(const MethodInfo& method, const Code& code, const ConstantPool& pool,
-                                   const ControlFlow& flow, const Liveness& liveness, Allocator allocator);
+                                   const ControlFlow& flow, Allocator allocator);
 
   // Whether an instruction that control can reach starts at `bci`.
   bool isReachable(uint32_t bci) const {

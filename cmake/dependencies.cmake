@@ -15,7 +15,7 @@ find_package(ZLIB REQUIRED) # Shared: Debian's archive is not position-independe
 find_package(nlohmann_json REQUIRED) # Only headers.
 find_library(JKILN_FFI NAMES libffi_pic.a ffi REQUIRED)
 find_library(JKILN_XXHASH NAMES libxxhash.a xxhash REQUIRED)
-find_library(JKILN_SQLITE NAMES libsqlite3.a sqlite3 REQUIRED)
+find_library(JKILN_SQLITE NAMES libsqlite3.a REQUIRED) # Never shared: the store changes how it locks.
 # Of these only the checksums and the block functions of the digests are linked.
 find_library(JKILN_DEFLATE NAMES libdeflate.a deflate REQUIRED)
 find_library(JKILN_CRYPTO NAMES libcrypto.a crypto REQUIRED)

@@ -21,7 +21,7 @@ if(JKILN_FUZZERS)
   list(APPEND JKILN_CXX_OPTIONS -fsanitize=fuzzer-no-link)
 endif()
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${JKILN_CXX_OPTIONS}>")
-add_link_options(-fuse-ld=lld LINKER:--gc-sections,--as-needed,--build-id,-z,noexecstack)
+add_link_options(-fuse-ld=lld LINKER:--gc-sections,--as-needed,--build-id=sha1,-z,noexecstack)
 include_directories(${PROJECT_SOURCE_DIR})
 
 # The layout of an installation, which the build folder mirrors.

@@ -54,7 +54,7 @@ JKILN_HANDLER(returnFromConstructor) {
   JKILN_JUMP_TO(returnSlots<0>);
 }
 
-// The receiver is dead here, but nothing can have collected since it was an argument.
+// The receiver is null after compiled code, which has registered it already.
 JKILN_HANDLER(returnFromObjectConstructor) {
   if (Object* object = locals[0].object; object != nullptr && object->klass()->hasFinalizer) [[unlikely]] {
     sync(pc, thread);

@@ -3,7 +3,7 @@ add_library(jvm SHARED ${sources} ${JKILN_EMPTY_SOURCE})
 jkiln_use_headers(jvm common_headers)
 set_target_properties(jvm PROPERTIES DEFINE_SYMBOL "" LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/libjvm/exports.map)
 # Only the JDK's libraries call the JVM_* functions, so the linker must be told to keep all of the runtime.
-target_link_libraries(jvm PRIVATE interpreter jit runtime)
+target_link_libraries(jvm PRIVATE interpreter jit llvm_build_id runtime)
 set_property(TARGET jvm PROPERTY LINK_LIBRARY_OVERRIDE_runtime WHOLE_ARCHIVE)
 target_link_options(jvm PRIVATE -static-libstdc++ -static-libgcc
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libjvm/exports.map,-Bsymbolic,-z,pack-relative-relocs)

@@ -71,9 +71,9 @@ std::expected<uint32_t, Failure> installAndKeep(Thread& thread, const CompileReq
     facts.noteInlined(call.callee);
     parsed.push_back(facts.inquiry()[call.callee]);
   }
-  StoreChanges::Code record = store.repository().prepare(request, facts, code);
+  std::optional<StoreChanges::Code> record = store.repository().prepare(request, facts, code);
   return installer.install(thread, request, std::move(code), facts.inquiry(), [&](uint32_t id) {
-    store.restorer().track(id, record.key);
+    if (record) store.restorer().track(id, record->key);
     store.repository().add(thread, std::move(record), parsed);
   });
 }

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include "jit/driver/build_id.h"
 #include "jit/driver/contained_back_end.h"
 #include "runtime/support/os.h"
 
@@ -12,6 +13,9 @@ std::expected<std::unique_ptr<BackEnd>, std::string> loadLlvmBackEnd(const std::
   void* library = dlopen((folder + "/libjkiln-llvm.so").c_str(), RTLD_LAZY | RTLD_LOCAL);
   void* create = library != nullptr ? dlsym(library, "jkilnCreateLlvmBackEnd") : nullptr;
   if (create == nullptr) return std::unexpected(dlerror());
+  // The two share the layout of the IR and of the VM's structures, and the store's key names them together.
+  if (buildIdAround(create) != llvmBuildId())
+    return std::unexpected(folder + "/libjkiln-llvm.so is from another build than the running VM");
   return std::make_unique<ContainedBackEnd>(reinterpret_cast<BackEnd* (*)(Containment&)>(create),
                                             WorkLimits{.cpuMillis = options.compileTimeLimitMillis,
                                                        .memoryBytes = options.compileMemoryLimitBytes});

@@ -13,6 +13,10 @@ namespace jkiln::jit {
 // `options`.
 std::expected<std::unique_ptr<BackEnd>, std::string> loadLlvmBackEnd(const std::string& folder,
                                                                      const CompilerOptions& options);
+// The build id of the libjkiln-llvm.so that was made with this VM, which loads no other. The build generates
+// it.
+std::string_view llvmBuildId();
+
 // The folder that holds the VM's own library.
 std::string vmLibraryFolder();
 

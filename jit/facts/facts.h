@@ -62,7 +62,7 @@ struct FieldFacts {
   bool isFinal = false;
   bool isVolatile = false;
   bool isStable = false;
-  bool isTrustedFinal = false;  // Nothing writes it once its object or class is initialized.
+  bool isTrustedFinal = false;  // No code writes it once it is initialized. See assumeNotRewritten.
 };
 
 struct Constant {
@@ -87,6 +87,12 @@ enum class Constancy : uint8_t {
   Final,
   Stable,  // It stays as it is, unless it is zero.
   Guess,   // It may change, and the code tests it. Not for a reference.
+};
+
+// What the code gains from knowing a number.
+enum class Worth : uint8_t {
+  Ordinary,
+  MoreThanBeingStored,
 };
 
 struct BranchCounts {
@@ -153,13 +159,17 @@ class Facts {
   // The only class whose instances are instances of `klass`.
   virtual ClassId assumeExactClass(ClassId klass) = 0;
   virtual bool assumeNotOverridden(MethodId method) = 0;
+  // That neither reflection nor Unsafe nor JNI changes a final field.
+  virtual bool assumeNotRewritten(FieldId field) = 0;
   virtual ObjectId assumeCallSiteTarget(ObjectId callSite) = 0;
 
   // Objects, none of them null.
   virtual ClassId classOf(ObjectId object) = 0;
   virtual ClassId mirroredClass(ObjectId object) = 0;  // None if it is no java.lang.Class.
-  virtual int32_t lengthOf(ObjectId array) = 0;
-  virtual Constant read(ObjectId object, uint32_t offset, classfile::Type type, Constancy constancy) = 0;
+  // Nothing for a number that may be a secret, and so must stay out of stored code. The code then loads it.
+  virtual std::optional<int32_t> lengthOf(ObjectId array, Worth worth) = 0;
+  virtual std::optional<Constant> read(ObjectId object, uint32_t offset, classfile::Type type,
+                                       Constancy constancy, Worth worth) = 0;
   virtual MethodId methodOfHandle(ObjectId handle) = 0;
   virtual MethodId methodOfMemberName(ObjectId memberName) = 0;
   // Once a call of kind InvokeBasic or LinkTo has been resolved.

@@ -98,6 +98,7 @@ Inquiry::Answer Inquiry::answer(const Question& question, std::span<const std::s
       return combineHashes(combineHashes(offsets.form, offsets.vmentry), offsets.vmtarget);
     }
     case Kind::SeenClass: return std::nullopt;
+    case Kind::NotRewritten: return unlessZero(assume((*this)[FieldId{subject}]->unexposed) ? 1 : 0);
     default: break;
   }
   if (question.isOfMethod()) return answerOfMethod(question.kind, (*this)[MethodId{subject}], second);

@@ -48,6 +48,7 @@ class Inquiry {
 
   Class* operator[](ClassId klass) const { return classes_[indexOf(klass)]; }
   Method* operator[](MethodId method) const { return methods_[indexOf(method)]; }
+  const Field* operator[](FieldId field) const { return fields_[indexOf(field)]; }
   // Reading it needs the Java state.
   Handle operator[](ObjectId object) const { return objects_[indexOf(object)]; }
 

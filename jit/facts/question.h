@@ -44,6 +44,7 @@ struct Question {
     HandleOffsets,     // -> a hash of them
     // -> class. A profile named it. The code tests for it, so any with the same fingerprint will do.
     SeenClass,
+    NotRewritten,  // (field) -> true
   };
 
   Kind kind = Kind::HasCode;

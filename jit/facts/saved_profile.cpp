@@ -1,6 +1,7 @@
 #include "jit/facts/saved_profile.h"
 
 #include <algorithm>
+#include <cmath>
 
 #include "classfile/instruction.h"
 #include "runtime/loading/class.h"
@@ -15,6 +16,14 @@ using Site = SavedProfile::Site;
 constexpr uint64_t kMostCount = uint64_t{1} << 30;
 
 void addTo(uint32_t& count, uint32_t more) { count = std::min(uint64_t{count} + more, kMostCount); }
+
+template <typename Number>
+void roundToFewBits(Number& number) {
+  constexpr int kKeptBits = 4;
+  int exponent = 0;
+  const double fraction = std::frexp(std::min<double>(number, kMostCount), &exponent);
+  number = static_cast<Number>(std::ldexp(std::round(std::ldexp(fraction, kKeptBits)), exponent - kKeptBits));
+}
 
 Site siteOf(const Method& method, const classfile::Instruction& instruction) {
   const MethodProfile& profile = method.profile;
@@ -98,6 +107,16 @@ void SavedProfile::add(const SavedProfile& other) {
   for (const Failure& failure : other.failures) {
     if (std::ranges::count(failures, failure) == 0) failures.push_back(failure);
   }
+}
+
+void SavedProfile::blur() {
+  roundToFewBits(calls);
+  roundToFewBits(loops);
+  for (Site& site : sites) {
+    std::ranges::for_each(site.counts, roundToFewBits<uint32_t>);
+    std::ranges::for_each(site.classes, roundToFewBits<uint32_t>, &SeenClass::count);
+  }
+  std::ranges::for_each(credits, roundToFewBits<double>, &Credit::workMillis);
 }
 
 const Site* SavedProfile::siteAt(uint32_t bci) const {

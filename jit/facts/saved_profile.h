@@ -36,6 +36,9 @@ struct SavedProfile {
 
   // Adds all but the credits, of a profile of the same code.
   void add(const SavedProfile& other);
+  // Rounds every figure, for an exact count may be a number that the run has computed, such as the bound of a
+  // loop.
+  void blur();
 
   bool wasReached(uint32_t bci) const { return (reached[bci / 8] >> bci % 8 & 1) != 0; }
   // Null if it has counted nothing.

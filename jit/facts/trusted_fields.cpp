@@ -21,6 +21,7 @@ constexpr std::string_view kTrustedPrefixes[] = {
     "java/util/concurrent/atomic/AtomicLongFieldUpdater$",
     "java/util/concurrent/atomic/AtomicReferenceFieldUpdater$",
 };
+// Nor of these, but serializers and cloners do.
 constexpr std::string_view kTrustedClasses[] = {
     "java/lang/Boolean", "java/lang/Byte",  "java/lang/Character", "java/lang/Short", "java/lang/Integer",
     "java/lang/Long",    "java/lang/Float", "java/lang/Double",    "java/lang/Enum",  "java/lang/String",
@@ -59,12 +60,14 @@ bool isWrittenOutsideInitializer(const Field& field) {
 bool neverChanges(const Field& field) {
   if (!field.isFinal() || isWrittenByTheVm(field)) return false;
   if (field.isStatic()) return !isWrittenOutsideInitializer(field);
-  if (isTrustedFinal(field)) return true;
-  if (field.holder->loader != bootLoader()) return false;
-  const std::string_view holder = field.holder->name;
-  return std::ranges::count(kTrustedClasses, holder) != 0 ||
-         std::ranges::any_of(kTrustedPrefixes,
-                             [&](std::string_view prefix) { return holder.starts_with(prefix); });
+  return isBeyondReflection(field) || (field.holder->loader == bootLoader() &&
+                                       std::ranges::count(kTrustedClasses, field.holder->name) != 0);
+}
+
+bool isBeyondReflection(const Field& field) {
+  const auto isInPackage = [&](std::string_view prefix) { return field.holder->name.starts_with(prefix); };
+  return isTrustedFinal(field) ||
+         (field.holder->loader == bootLoader() && std::ranges::any_of(kTrustedPrefixes, isInPackage));
 }
 
 }  // namespace jkiln::jit

@@ -7,5 +7,7 @@ namespace jkiln::jit {
 // Whether a field is final in earnest, so that its value in a constant object or an initialized class may be
 // compiled in.
 bool neverChanges(const Field& field);
+// Whether that holds of a final field even once it has been exposed: see Field::unexposed.
+bool isBeyondReflection(const Field& field);
 
 }  // namespace jkiln::jit

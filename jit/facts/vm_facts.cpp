@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "classfile/instruction.h"
+#include "jit/facts/public_numbers.h"
 #include "jit/facts/trusted_fields.h"
 #include "runtime/jdk/reflection.h"
 #include "runtime/loading/modules.h"
@@ -52,6 +53,41 @@ std::optional<int64_t> VmFacts::answer(const Question& question) {
     if (known->second) record_.push_back({question, *known->second});
   }
   return known->second;
+}
+
+std::optional<int64_t> VmFacts::answerUnlessSecret(const Question& question, Type type, Worth worth) {
+  if (past_ == nullptr || answers_.contains(question)) return answer(question);
+  if (!secrets_.contains(question)) {
+    // Such a question names nothing new, so it may be asked off the record. Once there is an answer it stays.
+    const std::optional<int64_t> bits = [&] {
+      const Containment::Pause pause;
+      return inquiry_.answer(question, names_);
+    }();
+    if (!bits) return std::nullopt;
+    if (isPublic(question, type, *bits)) {
+      record_.push_back({question, *bits});
+      return answers_[question] = bits;
+    }
+    secrets_.insert(question);
+  }
+  if (worth == Worth::Ordinary) return std::nullopt;
+  mayBeStored_ = false;
+  return answer(question);
+}
+
+bool VmFacts::isPublic(const Question& question, Type type, int64_t bits) {
+  const ObjectId object{question.operands[0]};
+  const Origin origin = originOf(object);
+  if (origin.isLiteral) return true;
+  // Elements are small one by one, and a key together.
+  if (question.kind != Kind::Length && about(classOf(object)).isArray()) return false;
+  return isFlagOrSmallSize(type, bits) || (origin.klass != nullptr && origin.klass->file != nullptr &&
+                                           standsIn(*origin.klass->file, type, bits));
+}
+
+VmFacts::Origin VmFacts::originOf(ObjectId object) {
+  const ClassId mirrored = mirroredClass(object);
+  return mirrored != ClassId::None ? Origin{.klass = inquiry_[mirrored]} : origins_[object];
 }
 
 template <typename Result, typename... Operands>
@@ -146,7 +182,15 @@ std::optional<CallFacts> VmFacts::callAt(MethodId from, uint32_t bci) {
 std::optional<Constant> VmFacts::constantAt(MethodId from, uint32_t poolIndex) {
   const std::optional<int64_t> bits = answer({Kind::ConstantAt, {std::to_underlying(from), poolIndex}});
   if (!bits) return std::nullopt;
-  return Constant{classfile::constantType(*about(from).pool, poolIndex), *bits};
+  const classfile::ConstantPool& pool = *about(from).pool;
+  const Constant constant{classfile::constantType(pool, poolIndex), *bits};
+  if (constant.type == Type::Reference) {
+    origins_.try_emplace(constant.object(),
+                         Origin{inquiry_[from]->holder, pool.is(poolIndex, classfile::Tag::String)});
+  } else if (pool.is(poolIndex, classfile::Tag::Dynamic) && !isFlagOrSmallSize(constant.type, *bits)) {
+    mayBeStored_ = false;  // Code has no quick way to load it.
+  }
+  return constant;
 }
 
 ClassId VmFacts::classNamed(ClassId from, std::string_view name) {
@@ -189,6 +233,10 @@ ClassId VmFacts::assumeExactClass(ClassId klass) {
 
 bool VmFacts::assumeNotOverridden(MethodId method) { return ask<bool>(Kind::NotOverridden, method); }
 
+bool VmFacts::assumeNotRewritten(FieldId field) {
+  return isBeyondReflection(*inquiry_[field]) || ask<bool>(Kind::NotRewritten, field);
+}
+
 ObjectId VmFacts::assumeCallSiteTarget(ObjectId callSite) {
   return ask<ObjectId>(Kind::CallSiteTarget, callSite);
 }
@@ -200,17 +248,27 @@ ClassId VmFacts::mirroredClass(ObjectId object) {
                                                        : ClassId::None;
 }
 
-int32_t VmFacts::lengthOf(ObjectId array) { return ask<int32_t>(Kind::Length, array); }
+std::optional<int32_t> VmFacts::lengthOf(ObjectId array, Worth worth) {
+  return answerUnlessSecret({Kind::Length, {std::to_underlying(array)}}, Type::Int, worth);
+}
 
-Constant VmFacts::read(ObjectId object, uint32_t offset, Type type, Constancy constancy) {
+std::optional<Constant> VmFacts::read(ObjectId object, uint32_t offset, Type type, Constancy constancy,
+                                      Worth worth) {
   if (constancy == Constancy::Guess) {
     const HeapScope scope(thread_);
-    return {type, loadValue(inquiry_[object].get(), offset, type, std::memory_order_relaxed).asLong()};
+    return Constant{type,
+                    loadValue(inquiry_[object].get(), offset, type, std::memory_order_relaxed).asLong()};
   }
-  // So stored code finds an object of the same layout before it reads from it.
-  mirroredClass(object);
-  return {type, ask<int64_t>(constancy == Constancy::Final ? Kind::ReadFinal : Kind::ReadStable, object,
-                             offset, type)};
+  // This also makes stored code find an object of the same layout before it reads from it.
+  const Origin origin = originOf(object);
+  const Question question{constancy == Constancy::Final ? Kind::ReadFinal : Kind::ReadStable,
+                          {std::to_underlying(object), offset, static_cast<uint32_t>(type)}};
+  const std::optional<int64_t> bits =
+      type == Type::Reference ? answer(question) : answerUnlessSecret(question, type, worth);
+  if (!bits) return std::nullopt;
+  const Constant constant{type, *bits};
+  if (type == Type::Reference) origins_.try_emplace(constant.object(), origin);
+  return constant;
 }
 
 MethodId VmFacts::methodOfHandle(ObjectId handle) { return ask<MethodId>(Kind::MethodOfHandle, handle); }

@@ -3,6 +3,7 @@
 #include <deque>
 #include <span>
 #include <unordered_map>
+#include <unordered_set>
 #include <vector>
 
 #include "jit/facts/facts.h"
@@ -23,6 +24,8 @@ class VmFacts final : public Facts {
   // All that the code may rest on, in the order of asking.
   std::span<const Fact> record() const { return record_; }
   const std::vector<std::string>& names() const { return names_; }
+  // False if the record and the code hold a number that may be a secret.
+  bool mayBeStored() const { return mayBeStored_; }
   // The code has frames of the method, which the interpreter must be able to take over.
   void noteInlined(MethodId method);
 
@@ -49,12 +52,14 @@ class VmFacts final : public Facts {
 
   ClassId assumeExactClass(ClassId klass) override;
   bool assumeNotOverridden(MethodId method) override;
+  bool assumeNotRewritten(FieldId field) override;
   ObjectId assumeCallSiteTarget(ObjectId callSite) override;
 
   ClassId classOf(ObjectId object) override;
   ClassId mirroredClass(ObjectId object) override;
-  int32_t lengthOf(ObjectId array) override;
-  Constant read(ObjectId object, uint32_t offset, classfile::Type type, Constancy constancy) override;
+  std::optional<int32_t> lengthOf(ObjectId array, Worth worth) override;
+  std::optional<Constant> read(ObjectId object, uint32_t offset, classfile::Type type, Constancy constancy,
+                               Worth worth) override;
   MethodId methodOfHandle(ObjectId handle) override;
   MethodId methodOfMemberName(ObjectId memberName) override;
   MethodHandleOffsets handleOffsets() override;
@@ -71,7 +76,17 @@ class VmFacts final : public Facts {
     size_t operator()(const Question& question) const;
   };
 
+  // How the compiler first came to an object.
+  struct Origin {
+    const Class* klass = nullptr;  // From a constant or a static field of this one.
+    bool isLiteral = false;        // It is a string of that class's file, or the array of one.
+  };
+
   std::optional<int64_t> answer(const Question& question);
+  // The same, for a question about an object whose answer is a number of that type.
+  std::optional<int64_t> answerUnlessSecret(const Question& question, classfile::Type type, Worth worth);
+  bool isPublic(const Question& question, classfile::Type type, int64_t bits);
+  Origin originOf(ObjectId object);
   // None, false or zero if there is no answer.
   template <typename Result, typename... Operands>
   Result ask(Question::Kind kind, Operands... operands);
@@ -96,6 +111,9 @@ class VmFacts final : public Facts {
   std::vector<std::string> names_;
   std::vector<Fact> record_;
   std::unordered_map<Question, std::optional<int64_t>, QuestionHash> answers_;
+  std::unordered_set<Question, QuestionHash> secrets_;
+  std::unordered_map<ObjectId, Origin> origins_;
+  bool mayBeStored_ = true;
 };
 
 }  // namespace jkiln::jit

@@ -79,10 +79,12 @@ bool isAllocation(const Node* node) { return node->is(Op::NewInstance) || node->
 
 class Folder {
  public:
-  Folder(Graph& graph, Facts& facts, Node* node) : graph_(graph), facts_(facts), node_(node) {}
+  Folder(Graph& graph, Facts& facts, Node* node, Worth worth = Worth::Ordinary)
+      : graph_(graph), facts_(facts), node_(node), worth_(worth) {}
 
   Node* fold() {
     if (node_->inputs.empty()) return node_;
+    if ((node_->is(Op::JavaDiv) || node_->is(Op::JavaRem)) && isInteger(node_->type)) foldDivisor();
     const auto isPlainConstant = [](const Use& input) { return input->is(Op::Constant); };
     if (node_->has(trait::kPure) && std::ranges::all_of(node_->inputs, isPlainConstant)) {
       if (const auto value = evaluate(*node_)) return graph_.constant(node_->type, *value);
@@ -127,6 +129,15 @@ class Folder {
   Node* rewriteAsCompare(Condition condition, Node* first, Node* second) {
     node_->condition = condition;
     return rewrite(Op::Compare, {first, second});
+  }
+
+  // Division by a constant is a multiplication, and several times as fast.
+  void foldDivisor() {
+    const bool isWidened = right()->is(Op::Convert) && right()->input(0)->type == Type::Int;
+    Node* divisor = isWidened ? right()->input(0) : right();
+    if (!divisor->is(Op::Load) && !divisor->is(Op::ArrayLength)) return;
+    const Node* value = Folder(graph_, facts_, divisor, Worth::MoreThanBeingStored).fold();
+    if (value->is(Op::Constant) && value->immediate != 0) node_->inputs[1] = number(value->immediate);
   }
 
   Node* foldPhi() {
@@ -300,7 +311,7 @@ class Folder {
     const Node* array = left()->unrefined();
     if (array->is(Op::NewArray)) return array->input(1);
     if (array->is(Op::ObjectConstant) && facts_.about(array->refType.klass).isArray()) {
-      return graph_.intConstant(facts_.lengthOf(array->objectId()));
+      if (const auto length = facts_.lengthOf(array->objectId(), worth_)) return graph_.intConstant(*length);
     }
     return node_;
   }
@@ -324,17 +335,17 @@ class Folder {
     const Access& access = node_->access;
     if (access.alias == Alias::Immutable) return foldImmutable(base);
     if (!base->is(Op::ObjectConstant) || !right()->is(Op::Constant)) return node_;
-    if (isField(access.alias)) return foldField(base, facts_.about(fieldOf(access.alias)));
+    if (isField(access.alias)) return foldField(base, fieldOf(access.alias));
     if (!isElement(access.alias) || base->stableDimensions == 0) return node_;
 
     const JavaType stored = facts_.about(base->refType.klass).elementType;
     if (aliasOfElements(stored) != access.alias || access.offset != kArrayDataOffset) return node_;
-    const int64_t bytes = int64_t{facts_.lengthOf(base->objectId())} << log2Bytes(stored);
+    const int64_t bytes = int64_t{facts_.lengthOf(base->objectId(), worth_).value_or(0)} << log2Bytes(stored);
     const int64_t start = right()->immediate << access.shift;
     if (start < 0 || start + (1 << log2Bytes(access.storage)) > bytes) return node_;
-    const Constant value =
-        facts_.read(base->objectId(), kArrayDataOffset + start, access.storage, Constancy::Stable);
-    return stableValue(value, base->stableDimensions - 1);
+    return stableValue(
+        facts_.read(base->objectId(), kArrayDataOffset + start, access.storage, Constancy::Stable, worth_),
+        base->stableDimensions - 1);
   }
 
   Node* foldImmutable(const Node* base) {
@@ -351,7 +362,8 @@ class Folder {
     return node_;
   }
 
-  Node* foldField(const Node* base, const FieldFacts& field) {
+  Node* foldField(const Node* base, FieldId id) {
+    const FieldFacts& field = facts_.about(id);
     const ObjectId object = base->objectId();
     // A path that can never run may read a field that the object does not have.
     if (!field.isStatic && !facts_.isSubtype(base->refType.klass, field.holder)) return node_;
@@ -362,17 +374,19 @@ class Folder {
     if (field.isStatic && !facts_.isInitialized(field.holder)) return node_;
     if (field.isStable) {
       const auto dimensions = static_cast<int>(field.descriptor.find_first_not_of('['));
-      Node* value = stableValue(facts_.read(object, field.offset, field.type, Constancy::Stable), dimensions);
+      Node* value =
+          stableValue(facts_.read(object, field.offset, field.type, Constancy::Stable, worth_), dimensions);
       if (value != node_) return value;
     }
-    return field.isTrustedFinal
-               ? nodeOf(graph_, facts_, facts_.read(object, field.offset, field.type, Constancy::Final))
-               : node_;
+    if (!field.isTrustedFinal || !facts_.assumeNotRewritten(id)) return node_;
+    const std::optional<Constant> value =
+        facts_.read(object, field.offset, field.type, Constancy::Final, worth_);
+    return value ? nodeOf(graph_, facts_, *value) : node_;
   }
 
-  Node* stableValue(Constant value, int dimensions) {
-    if (value.bits == 0) return node_;
-    Node* constant = nodeOf(graph_, facts_, value);
+  Node* stableValue(std::optional<Constant> value, int dimensions) {
+    if (!value || value->bits == 0) return node_;
+    Node* constant = nodeOf(graph_, facts_, *value);
     constant->stableDimensions = std::max(constant->stableDimensions, static_cast<uint8_t>(dimensions));
     return constant;
   }
@@ -380,6 +394,7 @@ class Folder {
   Graph& graph_;
   Facts& facts_;
   Node* node_;
+  const Worth worth_;
 };
 
 }  // namespace

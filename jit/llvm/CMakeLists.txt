@@ -30,3 +30,10 @@ target_link_options(jkiln-llvm PRIVATE LINKER:--wrap=malloc)  # For limit_checks
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize" AND NOT JKILN_FUZZERS)
   target_link_options(jkiln-llvm PRIVATE LINKER:--no-undefined)
 endif()
+
+# For whoever loads it.
+set(id_script ${PROJECT_SOURCE_DIR}/cmake/llvm_build_id.cmake)
+set(id_source ${CMAKE_CURRENT_BINARY_DIR}/llvm_build_id.cpp)
+add_custom_command(OUTPUT ${id_source} DEPENDS jkiln-llvm ${id_script} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DLIBRARY=$<TARGET_FILE:jkiln-llvm> -DOUTPUT=${id_source} -P ${id_script})
+add_library(llvm_build_id STATIC ${id_source})

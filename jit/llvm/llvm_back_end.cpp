@@ -28,10 +28,17 @@ namespace {
 
 void startLlvm() {
   target::registerWithLlvm();
-  // At the default of 99%, tests that the processor predicts well become selects, whose latency adds up in a
-  // loop.
-  std::vector<const char*> arguments = {"jkiln", "-enable-implicit-null-checks",
-                                        "-predictable-branch-threshold=85"};
+  std::vector<const char*> arguments = {
+      "jkiln",
+      "-enable-implicit-null-checks",
+      // At the default of 99%, tests that the processor predicts well become selects, whose latency adds up
+      // in a loop.
+      "-predictable-branch-threshold=85",
+      // These two would store only the bytes of an int that change, so a race could mix two values
+      // (JLS 17.7).
+      "-combiner-reduce-load-op-store-width=false",
+      "-combiner-shrink-load-replace-store-with-store=false",
+  };
   llvm::append_range(arguments, target::options());
   llvm::cl::ParseCommandLineOptions(static_cast<int>(arguments.size()), arguments.data());
   llvm::install_fatal_error_handler(

@@ -200,13 +200,29 @@ class ReferenceExpander {
     if (const auto placeholder = placeholderOf(&instruction)) expandPlaceholder(instruction, *placeholder);
   }
 
-  // The code generator neither splits nor repeats a plain access, and folds it far more readily.
-  static llvm::AtomicOrdering relaxed(llvm::AtomicOrdering ordering) {
-    return ordering == llvm::AtomicOrdering::Unordered ? llvm::AtomicOrdering::NotAtomic : ordering;
+  // The code generator folds a plain access far more readily than an atomic one. With the options that we
+  // give it, it takes apart only a long that it sees being made of halves, or cut into them.
+  static bool mayBeSplit(const llvm::LoadInst& load) {
+    const auto shifts = [](const llvm::User* user) { return llvm::cast<llvm::Instruction>(user)->isShift(); };
+    return load.getType()->isIntegerTy(64) && !load.hasOneUse() && llvm::any_of(load.users(), shifts);
+  }
+  static bool mayBeSplit(const llvm::StoreInst& store) {
+    const auto* value = llvm::dyn_cast<llvm::Instruction>(store.getValueOperand());
+    return value != nullptr && value->getType()->isIntegerTy(64) &&
+           value->getOpcode() == llvm::Instruction::Or;
+  }
+
+  // Returns whether the access must be kept from being split.
+  template <typename Access>
+  static bool chooseOrdering(Access& access) {
+    if (access.isVolatile() || llvm::isStrongerThanUnordered(access.getOrdering())) return false;
+    const bool isAtRisk = mayBeSplit(access) && access.getAlign() >= sizeof(int64_t);
+    access.setOrdering(isAtRisk ? llvm::AtomicOrdering::Unordered : llvm::AtomicOrdering::NotAtomic);
+    return isAtRisk;
   }
 
   void expandLoad(llvm::LoadInst& load) {
-    load.setOrdering(relaxed(load.getOrdering()));
+    chooseOrdering(load);
     if (!isReference(&load) || !isReference(load.getPointerOperand())) return;
     llvm::LoadInst* bits = builder_.CreateAlignedLoad(builder_.getInt32Ty(), load.getPointerOperand(),
                                                       kNarrowAlignment, load.isVolatile());
@@ -216,7 +232,8 @@ class ReferenceExpander {
   }
 
   void expandStore(llvm::StoreInst& store) {
-    store.setOrdering(relaxed(store.getOrdering()));
+    // CodeGenPrepare would split even an atomic one, if it saw the halves.
+    if (chooseOrdering(store)) store.setOperand(0, builder_.CreateFreeze(store.getValueOperand()));
     Value* value = store.getValueOperand();
     Value* slot = store.getPointerOperand();
     if (!isReference(value) || !isReference(slot)) return;

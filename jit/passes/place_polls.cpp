@@ -21,6 +21,10 @@ constexpr int64_t kStripIterations = 1 << 14;
 // Below this, or in a larger body, the poll costs less than the loop around the strips.
 constexpr double kLeastIterationsForStrips = 16;
 constexpr double kMostWorkForStrips = 200;
+// From this on, the loop around the strips costs nothing to speak of, and the loop may well get longer yet.
+constexpr double kLeastIterationsNotToGuess = 900;
+// Such as Math.pow.
+constexpr double kWorkOfPureLeaf = 100;
 
 template <typename Predicate>
 bool anyNode(const std::vector<Block*>& blocks, Predicate predicate) {
@@ -34,6 +38,12 @@ bool anyNode(const std::vector<Block*>& blocks, Predicate predicate) {
 
 bool isCall(const Node* node) { return node->is(Op::Call); }
 
+double workOf(const Node& node) {
+  if (!node.is(Op::CallLeaf)) return 1;
+  if (infoOf(node.leaf()).effects >= LeafEffects::Reads) return kMostWorkBetweenPolls;
+  return isFloating(node.type) ? kWorkOfPureLeaf : 1;
+}
+
 // The runtime's own calls fit in the stack's reserve.
 void dropStackCheckOfLeaf(const Graph& graph) {
   if (anyNode(graph.blocks, isCall)) return;
@@ -44,20 +54,31 @@ void dropStackCheckOfLeaf(const Graph& graph) {
   }
 }
 
-// Turns `while (i < n) { poll; body }` into `do { poll; m = min(n, i + strip); while (i < m) body } while (i
-// < n)`. The inner header still dominates the exit, so the values that are used after the loop stay as they
-// are.
+// Unsigned, and right only if the loop goes on from `first`.
+Node* distanceToLimit(Inserter& emit, const Counter& counter, Node* first) {
+  return counter.rises() ? emit.binary(Op::Sub, counter.limit, first)
+                         : emit.binary(Op::Sub, first, counter.limit);
+}
+
+// Turns `while (i < n) { poll; body }` into
+//
+//   do { poll; m = min(n, i + strip); while (i < m) body } while (i < n)
+//
+// and likewise with the test at the end. That still dominates the exit, so the values that are used after the
+// loop stay as they are.
 void stripMine(Graph& graph, Facts& facts, const Loop& loop, const Counter& counter) {
   Block* header = loop.header;
   const size_t entry = header->indexOfPredecessor(loop.preheader);
-  const size_t exit = header->successor(0) == counter.body ? 1 : 0;
+  const size_t latch = header->indexOfPredecessor(loop.latches.front());
+  const size_t exit = counter.test->successor(0) == counter.body ? 1 : 0;
   Block* outer = graph.splitEdge(loop.preheader, 0);
-  Block* stripEnd = graph.splitEdge(header, exit);
+  Block* stripEnd = graph.splitEdge(counter.test, exit);
 
   std::unordered_map<Node*, Node*> outerValues;
   for (Node* phi : phisOf(header)) {
+    Node* next = counter.tested == counter.phi ? phi : phi->input(latch);
     Node* outerPhi =
-        outer->insertBefore(outer->last, graph.newNode(Op::Phi, phi->type, {phi->input(entry), phi}));
+        outer->insertBefore(outer->last, graph.newNode(Op::Phi, phi->type, {phi->input(entry), next}));
     outerPhi->refType = phi->refType;
     phi->inputs[entry] = outerValues[phi] = outerPhi;
   }
@@ -72,18 +93,18 @@ void stripMine(Graph& graph, Facts& facts, const Loop& loop, const Counter& coun
   Inserter emit(graph, facts, outer->last);
   Node* first = outerValues[counter.phi];
   const int64_t span = kStripIterations * counter.stride;
-  Node* distance = counter.rises() ? emit.binary(Op::Sub, counter.limit, first)
-                                   : emit.binary(Op::Sub, first, counter.limit);
-  Node* isFar = emit.binary(Op::And, emit.compare(counter.condition(), first, counter.limit),
-                            emit.compare(Condition::Above, distance, std::abs(span)));
+  Node* isFar =
+      emit.binary(Op::And, emit.compare(counter.condition(), first, counter.limit),
+                  emit.compare(Condition::Above, distanceToLimit(emit, counter, first), std::abs(span)));
   Node* stripLimit = emit.select(isFar, emit.binary(Op::Add, first, span), counter.limit);
 
   const Condition goesOn = exit == 1 ? counter.condition() : negated(counter.condition(), Type::Int);
-  header->last->inputs[0] = Inserter(graph, facts, header->last).compare(goesOn, counter.phi, stripLimit);
+  Node* branch = counter.test->last;
+  branch->inputs[0] = Inserter(graph, facts, branch).compare(goesOn, counter.tested, stripLimit);
 
   constexpr float kAnotherStrip = 0.1F;
   Node* isDone = Inserter(graph, facts, stripEnd->last)
-                     .compare(negated(counter.condition(), Type::Int), counter.phi, counter.limit);
+                     .compare(negated(counter.condition(), Type::Int), counter.tested, counter.limit);
   stripEnd->last->remove();
   stripEnd->append(graph.newNode(Op::Branch, Type::Void, {isDone}));
   stripEnd->successors.front().probability = 1 - kAnotherStrip;
@@ -122,10 +143,15 @@ class PollPlacement {
       const bool isShort = isCounted && whole <= kMostWorkBetweenPolls;
       if (loop.parent != nullptr) innerWork_[loop.parent] += isShort ? whole : kMostWorkBetweenPolls;
       if (!isCounted || anyNode(loop.blocks, isCall)) continue;
-      if (isShort || (loop.isInnermost && walksAnArray(loop, *counter))) {
+      if (isShort) {
         loop.poll()->remove();
-      } else if (body <= kMostWorkForStrips && suitsStrips(loop, *counter)) {
-        stripped.emplace_back(&loop, *counter);
+      } else if (loop.isInnermost && body <= kMostWorkForStrips && loops_.isInvariant(loop, counter->limit)) {
+        const double iterations = loop.header->frequency / loop.preheader->frequency;
+        const bool takesStrips = iterations >= kLeastIterationsForStrips && suitsStrips(loop, *counter);
+        const bool prefersStrips = takesStrips && iterations >= kLeastIterationsNotToGuess;
+        if (!prefersStrips && walksAnArray(loop, *counter) && tryGuessingShort(loop, *counter, body))
+          continue;
+        if (takesStrips) stripped.emplace_back(&loop, *counter);
       }
     }
     for (const auto& [loop, counter] : stripped) {
@@ -150,16 +176,35 @@ class PollPlacement {
     for (const Block* block : loop.blocks) {
       if (loops_.loopOf(block) != &loop) continue;
       for (const Node* node : *block) {
-        const bool takesLong = node->is(Op::CallLeaf) && infoOf(node->leaf()).effects >= LeafEffects::Reads;
-        work += takesLong ? kMostWorkBetweenPolls : 1;
+        work += workOf(*node);
       }
     }
     return work;
   }
 
-  // Such a loop is bounded as a bulk operation like System.arraycopy is, which has no poll either.
-  bool walksAnArray(const Loop& loop, const Counter& counter) {
-    if (workOfBody(loop) > kMostWorkForStrips) return false;
+  // Replaces the poll by a guard ahead of the loop, which costs the least where loops are short.
+  bool tryGuessingShort(const Loop& loop, const Counter& counter, double body) {
+    const FrameState& header = *loop.poll()->state;
+    if (facts_.hasFailed(header.method, header.bci, DeoptReason::LongLoop)) return false;
+    FrameState* state = entryStateOf(graph_, loops_, loop);
+    if (state == nullptr) return false;
+
+    Inserter emit(graph_, facts_, loop.preheader->last);
+    Node* first = loop.entryValue(counter.phi);
+    const auto mostIterations = static_cast<int64_t>(kMostWorkBetweenPolls / body);
+    const int64_t span = std::min<int64_t>(mostIterations * std::abs(counter.stride), INT32_MAX);
+    Node* isNear =
+        emit.binary(Op::Or, emit.compare(negated(counter.condition(), Type::Int), first, counter.limit),
+                    emit.compare(Condition::BelowOrEqual, distanceToLimit(emit, counter, first), span));
+    Node* guard = emit.add(Op::Guard, Type::Void, {isNear});
+    guard->reason = DeoptReason::LongLoop;
+    guard->state = state;
+    loop.poll()->remove();
+    return true;
+  }
+
+  // These are the loops that gain from being vectorized, however short.
+  bool walksAnArray(const Loop& loop, const Counter& counter) const {
     return anyNode(loop.blocks, [&](const Node* node) {
       if ((!node->is(Op::Load) && !node->is(Op::Store)) || !isElement(node->access.alias)) return false;
       return loops_.runsEachIteration(loop, node->block) && advancesWith(node->input(1), counter.tested);
@@ -177,14 +222,18 @@ class PollPlacement {
     return advancesWith(index->input(0), counter);
   }
 
-  // The header runs once more at the end of each strip, so it must do nothing.
+  // A new strip starts from the header. So either all that comes before the test may run once more, or
+  // nothing comes after it.
   bool suitsStrips(const Loop& loop, const Counter& counter) const {
-    if (!loop.isInnermost || counter.test != loop.header || counter.tested != counter.phi) return false;
-    if (loop.header->frequency < kLeastIterationsForStrips * loop.preheader->frequency) return false;
-    if (!loops_.isInvariant(loop, counter.limit) || entryStateOf(graph_, loops_, loop) == nullptr)
-      return false;
-    return !anyNode({loop.header}, [](const Node* node) {
-      return !isRemovable(*node) && !node->is(Op::Poll) && !node->is(Op::Branch);
+    if (entryStateOf(graph_, loops_, loop) == nullptr) return false;
+    if (counter.tested != counter.phi) {
+      return loop.latches == std::vector{counter.body} && counter.body->first->is(Op::Jump);
+    }
+    std::vector<Block*> beforeTest = loop.blocks;
+    std::erase_if(beforeTest,
+                  [&](const Block* block) { return loops_.dominators().dominates(counter.body, block); });
+    return !anyNode(beforeTest, [](const Node* node) {
+      return hasSideEffect(*node) || (node->has(trait::kSafepoint) && !node->is(Op::Poll));
     });
   }
 

@@ -81,7 +81,12 @@ std::expected<void, StoreProblem> Database::start() {
     connection_.runScript(kSettings);
     if (!isOurs || connection_.isDamaged()) connection_.reset();
     connection_.runScript(kSettings);
-    if (connection_.run("PRAGMA user_version") != kStoreFormat) createTables();
+    const int64_t usableFormat = connection_.run("PRAGMA user_version");
+    if (usableFormat == 1) {
+      migrateFromFormat1();
+    } else if (usableFormat != kStoreFormat) {
+      createTables();
+    }
     connection_.runScript("PRAGMA journal_mode = WAL");
     // Another process is making the same change, which every connection then follows.
     if (connection_.isBusy()) connection_.clearError();
@@ -91,6 +96,15 @@ std::expected<void, StoreProblem> Database::start() {
 }
 
 void Database::createTables() { connection_.runScript(fmt::format(kTables, kApplicationId, kStoreFormat)); }
+
+// The tables are the same, but that format's code may hold secrets. So may the pages that it has freed, which
+// only VACUUM drops, and its log. The number changes last, so what is interrupted is done again.
+void Database::migrateFromFormat1() {
+  connection_.runScript("BEGIN IMMEDIATE; DELETE FROM records; DELETE FROM code; COMMIT; VACUUM");
+  const bool isHeldUp = connection_.run("PRAGMA wal_checkpoint(TRUNCATE)") != 0;
+  if (!isHeldUp) connection_.runScript(fmt::format("PRAGMA user_version = {}", kStoreFormat));
+  if (connection_.isDamaged()) recover();
+}
 
 void Database::recover() {
   if (connection_.isDamaged() && !file_.isReadOnly) {

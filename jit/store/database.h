@@ -13,7 +13,7 @@
 // The tables of the store. docs/code-store.md describes them. It knows no VM, and is not thread-safe.
 namespace jkiln::jit {
 
-inline constexpr int kStoreFormat = 1;
+inline constexpr int kStoreFormat = 2;
 
 // One piece of code for a method.
 struct CodeKey {
@@ -86,6 +86,7 @@ class Database {
 
   std::expected<void, StoreProblem> start();
   void createTables();
+  void migrateFromFormat1();
   // Ends an operation. If that has found damage, the store starts again, empty.
   void recover();
   std::expected<void, std::string> outcome();

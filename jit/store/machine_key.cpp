@@ -1,42 +1,11 @@
 #include "jit/store/machine_key.h"
 
-#include <elf.h>
-
-#include "classfile/mapped_file.h"
-#include "jit/driver/llvm_library.h"
+#include "jit/driver/build_id.h"
 #include "runtime/loading/fingerprints.h"
 #include "runtime/support/os.h"
 
-// The linker defines these.
-extern "C" [[gnu::visibility("hidden")]] const char kImageStart[] __asm__("__ehdr_start");
-extern "C" [[gnu::visibility("hidden")]] const char kImageTextEnd[] __asm__("_etext");
-
 namespace jkiln::jit {
 namespace {
-
-// The notes of a library include the linker's hash of its content. `image` is its file, or its memory: they
-// start alike.
-std::string notesIn(std::string_view image) {
-  const auto* header = reinterpret_cast<const Elf64_Ehdr*>(image.data());
-  if (image.size() < sizeof *header || header->e_phoff + header->e_phnum * sizeof(Elf64_Phdr) > image.size())
-    return "";
-  const std::span segments(reinterpret_cast<const Elf64_Phdr*>(image.data() + header->e_phoff),
-                           header->e_phnum);
-  std::string notes;
-  for (const Elf64_Phdr& segment : segments) {
-    if (segment.p_type == PT_NOTE && segment.p_offset <= image.size())
-      notes += image.substr(segment.p_offset, segment.p_filesz);
-  }
-  return notes;
-}
-
-// From memory, for the file may have been replaced since it was loaded.
-std::string notesOfThisLibrary() { return notesIn({+kImageStart, +kImageTextEnd}); }
-
-std::string notesOf(const std::string& library) {
-  const auto file = classfile::MappedFile::open(library);
-  return file ? notesIn(classfile::asText(file->bytes())) : "";
-}
 
 std::string optionsThatShapeCode(const Options& options) {
   const CompilerOptions& compiler = options.compiler;
@@ -55,7 +24,7 @@ std::string optionsThatShapeCode(const Options& options) {
 }  // namespace
 
 MachineDescription MachineDescription::ofThisProcess(const Options& options) {
-  return {.vmBuild = notesOfThisLibrary() + notesOf(vmLibraryFolder() + "/libjkiln-llvm.so"),
+  return {.vmBuild = buildIdAround(reinterpret_cast<const void*>(&optionsThatShapeCode)),
           .jdkRelease = os::readFile(options.javaHome + "/release").value_or(""),
           .processor = describeProcessor(),
           .options = optionsThatShapeCode(options)};

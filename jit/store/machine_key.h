@@ -13,7 +13,7 @@ struct MachineDescription {
 
   uint64_t key() const;
 
-  std::string vmBuild;
+  std::string vmBuild;  // It covers the LLVM back end, whose own is part of the VM.
   std::string jdkRelease;
   std::string processor;
   std::string options;

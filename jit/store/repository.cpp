@@ -113,10 +113,10 @@ std::optional<StoredCode> Repository::load(const CodeVersion& version) {
   return std::nullopt;
 }
 
-StoreChanges::Code Repository::prepare(const CompileRequest& request, const VmFacts& facts,
-                                       const MachineCode& code) {
+std::optional<StoreChanges::Code> Repository::prepare(const CompileRequest& request, const VmFacts& facts,
+                                                      const MachineCode& code) {
   open();
-  if (!isWritable_) return {};
+  if (!isWritable_ || !facts.mayBeStored()) return std::nullopt;
   StoreChanges::Code prepared{.key = {.method = keyOf(*request.method),
                                       .machine = machine_,
                                       .osrBci = request.osrBci,
@@ -127,13 +127,14 @@ StoreChanges::Code Repository::prepare(const CompileRequest& request, const VmFa
   return prepared;
 }
 
-void Repository::add(Thread& thread, StoreChanges::Code code, std::span<Method* const> methods) {
+void Repository::add(Thread& thread, std::optional<StoreChanges::Code> code,
+                     std::span<Method* const> methods) {
   if (!isWritable_) return;
   for (const Method* method : methods) {
     if (method->holder->isCollectable) saveProfile(thread, *method);
   }
   const std::scoped_lock lock(changesMutex_);
-  changes_.code.push_back(std::move(code));
+  if (code) changes_.code.push_back(std::move(*code));
   for (Method* method : methods) {
     if (!method->holder->isCollectable) unsavedProfiles_.insert(method);
   }
@@ -150,6 +151,7 @@ void Repository::saveProfile(Thread& thread, const Method& method, const std::ve
     profile.credits = earlier->credits;
   }
   if (credits != nullptr) profile.credits = *credits;
+  profile.blur();
   std::vector<uint8_t> record = encodeProfile(profile);
   const std::scoped_lock lock(changesMutex_);
   changes_.profiles.push_back({keyOf(method), std::move(record)});

@@ -27,10 +27,11 @@ class Repository final : public PastRuns {
   std::vector<CodeVersion> versionsOf(const Method& method);
   // Nothing if it is damaged or gone.
   std::optional<StoredCode> load(const CodeVersion& version);
-  // Before the code is installed, which uses it up.
-  StoreChanges::Code prepare(const CompileRequest& request, const VmFacts& facts, const MachineCode& code);
+  // Before the code is installed, which uses it up. Nothing if it is not to be kept.
+  std::optional<StoreChanges::Code> prepare(const CompileRequest& request, const VmFacts& facts,
+                                            const MachineCode& code);
   // After that, with the methods whose profiles it was made from.
-  void add(Thread& thread, StoreChanges::Code code, std::span<Method* const> methods);
+  void add(Thread& thread, std::optional<StoreChanges::Code> code, std::span<Method* const> methods);
   // With no `credits`, it keeps those that it had.
   void saveProfile(Thread& thread, const Method& method, const std::vector<Credit>* credits = nullptr);
   // Returns whether there was anything to write.

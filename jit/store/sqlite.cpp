@@ -1,11 +1,36 @@
 #include "jit/store/sqlite.h"
 
+#include <fcntl.h>
 #include <sqlite3.h>
+
+#include <cstdarg>
+#include <mutex>
 
 #include <fmt/core.h>
 
 namespace jkiln::jit::sql {
 namespace {
+
+// A process loses its POSIX locks on a file when it closes any descriptor of it, as a program that backs up
+// its user's home does. Locks of an open file description last as long as that does, and conflict with the
+// others.
+int controlFile(int file, int command, ...) {
+  va_list arguments;
+  va_start(arguments, command);
+  void* argument = va_arg(arguments, void*);
+  va_end(arguments);
+  if (command == F_SETLK || command == F_SETLKW || command == F_GETLK) {
+    static_cast<struct flock*>(argument)->l_pid = 0;
+    command = command == F_SETLK ? F_OFD_SETLK : command == F_SETLKW ? F_OFD_SETLKW : F_OFD_GETLK;
+  }
+  return fcntl(file, command, argument);
+}
+
+// Our copy of SQLite is linked in and not exported, so no other user of SQLite is affected.
+void lockByDescription() {
+  sqlite3_vfs* system = sqlite3_vfs_find(nullptr);
+  system->xSetSystemCall(system, "fcntl", reinterpret_cast<sqlite3_syscall_ptr>(controlFile));
+}
 
 std::string uriOf(std::string_view path, bool isReadOnly) {
   std::string uri = "file://";
@@ -53,6 +78,8 @@ void Query::bind(int index, std::span<const uint8_t> bytes) {
 }
 
 Connection::Connection(const std::string& absolutePath, bool isReadOnly) {
+  static std::once_flag prepared;
+  std::call_once(prepared, lockByDescription);
   const int flags =
       (isReadOnly ? SQLITE_OPEN_READONLY : SQLITE_OPEN_READWRITE) | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX;
   check(sqlite3_open_v2(uriOf(absolutePath, isReadOnly).c_str(), &handle_, flags, nullptr));

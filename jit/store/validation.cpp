@@ -79,6 +79,7 @@ class Validation {
     switch (question.kind) {
       case Kind::NotOverridden:
       case Kind::ExactClass: return {"new-subclass", subjectOf(fact)};
+      case Kind::NotRewritten: return {"changed-constant", nameOf(*inquiry_[FieldId{question.operands[0]}])};
       // These change as a program runs, and may yet come to what they were.
       case Kind::CallSiteTarget:
       case Kind::MethodOfHandle: return {Objection::kNotYetKnown, subjectOf(fact)};

@@ -21,6 +21,7 @@ std::string_view nameOf(DeoptReason reason) {
     case DeoptReason::Locking: return "locking";
     case DeoptReason::Invalidated: return "invalidated";
     case DeoptReason::Stress: return "stress";
+    case DeoptReason::LongLoop: return "long-loop";
   }
   return {};
 }

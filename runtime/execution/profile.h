@@ -14,6 +14,7 @@ namespace jkiln {
 struct Class;
 
 // Why compiled code gave a frame back to the interpreter. The code store holds these numbers: add at the end.
+// Stored profiles hold these numbers, so new ones go last.
 enum class DeoptReason : uint8_t {
   Unreached,      // A path that the profile had never seen.
   Unresolved,     // A reference that was not yet resolved.
@@ -32,6 +33,7 @@ enum class DeoptReason : uint8_t {
   Locking,      // Monitors were not entered and left in nested pairs.
   Invalidated,  // An assumption was abandoned.
   Stress,
+  LongLoop,  // A loop that has no poll would have run for too long.
 };
 std::string_view nameOf(DeoptReason reason);
 

@@ -179,7 +179,9 @@ Throws<Field*> fieldOfKind(Thread& thread, Handle reflected, bool isStatic) {
 
 template <bool kIsStatic>
 Throws<int64_t> fieldOffset(Thread& thread, Handle /*unsafe*/, Handle reflected) {
-  return TRY(fieldOfKind(thread, reflected, kIsStatic))->offset;
+  const Field* field = TRY(fieldOfKind(thread, reflected, kIsStatic));
+  field->expose(thread);
+  return field->offset;
 }
 
 Throws<Class*> staticFieldBase(Thread& thread, Handle /*unsafe*/, Handle reflected) {
@@ -189,7 +191,9 @@ Throws<Class*> staticFieldBase(Thread& thread, Handle /*unsafe*/, Handle reflect
 Throws<int64_t> namedFieldOffset(Thread& thread, Handle /*unsafe*/, Class* holder, Handle name) {
   const std::string text = toModifiedUtf8(name.get());
   for (const Field& field : holder->fields) {
-    if (field.name() == text) return field.offset;
+    if (field.name() != text) continue;
+    field.expose(thread);
+    return field.offset;
   }
   return throwNew(thread, "java/lang/InternalError", text);
 }

@@ -42,7 +42,9 @@ Throws<Field*> resolvedField(Thread& thread, Handle memberName) {
 }
 
 Throws<int64_t> fieldOffset(Thread& thread, Handle memberName) {
-  return TRY(resolvedField(thread, memberName))->offset;
+  const Field* field = TRY(resolvedField(thread, memberName));
+  field->expose(thread);
+  return field->offset;
 }
 
 Throws<Class*> staticFieldBase(Thread& thread, Handle memberName) {

@@ -52,8 +52,8 @@ std::span<Field> createFields(Class* klass, std::span<const classfile::FieldInfo
   if (infos.empty()) return {};
   const std::span<Field> fields = arena.allocateArray<Field>(infos.size());
   for (size_t index = 0; index < infos.size(); ++index) {
-    fields[index] = {
-        .info = &infos[index], .holder = klass, .type = classfile::typeOf(infos[index].descriptor)};
+    new (&fields[index])
+        Field{.info = &infos[index], .holder = klass, .type = classfile::typeOf(infos[index].descriptor)};
   }
   return fields;
 }

@@ -26,6 +26,12 @@ struct Field {
   LowPointer<Class> holder;
   uint32_t offset = 0;  // In an instance, or in the holder's mirror if it is static.
   classfile::Type type = classfile::Type::Void;
+  mutable Assumption unexposed;  // Of a final field: nobody has asked for the means to rewrite it.
+
+  // Before its offset is given to Java code, or JNI writes it. It may stop the world.
+  void expose(Thread& thread) const {
+    if (isFinal() && !isStatic()) unexposed.abandon(thread);
+  }
 
   std::string_view name() const { return info->name; }
   std::string_view descriptor() const { return info->descriptor; }

@@ -135,22 +135,36 @@ TEST_F(AnalysisTest, LivenessGoesRoundNestedLoops) {
   }
 }
 
-TEST_F(AnalysisTest, MapsOnlyLiveLocals) {
+TEST_F(AnalysisTest, ALocalKeepsItsKindAfterItsLastUse) {
   const Code& code =
       assemble("(LT;JF)V", "nop, lload_1, aload_0, dup_x2, nop, astore_3, pop2, nop, aload_3, athrow");
-  EXPECT_THAT(framesAt(Op::Nop, code), ElementsAre("AJ/", "/AJ-A", "---A/A"));
+  EXPECT_THAT(framesAt(Op::Nop, code), ElementsAre("AJ-F/", "AJ-F/AJ-A", "AJ-A/A"));
+}
+
+TEST_F(AnalysisTest, ALocalIsDeadWherePathsDisagreeOrALongOverlapsIt) {
+  EXPECT_THAT(framesAt(Op::Nop, assemble("(LT;LT;)V", "a:, nop, iconst_0, istore_1, goto a")),
+              ElementsAre("A/"));
+  EXPECT_THAT(
+      framesAt(Op::Nop, assemble("(LT;LT;)V", "lconst_0, lstore_0, nop, aconst_null, astore_1, nop, return")),
+      ElementsAre("J/", "-A/"));
+}
+
+TEST_F(AnalysisTest, AHandlerSeesEachStoreButTheLastInstructions) {
+  const Code& code = assemble(
+      "(LT;LT;)V", ".catch a b h, a:, iconst_0, istore_0, iconst_0, istore_1, b:, return, h:, nop, athrow");
+  EXPECT_THAT(framesAt(Op::Nop, code), ElementsAre("-A/A"));
 }
 
 TEST_F(AnalysisTest, WhatAHandlerReadsIsLiveAcrossAStore) {
   const Code& code = assemble(
       "(LT;)V", ".catch a b h, a:, nop, aconst_null, astore_0, b:, nop, return, h:, nop, aload_0, athrow");
-  EXPECT_THAT(framesAt(Op::Nop, code), ElementsAre("A/", "/", "A/A"));
+  EXPECT_THAT(framesAt(Op::Nop, code), ElementsAre("A/", "A/", "A/A"));
 }
 
 TEST_F(AnalysisTest, AStackSlotThatMergesUnlikeValuesIsDead) {
   const Code& code = assemble(
       "(I)V", "iload_0, ifeq b, aconst_null, goto c, b:, iconst_0, c:, nop, goto d, d:, nop, return");
-  EXPECT_THAT(framesAt(Op::Nop, code), ElementsAre("/-", "/-"));
+  EXPECT_THAT(framesAt(Op::Nop, code), ElementsAre("I/-", "I/-"));
 }
 
 TEST_F(AnalysisTest, InconsistentCodeHasNoMap) {

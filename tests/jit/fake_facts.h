@@ -49,8 +49,11 @@ class FakeFacts final : public Facts {
   ObjectId assumeCallSiteTarget(ObjectId) override { return {}; }
   ClassId classOf(ObjectId) override { return {}; }
   ClassId mirroredClass(ObjectId) override { return {}; }
-  int32_t lengthOf(ObjectId) override { return 0; }
-  Constant read(ObjectId, uint32_t, classfile::Type, Constancy) override { return {}; }
+  bool assumeNotRewritten(FieldId) override { return true; }
+  std::optional<int32_t> lengthOf(ObjectId, Worth) override { return 0; }
+  std::optional<Constant> read(ObjectId, uint32_t, classfile::Type, Constancy, Worth) override {
+    return Constant{};
+  }
   MethodId methodOfHandle(ObjectId) override { return {}; }
   MethodId methodOfMemberName(ObjectId) override { return {}; }
   MethodHandleOffsets handleOffsets() override { return {}; }

@@ -119,7 +119,7 @@ class TextParser {
     if (node.is(Op::Parameter) || node.is(Op::InterfaceTarget)) node.immediate = std::stoi(take());
     if (node.is(Op::Load) || node.is(Op::Store)) node.access = parseAccess();
     if (node.is(Op::Guard) || node.is(Op::Deoptimize)) {
-      node.reason = named(take(), DeoptReason::Stress, [](DeoptReason reason) { return nameOf(reason); });
+      node.reason = named(take(), DeoptReason::LongLoop, [](DeoptReason reason) { return nameOf(reason); });
     }
     if (node.is(Op::Compare)) {
       node.condition = static_cast<Condition>(std::ranges::find(kConditions, take()) - kConditions);

@@ -52,8 +52,12 @@ class StaticFacts : public jit::Facts {
 
   ClassId classOf(ObjectId) override { return classNamed(ClassId::None, "java/lang/Class"); }
   ClassId mirroredClass(ObjectId object) override { return static_cast<ClassId>(object); }
-  int32_t lengthOf(ObjectId) override { return 0; }
-  jit::Constant read(ObjectId, uint32_t, classfile::Type type, jit::Constancy) override { return {type, 0}; }
+  bool assumeNotRewritten(FieldId) override { return true; }
+  std::optional<int32_t> lengthOf(ObjectId, jit::Worth) override { return 0; }
+  std::optional<jit::Constant> read(ObjectId, uint32_t, classfile::Type type, jit::Constancy,
+                                    jit::Worth) override {
+    return jit::Constant{type, 0};
+  }
   MethodId methodOfHandle(ObjectId) override { return MethodId::None; }
   MethodId methodOfMemberName(ObjectId) override { return MethodId::None; }
   MethodHandleOffsets handleOffsets() override { return {}; }

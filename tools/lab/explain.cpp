@@ -53,6 +53,7 @@ const Glossary kExits = {
     {"array-store", "an array was not of the class that was guessed"},
     {"class-guess", "an object was of a class that the profile had not seen"},
     {"loop-guess", "a check that was moved ahead of a loop failed"},
+    {"long-loop", "a loop was too long to run without a poll"},
     {"intrinsic-guess", "the arguments of an intrinsic were unusual"},
     {"shared-exit", "one of several guesses that share an exit failed"},
     {"exception", "an exception reached a handler that was not compiled"},

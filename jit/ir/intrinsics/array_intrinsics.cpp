@@ -29,9 +29,9 @@ Expansion copyAnyArray(Call call) {
 }
 
 Expansion arraycopy(Call call) {
-  if (!call.mayGuess()) return std::nullopt;
   const size_t typed = elementTypeOf(call, call[2]) != JavaType::Void ? 2 : 0;
   const JavaType type = elementTypeOf(call, call[typed]);
+  call.requireBrief(call[4], type != JavaType::Void ? 1 << log2Bytes(type) : sizeof(int32_t));
   if (type == JavaType::Void || (type == JavaType::Reference && !needsNoStoreCheck(call, call[0], call[2]))) {
     return copyAnyArray(call);
   }
@@ -50,10 +50,9 @@ Expansion arraycopy(Call call) {
 
 // Arrays.copyOf(original, length), for references: the copy has the class of the original.
 Expansion copyOf(Call call) {
-  if (!call.mayGuess()) return std::nullopt;
   Emitter& emit = call.emit;
   Node* original = call.requireNonNull(call[0]);
-  call.require(Condition::GreaterOrEqual, call[1], call.number(0));
+  call.requireBrief(call[1], sizeof(Narrow));  // So it is not negative either.
   Node* count = emit.binary(Op::Min, emit.lengthOf(original), call[1]);
   Node* copy = call.parser.newArray(emit.classOf(original), call[1]);
   copy->refType = original->refType;

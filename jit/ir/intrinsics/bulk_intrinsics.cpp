@@ -25,10 +25,10 @@ void requireElements(Call call, Node* array, Node* start, Node* count) {
 }
 
 Expansion equals(Call call) {
-  if (!call.mayGuess()) return std::nullopt;
   Emitter& emit = call.emit;
   Node* first = call.requireNonNull(call[0]);
   Node* second = call.requireNonNull(call[1]);
+  call.requireBrief(emit.lengthOf(first));
   Emitter::Join done;
   Emitter::Path differ =
       emit.fork(emit.compare(Condition::Equal, emit.lengthOf(first), emit.lengthOf(second)), 0.6);
@@ -41,16 +41,16 @@ Expansion equals(Call call) {
 
 template <Leaf Comparison>
 Expansion compareTo(Call call) {
-  if (!call.mayGuess()) return std::nullopt;
-  return call.emit.callLeaf(Comparison, {call.requireNonNull(call[0]), call.requireNonNull(call[1])});
+  call.requireBrief(call.emit.lengthOf(call.requireNonNull(call[0])));
+  return call.emit.callLeaf(Comparison, {call[0], call.requireNonNull(call[1])});
 }
 
 // (value, char, index, end)
 template <bool IsUtf16>
 Expansion indexOfChar(Call call) {
-  if (!call.mayGuess()) return std::nullopt;
   call.require(Condition::GreaterOrEqual, call[2], call.number(0));
   requireChars(call, call[0], IsUtf16, call.number(0), call[3]);
+  call.requireBrief(call[3]);
   return call.emit.callLeaf(IsUtf16 ? Leaf::IndexOfChar : Leaf::IndexOfByte,
                             {call[0], call[2], call[3], call[1]});
 }
@@ -58,41 +58,45 @@ Expansion indexOfChar(Call call) {
 // (value, length, pattern, length, index)
 template <Leaf Search>
 Expansion indexOf(Call call) {
-  if (!call.mayGuess()) return std::nullopt;
   requireChars(call, call[0], Search != Leaf::IndexOfBytes, call.number(0), call[1]);
   requireChars(call, call[2], Search == Leaf::IndexOfChars, call.number(0), call[3]);
   call.require(Condition::Greater, call[3], call.number(0));
   call.require(Condition::BelowOrEqual, call[4], call[1]);
+  // At worst, most of the pattern matches at each place. Ordinary text is far from that.
+  Emitter& emit = call.emit;
+  Node* comparisons = emit.binary(Op::Mul, emit.toLong(call[1]), emit.toLong(call[3]));
+  call.requireBrief(
+      emit.binary(Op::Max, emit.binary(Op::Shr, comparisons, call.number(4)), emit.toLong(call[1])));
   return call.emit.callLeaf(Search, {call[0], call[1], call[2], call[3], call[4]});
 }
 
 Expansion hasNegatives(Call call) {
-  if (!call.mayGuess()) return std::nullopt;
   requireElements(call, call[0], call[1], call[2]);
+  call.requireBrief(call[2]);
   return call.emit.callLeaf(Leaf::HasNegatives, {call[0], call[1], call[2]});
 }
 
 Expansion countPositives(Call call) {
-  if (!call.mayGuess()) return std::nullopt;
   requireElements(call, call[0], call[1], call[2]);
+  call.requireBrief(call[2]);
   return call.emit.callLeaf(Leaf::CountPositives, {call[0], call[1], call[2]});
 }
 
 // These three take (source, index, target, index, length).
 template <bool IsInBytes>
 Expansion inflate(Call call) {
-  if (!call.mayGuess()) return std::nullopt;
   requireElements(call, call[0], call[1], call[4]);
   requireChars(call, call[2], IsInBytes, call[3], call[4]);
+  call.requireBrief(call[4], sizeof(char16_t));
   call.emit.callLeaf(Leaf::Inflate, {call[0], call[1], call[2], call[3], call[4]});
   return nullptr;
 }
 
 template <bool IsInBytes, int32_t Limit>
 Expansion encode(Call call) {
-  if (!call.mayGuess()) return std::nullopt;
   requireChars(call, call[0], IsInBytes, call[1], call[4]);
   requireElements(call, call[2], call[3], call[4]);
+  call.requireBrief(call[4], sizeof(char16_t));
   return call.emit.callLeaf(Leaf::Compress,
                             {call[0], call[1], call[2], call[3], call[4], call.number(Limit)});
 }
@@ -115,18 +119,18 @@ Expansion compress(Call call) {
 // (array) for a string's own bytes.
 template <Leaf Hash>
 Expansion hashString(Call call) {
-  if (!call.mayGuess()) return std::nullopt;
   Node* array = call.requireNonNull(call[0]);
   Node* length =
       call.emit.binary(Op::Shr, call.emit.lengthOf(array), call.number(Hash == Leaf::HashChars ? 1 : 0));
+  call.requireBrief(length);
   return call.emit.callLeaf(Hash, {array, call.number(0), length, call.number(0)});
 }
 
 // (array), which may be null.
 template <Leaf Hash>
 Expansion hashArray(Call call) {
-  if (!call.mayGuess()) return std::nullopt;
   Node* array = call.requireNonNull(call[0]);
+  call.requireBrief(call.emit.lengthOf(array));
   return call.emit.callLeaf(Hash, {array, call.number(0), call.emit.lengthOf(array), call.number(1)});
 }
 
@@ -134,7 +138,10 @@ Expansion hashArray(Call call) {
 // for an unsigned byte. The callers have checked all.
 Expansion vectorizedHashCode(Call call) {
   if (!call[4]->is(Op::Constant)) return std::nullopt;
-  const auto hash = [&](Leaf leaf) { return call.emit.callLeaf(leaf, {call[0], call[1], call[2], call[3]}); };
+  const auto hash = [&](Leaf leaf) {
+    call.requireBrief(call[2]);
+    return call.emit.callLeaf(leaf, {call[0], call[1], call[2], call[3]});
+  };
   switch (classfile::newArrayType(call[4]->asInt())) {
     case JavaType::Boolean: return hash(Leaf::HashUnsignedBytes);
     case JavaType::Byte: return hash(Leaf::HashBytes);
@@ -148,13 +155,13 @@ Expansion vectorizedHashCode(Call call) {
 Expansion vectorizedMismatch(Call call) {
   Emitter& emit = call.emit;
   Node* bytes = emit.binary(Op::Shl, emit.toLong(call[4]), call[5]);
+  call.requireBrief(bytes);
   Node* offset = emit.callLeaf(Leaf::Mismatch, {call[0], call[1], call[2], call[3], bytes});
   return emit.add(Op::Convert, Type::Int, {emit.binary(Op::Shr, offset, call[5])});
 }
 
 // (x, length, y, length, z). A z that is null or too short is replaced.
 Expansion multiplyToLen(Call call) {
-  if (!call.mayGuess()) return std::nullopt;
   Emitter& emit = call.emit;
   for (const size_t operand : {0, 2}) {
     call.require(Condition::Greater, call[operand + 1], call.number(0));
@@ -162,6 +169,7 @@ Expansion multiplyToLen(Call call) {
   }
   Node* length = emit.binary(Op::Add, call[1], call[3]);
   call.require(Condition::Greater, length, call.number(0));
+  call.requireBrief(emit.binary(Op::Mul, emit.toLong(call[1]), emit.toLong(call[3])));
 
   Emitter::Join ready;
   Emitter::Join unfit;
@@ -181,7 +189,7 @@ Expansion multiplyToLen(Call call) {
   return product;
 }
 
-// The callers of the rest have checked all arguments.
+// The callers of the rest have checked all arguments, and give them a few hundred ints at most.
 Expansion squareToLen(Call call) {
   call.emit.callLeaf(Leaf::MultiplyToLen, {call[0], call[1], call[0], call[1], call[2]});
   return call[2];

@@ -14,6 +14,9 @@ constexpr std::string_view kFeedbackCipher = "com/sun/crypto/provider/FeedbackCi
 constexpr std::string_view kChaining = "com/sun/crypto/provider/CipherBlockChaining";
 constexpr std::string_view kCounterMode = "com/sun/crypto/provider/CounterMode";
 
+// Beside a copy of the same bytes.
+constexpr int64_t kCipherSlowness = 2;
+
 // Null if this release of the library has no such field.
 Node* loadNamed(Call call, Node* object, std::string_view holder, std::string_view name,
                 std::string_view descriptor) {
@@ -26,6 +29,7 @@ Node* loadNamed(Call call, Node* object, std::string_view holder, std::string_vi
 // (checksum, byte[] or address, offset, ...)
 Node* sumUp(Call call, Leaf checksum, Node* length) {
   Emitter& emit = call.emit;
+  call.requireBrief(length);
   const bool isInArray = call[1]->type == Type::Ref;
   Node* start = isInArray ? call.graph.longConstant(kArrayDataOffset) : call[1];
   Node* offset = emit.binary(Op::Add, start, emit.toLong(call[2]));
@@ -69,7 +73,7 @@ Expansion cipherBlock(Call call) {
 }
 
 // A mode's (this, byte[], index, length, byte[], index), which returns the length. The method itself is
-// called for another cipher than AES, for part of a block, and unless `isReady`.
+// called for another cipher than AES, for part of a block, for very many, and unless `isReady`.
 Expansion runMode(Call call, Leaf mode, Node* feedback, Node* isReady) {
   Emitter& emit = call.emit;
   const ClassId aes = call.facts.classNamed(ClassId::None, kAes);
@@ -82,6 +86,7 @@ Expansion runMode(Call call, Leaf mode, Node* feedback, Node* isReady) {
   cipher = emit.refine(cipher, {.isNonNull = true});
   Node* surplus = emit.binary(Op::And, call[3], call.number(leaf::kAesBlockBytes - 1));
   Node* isWhole = emit.compare(Condition::Equal, surplus, call.number(0));
+  isReady = emit.binary(Op::And, isReady, call.isBrief(call[3], kCipherSlowness));
   Node* isFit = emit.binary(Op::And, emit.hasClass(cipher, aes), emit.binary(Op::And, isWhole, isReady));
 
   Emitter::Join done;
@@ -110,6 +115,7 @@ Expansion countBlocks(Call call) {
 
 Expansion hashBlocks(Call call) {
   if (!leaf::hasCipherInstructions()) return std::nullopt;
+  call.requireBrief(call[2], kCipherSlowness * leaf::kAesBlockBytes);
   call.emit.callLeaf(Leaf::GhashBlocks, {call[0], call[1], call[2], call[3], call[4]});
   return nullptr;
 }

@@ -19,6 +19,22 @@ const Intrinsic* find(const MethodFacts& method) {
 
 }  // namespace
 
+Node* IntrinsicCall::require(Node* condition) const {
+  if (mayGuess()) return parser.guard(condition, DeoptReason::IntrinsicGuess);
+  constexpr double kUsually = 0.95;
+  Emitter::Path rare = emit.fork(condition, kUsually);
+  Emitter::Path usual = emit.suspend();
+  emit.resume(std::move(rare));
+  emit.leaveTo(rareCases);
+  emit.resume(std::move(usual));
+  return nullptr;
+}
+
+Node* IntrinsicCall::isBrief(Node* count, int64_t bytesEach) const {
+  constexpr int64_t kMostBytes = int64_t{64} << 20;
+  return emit.compare(Condition::BelowOrEqual, count, graph.constant(count->type, kMostBytes / bytesEach));
+}
+
 Node* IntrinsicCall::requireNonNull(Node* object) const {
   return emit.refine(object, {.isNonNull = true}, require(emit.isNonNull(object)));
 }
@@ -34,7 +50,21 @@ bool isIntrinsic(const MethodFacts& method) { return find(method) != nullptr; }
 Expansion expandIntrinsic(Parser& parser, MethodId target, Arguments arguments) {
   const Intrinsic* row = find(parser.facts().about(target));
   if (row == nullptr) return std::nullopt;
-  return row->expand({parser, parser.emit(), parser.graph(), parser.facts(), target, arguments});
+  Emitter& emit = parser.emit();
+  Emitter::Join rareCases;
+  const Expansion result =
+      row->expand({parser, emit, parser.graph(), parser.facts(), target, arguments, rareCases});
+  if (rareCases.arrivals.empty()) return result;
+
+  Emitter::Join done;
+  if (result) {
+    emit.leaveTo(done, {*result});
+  } else {
+    emit.leaveTo(rareCases);
+  }
+  emit.enter(rareCases);
+  emit.leaveTo(done, {parser.callOutOfLine(target, arguments)});
+  return emit.enter(done, typeOf(classfile::returnType(parser.facts().about(target).descriptor)));
 }
 
 }  // namespace jkiln::jit

@@ -17,19 +17,25 @@ struct IntrinsicCall {
   Facts& facts;
   MethodId target;
   Arguments arguments;
+  Emitter::Join& rareCases;
 
   Node* operator[](size_t index) const { return emit.known(arguments[index]); }
   Node* number(int32_t value) const { return graph.intConstant(value); }
 
-  // An intrinsic may leave the rare cases to the interpreter, and must decline once that has happened here.
+  // An intrinsic leaves the rare cases to the interpreter. Once that has happened here, they call the method.
   bool mayGuess() const { return !parser.hasFailed(DeoptReason::IntrinsicGuess); }
-  Node* require(Node* condition) const { return parser.guard(condition, DeoptReason::IntrinsicGuess); }
+  // Returns the Guard, if there is one.
+  Node* require(Node* condition) const;
   Node* require(Condition condition, Node* first, Node* second) const {
     return require(emit.compare(condition, first, second));
   }
   Node* requireNonNull(Node* object) const;
   // That [start, start + count) lies within the array, which is not null.
   void requireRange(Node* array, Node* start, Node* count) const;
+  // A leaf cannot poll, so it is given no more work than takes some milliseconds. `count` is an Int or a
+  // Long.
+  Node* isBrief(Node* count, int64_t bytesEach = 1) const;
+  void requireBrief(Node* count, int64_t bytesEach = 1) const { require(isBrief(count, bytesEach)); }
   // The Class of a mirror that is not null.
   Node* classIn(Node* mirror) const { return emit.loadMetadata(mirror, kMirroredClassOffset, JavaType::Int); }
 };

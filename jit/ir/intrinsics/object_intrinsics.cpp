@@ -57,6 +57,7 @@ Expansion clone(Call call) {
   Node* klass = emit.classOf(call[0]);
   Node* copy = nullptr;
   if (call.facts.about(type.klass).isArray()) {
+    call.requireBrief(emit.lengthOf(call[0]), 1 << log2Bytes(call.facts.about(type.klass).elementType));
     copy = call.parser.newArray(klass, emit.lengthOf(call[0]));
   } else {
     if (!call.mayGuess()) return std::nullopt;
@@ -245,7 +246,8 @@ Expansion profileBoolean(Call call) {
   if (!call[1]->is(Op::ObjectConstant)) return std::nullopt;
   const auto neverWas = [&](uint32_t outcome) {
     const uint32_t offset = kArrayDataOffset + outcome * sizeof(int32_t);
-    return call.facts.read(call[1]->objectId(), offset, JavaType::Int, Constancy::Guess).bits == 0;
+    return call.facts.read(call[1]->objectId(), offset, JavaType::Int, Constancy::Guess, Worth::Ordinary)
+               ->bits == 0;
   };
   if (neverWas(0) == neverWas(1)) return call[0];
   Node* usual = call.number(neverWas(0) ? 1 : 0);

@@ -149,11 +149,13 @@ Expansion fence(Call call) {
 }
 
 Expansion copyMemory(Call call) {
+  call.requireBrief(call[5]);
   call.emit.callLeaf(Leaf::CopyMemory, {call[1], call[2], call[3], call[4], call[5]});
   return nullptr;
 }
 
 Expansion setMemory(Call call) {
+  call.requireBrief(call[3]);
   call.emit.callLeaf(Leaf::SetMemory, {call[1], call[2], call[3], call[4]});
   return nullptr;
 }

@@ -23,6 +23,21 @@ bool mayChangeFields(const Node* node) {
   }
 }
 
+void keepCommon(std::vector<Emitter::KnownField>& fields, std::span<const Emitter::KnownField> others) {
+  for (Emitter::KnownField& field : fields) {
+    const auto same = std::ranges::find_if(others, [&](const Emitter::KnownField& other) {
+      return other.object == field.object && other.alias == field.alias && other.value == field.value;
+    });
+    if (same == others.end()) {
+      field.object = nullptr;
+    } else {
+      field.isFinal &= same->isFinal;
+      field.hasPassedWrites |= same->hasPassedWrites;
+    }
+  }
+  std::erase_if(fields, [](const Emitter::KnownField& field) { return field.object == nullptr; });
+}
+
 bool computeTheSame(const Node& first, const Node& second) {
   const auto unrefined = [](const Use& input) { return input->unrefined(); };
   return first.op == second.op && first.type == second.type && first.condition == second.condition &&
@@ -122,7 +137,9 @@ Node* Emitter::load(Access access, Node* base, Node* index, RefType type, Node* 
   const bool isPlainField = isField(access.alias) && access.order == Order::Plain;
   if (isPlainField) {
     for (const KnownField& field : path_.fields) {
-      if (field.object == base->unrefined() && field.alias == access.alias) return known(field.value);
+      if (field.object != base->unrefined() || field.alias != access.alias) continue;
+      if (!field.hasPassedWrites || facts_.assumeNotRewritten(fieldOf(access.alias)))
+        return known(field.value);
     }
   }
   Node* node = graph_.newNode(Op::Load, typeOf(access.storage),
@@ -140,12 +157,18 @@ void Emitter::store(Access access, Node* base, Node* index, Node* value) {
       graph_.newNode(Op::Store, Type::Void, {base, index != nullptr ? index : graph_.intConstant(0), value});
   node->access = access;
   add(node);
-  if (!isField(access.alias)) return;
   Node* object = base->unrefined();
+  // Unsafe, at an offset that may have been found by other means than asking.
+  if (access.alias == Alias::Any)
+    std::erase_if(path_.fields, [&](const KnownField& field) { return field.object == object; });
+  if (!isField(access.alias)) return;
   std::erase_if(path_.fields, [&](const KnownField& field) {
     const bool areBothNew = field.object->is(Op::NewInstance) && object->is(Op::NewInstance);
     return field.alias == access.alias && (field.object == object || !(areBothNew || field.isFinal));
   });
+  for (KnownField& field : path_.fields) {
+    field.hasPassedWrites |= field.alias == access.alias && !object->is(Op::NewInstance);
+  }
   if (access.order == Order::Plain) remember({object, access.alias, value, false});
 }
 
@@ -174,6 +197,9 @@ void Emitter::remember(KnownField field) {
 
 void Emitter::forgetFields() {
   std::erase_if(path_.fields, [](const KnownField& field) { return !field.isFinal; });
+  for (KnownField& field : path_.fields) {
+    field.hasPassedWrites = true;
+  }
 }
 
 Node* Emitter::known(Node* value) const {
@@ -301,11 +327,7 @@ std::vector<Node*> Emitter::enter(Join& join) {
   std::vector<KnownField> fields = arrivals[0].path.fields;
   for (const Join::Arrival& arrival : arrivals) {
     dominator = commonDominator(dominator, arrival.path.block);
-    std::erase_if(fields, [&](const KnownField& field) {
-      return std::ranges::none_of(arrival.path.fields, [&](const KnownField& other) {
-        return other.object == field.object && other.alias == field.alias && other.value == field.value;
-      });
-    });
+    keepCommon(fields, arrival.path.fields);
   }
   Block* block = newBlock(dominator, 0);
   for (const Join::Arrival& arrival : arrivals) {

@@ -19,7 +19,8 @@ class Emitter {
     Node* object;  // Unrefined.
     Alias alias;
     Node* value;
-    bool isFinal;  // Not even a call changes it.
+    bool isFinal;                  // Not even a call changes it, unless by reflection.
+    bool hasPassedWrites = false;  // So only that keeps it known.
   };
 
   // The open end of a path. It is dead if it has no block.
@@ -69,7 +70,7 @@ class Emitter {
   // From a Class, a Method or a Field.
   Node* loadMetadata(Node* base, size_t offset, JavaType storage, RefType type = {});
   Node* mirrorOf(Node* klass);
-  // The field holds the value here, and always will.
+  // The field holds the value here, and will for as long as Facts::assumeNotRewritten holds.
   void rememberFinal(Node* object, Alias alias, Node* value);
 
   // The value, with all that is known of it here.

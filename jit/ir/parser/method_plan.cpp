@@ -56,15 +56,24 @@ MethodPlan::MethodPlan(Facts& facts, MethodId method, bool usesProfile)
   }
   if (std::ranges::none_of(flow_.blocks(), &BasicBlock::isLoopHeader)) return;
   findLoops();
+  outermostLoops_.resize(flow_.blocks().size());
   for (Loop& loop : loops_) {
     if (!isReducible_) loop.blocks.clear();
     findAssignments(loop);
+    for (const BlockId id : loop.blocks) {
+      if (outermostLoops_[id] == nullptr) outermostLoops_[id] = &loop;
+    }
   }
   if (hasProfile_) estimateTripCounts(facts, method);
 }
 
 const MethodPlan::Loop& MethodPlan::loopAt(BlockId header) const {
   return *std::ranges::find(loops_, header, &Loop::header);
+}
+
+bool MethodPlan::isAssignedInLoopAround(uint32_t slot, uint32_t bci) const {
+  const Loop* loop = outermostLoops_.empty() ? nullptr : outermostLoops_[flow_.blockAt(bci)];
+  return !isReducible_ || (loop != nullptr && loop->assigns[slot]);
 }
 
 void MethodPlan::findLoops() {

@@ -34,6 +34,7 @@ class MethodPlan {
   // Outer ones first.
   const std::vector<Loop>& loops() const { return loops_; }
   const Loop& loopAt(BlockId header) const;
+  bool isAssignedInLoopAround(uint32_t slot, uint32_t bci) const;
   // How many monitors its own instructions have entered at the start of a block. Empty if paths disagree.
   std::optional<uint32_t> monitorsAt(BlockId block) const;
 
@@ -46,6 +47,7 @@ class MethodPlan {
   classfile::ControlFlow flow_;
   classfile::Liveness liveness_;
   std::vector<Loop> loops_;
+  std::vector<const Loop*> outermostLoops_;  // By block. Empty if there are no loops.
   uint32_t warmBytes_ = 0;
   bool hasProfile_;
   bool isReducible_ = true;

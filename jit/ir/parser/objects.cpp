@@ -46,8 +46,7 @@ void Parser::storeField(FieldId field, Node* object, Node* value) {
   emit_.store(accessOf(field), object, nullptr, value);
   if (about.isStatic) return;
   wroteFinal_ = wroteFinal_ || about.isFinal || about.isStable;
-  // JLS 17.5.3 would allow this for any final field, but programs do count on writing their own by
-  // reflection.
+  // A program's own final fields are written by its frameworks so often that trusting them would not pay.
   const bool staysAsItIs =
       about.isTrustedFinal || (about.isFinal && about_.isPrivileged && about.name != "target");
   if (staysAsItIs && object->unrefined()->is(Op::NewInstance))

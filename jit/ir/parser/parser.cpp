@@ -136,12 +136,11 @@ Node* Parser::parseInlined(Arguments arguments) {
 bool Parser::parseOsr(uint32_t bci) {
   const BlockId start = plan_.flow().blockAt(bci);
   const std::optional<uint32_t> monitors = plan_.monitorsAt(start);
-  classfile::ScratchArena arena;
   const classfile::MethodInfo signature{
       .name = about_.name, .descriptor = about_.descriptor, .flags = about_.flags};
-  const classfile::ReferenceMap* map = classfile::ReferenceMap::build(
-      signature, *about_.code, *about_.pool, plan_.flow(), plan_.liveness(), arena.allocator());
-  if (!monitors || map == nullptr || !plan_.flow().startsBlock(bci)) return false;
+  osrKinds_ = classfile::ReferenceMap::build(signature, *about_.code, *about_.pool, plan_.flow(),
+                                             osrArena_.allocator());
+  if (!monitors || osrKinds_ == nullptr || !plan_.flow().startsBlock(bci)) return false;
 
   graph_.parameterTypes = {Type::Long};
   Node* slots = emit_.add(Op::Parameter, Type::Long);
@@ -151,10 +150,10 @@ bool Parser::parseOsr(uint32_t bci) {
     offset += sizeof(Slot);
     return type == JavaType::Void ? nullptr : emit_.load(access, slots, nullptr, refType);
   };
-  const classfile::FrameKinds kinds = map->at(bci);
+  const classfile::FrameKinds kinds = osrKinds_->at(bci);
   const std::vector<RefType> types = typesOfConstantLocals(facts_, about_);
   for (uint32_t slot = 0; slot < about_.code->maxLocals; ++slot) {
-    const JavaType type = javaTypeOf(kinds.local(slot));
+    const JavaType type = needsLocal(slot, bci) ? javaTypeOf(kinds.local(slot)) : JavaType::Void;
     frame_.locals.push_back(loadNext(type, type == JavaType::Reference ? types[slot] : RefType()));
   }
   for (const classfile::SlotKind kind : kinds.stack) {
@@ -268,12 +267,19 @@ void Parser::goTo(uint32_t bci) {
   emit_.closeLoop(target.header);
 }
 
-// The locals that are live at `bci`, the stack and the locks, in one row.
+// A method that enters compiled code at a loop may well run only once, as `main` does. So its locals keep
+// their objects, as in the interpreter, but for those that a loop assigns anew in each turn.
+bool Parser::needsLocal(uint32_t slot, uint32_t bci) const {
+  if (plan_.liveness().isLive(slot, bci)) return true;
+  return osrKinds_ != nullptr && osrKinds_->at(bci).local(slot) == classfile::SlotKind::Reference &&
+         !plan_.isAssignedInLoopAround(slot, bci);
+}
+
+// The locals that are needed at `bci`, the stack and the locks, in one row.
 std::vector<Node*> Parser::flatten(uint32_t bci) const {
   std::vector<Node*> values = frame_.locals;
-  const classfile::LiveLocals live = plan_.liveness().liveAt(bci);
   for (uint32_t slot = 0; slot < values.size(); ++slot) {
-    if (!live.contains(slot)) values[slot] = nullptr;
+    if (!needsLocal(slot, bci)) values[slot] = nullptr;
   }
   values.insert(values.end(), frame_.stack.begin(), frame_.stack.end());
   values.insert(values.end(), frame_.locks.begin(), frame_.locks.end());
@@ -308,9 +314,8 @@ Node* Parser::pop(Type type) {
 
 FrameState* Parser::newState(uint32_t bci, Resume resume, std::span<Node* const> stack) {
   const auto plain = [](Node* value) { return value != nullptr ? value->unrefined() : nullptr; };
-  const classfile::LiveLocals live = plan_.liveness().liveAt(bci);
   auto localCount = static_cast<uint32_t>(frame_.locals.size());
-  while (localCount > 0 && !live.contains(localCount - 1)) {
+  while (localCount > 0 && !needsLocal(localCount - 1, bci)) {
     --localCount;
   }
 
@@ -323,7 +328,7 @@ FrameState* Parser::newState(uint32_t bci, Resume resume, std::span<Node* const>
             .stack = graph_.newArray<Use>(stack.size()),
             .locks = graph_.newArray<Lock>(frame_.locks.size())};
   for (uint32_t slot = 0; slot < localCount; ++slot) {
-    if (live.contains(slot)) state->locals[slot] = plain(frame_.locals[slot]);
+    if (needsLocal(slot, bci)) state->locals[slot] = plain(frame_.locals[slot]);
   }
   std::ranges::transform(stack, state->stack.begin(), plain);
   std::ranges::transform(frame_.locks, state->locks.begin(),

@@ -5,6 +5,8 @@
 #include <vector>
 
 #include "classfile/instruction.h"
+#include "classfile/reference_map.h"
+#include "classfile/scratch_arena.h"
 #include "jit/ir/builder.h"
 #include "jit/ir/parser/emitter.h"
 #include "jit/ir/parser/inlining.h"
@@ -106,6 +108,7 @@ class Parser {
   void parseBlock(BlockId id);
   void openLoop(BlockId id, std::vector<Node*>& values);
   void goTo(uint32_t bci);
+  bool needsLocal(uint32_t slot, uint32_t bci) const;
   std::vector<Node*> flatten(uint32_t bci) const;
   void unflatten(std::span<Node* const> values, size_t lockCount);
   void begin(uint32_t bci);
@@ -210,6 +213,9 @@ class Parser {
   FrameState* callerState_;
   bool guesses_;
   bool counts_;  // The code adds to the method's profile, and so guesses only that code stays unreached.
+
+  classfile::ScratchArena osrArena_;
+  const classfile::ReferenceMap* osrKinds_ = nullptr;  // Null unless this is the root, entered at a loop.
 
   Node* receiver_ = nullptr;
   Block* firstBlock_ = nullptr;

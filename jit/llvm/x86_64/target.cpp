@@ -32,11 +32,13 @@ void registerWithLlvm() {
 }
 
 std::span<const char* const> options() {
-  static const std::array<const char*, 4> kOptions = {
+  static const std::array<const char*, 5> kOptions = {
       // Pushing stack arguments would move the stack pointer, which the unwinder takes to be fixed.
       "-no-x86-call-frame-opt",
       // Values that only a state needs are spilled around the call, and not for their whole life.
       "-use-registers-for-deopt-values",
+      // Each such value that is computed again for a call needs a register, and a state may have any number.
+      "-restrict-statepoint-remat",
       // For AMD's processors LLVM schedules a second time, in 5% of its time. They reorder by themselves.
       "-disable-post-ra",
       hasJumpErratum() ? "-x86-branches-within-32B-boundaries" : "-x86-branches-within-32B-boundaries=0",

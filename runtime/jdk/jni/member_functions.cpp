@@ -180,7 +180,8 @@ Slot readField(JNIEnv* env, jobject target, const Field* field) {
 }
 
 void writeField(JNIEnv* env, jobject target, const Field* field, Slot value) {
-  enterVm(env, [&](Thread& /*thread*/) {
+  enterVm(env, [&](Thread& thread) {
+    field->expose(thread);
     if (field->type == Type::Reference) value = handleOf(fromSlot<jobject>(value));
     storeValue(baseOf(target, field), field->offset, field->type, value, orderOf(field));
   });
