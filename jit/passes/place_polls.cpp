@@ -93,9 +93,9 @@ void stripMine(Graph& graph, Facts& facts, const Loop& loop, const Counter& coun
   Inserter emit(graph, facts, outer->last);
   Node* first = outerValues[counter.phi];
   const int64_t span = kStripIterations * counter.stride;
-  Node* isFar =
-      emit.binary(Op::And, emit.compare(counter.condition(), first, counter.limit),
-                  emit.compare(Condition::Above, distanceToLimit(emit, counter, first), std::abs(span)));
+  Node* distance = distanceToLimit(emit, counter, first);
+  Node* isFar = emit.binary(Op::And, emit.compare(counter.condition(), first, counter.limit),
+                            emit.compare(Condition::Above, distance, std::abs(span)));
   Node* stripLimit = emit.select(isFar, emit.binary(Op::Add, first, span), counter.limit);
 
   const Condition goesOn = exit == 1 ? counter.condition() : negated(counter.condition(), Type::Int);

@@ -144,12 +144,12 @@ std::unique_ptr<DeoptimizedFrames> copyOutFrames(Thread& thread, const CompiledF
 
 void divert(Thread& thread, const CompiledFrame& frame) {
   if (frame.isDiverted) return;
-  thread.divertedReturns[frame.framePointer()] = frame.callee->returnAddress;
+  thread.divertedReturns.add(frame.framePointer(), frame.callee->returnAddress);
   frame.callee->returnAddress = addressOf(jkilnDivertedReturn);
 }
 
 void forgetDiversion(Thread& thread, const CompiledFrame& frame) {
-  thread.divertedReturns.erase(frame.framePointer());
+  thread.divertedReturns.forget(frame.framePointer());
 }
 
 }  // namespace jkiln

@@ -9,15 +9,6 @@
 #include "runtime/threads/thread.h"
 
 namespace jkiln {
-namespace {
-
-const void* originalReturnAddress(const Thread& thread, const FrameRecord* framePointer) {
-  const auto found = thread.divertedReturns.find(framePointer);
-  JKILN_CHECK(found != thread.divertedReturns.end());
-  return found->second;
-}
-
-}  // namespace
 
 CompiledFrame CompiledFrame::above(const Thread& thread, FrameRecord* callee) {
   CompiledFrame frame{.callee = callee};
@@ -25,7 +16,7 @@ CompiledFrame CompiledFrame::above(const Thread& thread, FrameRecord* callee) {
   if (address == addressOf(jkilnEnterReturned)) return frame;
   if (address == addressOf(jkilnDivertedReturn)) {
     frame.isDiverted = true;
-    address = originalReturnAddress(thread, callee->caller);
+    address = thread.divertedReturns.originalOf(callee->caller);
   }
   // A call that never returns may be the code's last instruction.
   const auto* afterCall = static_cast<const uint8_t*>(address);

@@ -105,7 +105,7 @@ Throws<Pinning> freeze(Thread& thread, Handle awaitedMonitor = {}) {
   thread.newestLocal = entry.newestLocal;
   thread.upcallDepth = entry.upcallDepth;
   thread.interpreterLocks.resize(entry.lockCount);
-  thread.divertedReturns.erase(thread.divertedReturns.begin(), thread.divertedReturns.lower_bound(&entry));
+  thread.divertedReturns.forgetNewerThan(&entry);
   _longjmp(entry.jump,
            landing);  // NOLINT(cert-err52-cpp,modernize-avoid-setjmp-longjmp): see ContinuationEntry.
 }

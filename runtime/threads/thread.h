@@ -2,12 +2,12 @@
 
 #include <atomic>
 #include <cstdint>
-#include <map>
 #include <vector>
 
 #include "runtime/execution/slot.h"
 #include "runtime/heap/handle.h"
 #include "runtime/support/throws.h"
+#include "runtime/threads/diverted_returns.h"
 
 namespace jkiln {
 
@@ -54,8 +54,7 @@ class Thread : public LocalList {
   Slot* valueStackBase = nullptr;  // It grows upwards.
   Slot* valueStackLimit = nullptr;
   uintptr_t nativeStackLimit = 0;  // What `stackLimit` holds when no attention is needed.
-  // By frame pointer: the return addresses that were redirected, so that those frames deoptimize.
-  std::map<const void*, const void*> divertedReturns;
+  DivertedReturns<> divertedReturns;
   std::vector<Slot> osrValues;  // What the newest on-stack replacement was handed.
   uint32_t upcallDepth = 0;     // The calls from C++ to Java that are under way.
 

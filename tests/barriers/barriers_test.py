@@ -37,6 +37,10 @@ def disassemble(hexadecimal: str) -> str:
                           capture_output=True, encoding="utf-8", check=True).stdout
 
 
+def listings_in(output: str) -> dict[str, str]:
+    return dict(re.findall(r"::(\w+)\(\S+ in the back end\n(.*?)(?=^--- |\Z)", output, re.MULTILINE | re.DOTALL))
+
+
 class BarrierCase(unittest.TestCase):
     def assert_sequences(self, patterns: dict[str, str], assembly: dict[str, str]) -> None:
         for name, pattern in patterns.items():
@@ -59,8 +63,7 @@ class Compiled(BarrierCase):
             output = output_of(jkiln_in(BUILD), EXPORT_UNSAFE, "-Xbatch", f"-XX:Tiers={tier}",
                                "-XX:Policy=threshold,calls=50", "-XX:CompileOnly=Barriers$Checked::*",
                                "-XX:PrintIR=*::*", "-cp", self.classes, "Barriers", environment=environment)
-            listings = dict(re.findall(r"::(\w+)\(\S+ in the back end\n(.*?)(?=^--- |\Z)", output,
-                                       re.MULTILINE | re.DOTALL))
+            listings = listings_in(output)
             self.assertEqual(listings.keys(), EXPECTED["compiled"].keys())
             self.assert_sequences(EXPECTED["compiled"],
                                   {name: assembly_in(listing) for name, listing in listings.items()})
@@ -70,6 +73,20 @@ class Compiled(BarrierCase):
 
     def test_quick(self) -> None:
         self.check("quick", disassemble)
+
+
+class Widths(unittest.TestCase):
+    """LLVM stored only the bytes that change, so a racing thread saw a value that nobody had written."""
+
+    def test_a_variable_is_written_whole_and_once(self) -> None:
+        classes = self.enterContext(tempfile.TemporaryDirectory())
+        output_of(JDK / "bin/javac", "-d", classes, HERE / "Widths.java")
+        output = output_of(jkiln_in(BUILD), "-Xbatch", "-XX:Tiers=llvm", "-XX:Policy=threshold,calls=50",
+                           "-XX:CodeStore=off", "-XX:CompileOnly=Widths$Checked::*", "-XX:PrintIR=*::*",
+                           "-cp", classes, "Widths")
+        stores = {name: re.findall(EXPECTED["store"], listing.partition("\ncode:")[2], re.MULTILINE)
+                  for name, listing in listings_in(output).items()}
+        self.assertEqual(stores, {name: [width] for name, width in EXPECTED["widths"].items()})
 
 
 class Interpreted(BarrierCase):

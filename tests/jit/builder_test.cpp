@@ -218,7 +218,7 @@ b2: <- b1  frequency 0.5
 b3: <- b1  frequency 0.5
   v14 = Compare == (v2, v4) : bool
   v15 = Guard locking (v14)
-      at T.run@10 [] [v2] locked v4
+      at T.run@10 [v2] [v2] locked v4
   MonitorExit (v4)
   Return
 )");

@@ -113,6 +113,14 @@ def find_cases(paths: list[Path], excluded: list[str], build: Path, jdk: Path) -
     return [case for case in cases if case.suits_release]
 
 
+def sample_of(cases: list[Case], count: int, seed: int) -> list[Case]:
+    """Each JDK gets other cases, and a new case displaces at most one."""
+    def rank(case: Case) -> bytes:
+        return hashlib.sha256(f"{seed} {case.release} {case.label}".encode()).digest()
+
+    return sorted(cases, key=rank)[:count]
+
+
 def compile_cases(cases: list[Case], jdk: Path) -> None:
     """Makes the jars that are missing, with the stock JDK's compiler."""
     stale = [case for case in cases if not case.jar.exists()]

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from pathlib import Path
 
-from cases import Case, SetupError, compile_cases, find_cases, release_of
+from cases import Case, SetupError, compile_cases, find_cases, release_of, sample_of
 from running import TIERS, Runner, Tier, jkiln_in, passed
 from timing import time_side_by_side
 
@@ -49,6 +49,8 @@ def parse_arguments() -> argparse.Namespace:
                         help=f"may repeat; one of {', '.join(TIERS)}, perhaps on a newer JDK's home")
     parser.add_argument("--option", action="append", default=[], help="for jkiln, as in --option=-Xmx1g")
     parser.add_argument("--exclude", action="append", default=[], metavar="NAME", help="a folder or a case")
+    parser.add_argument("--sample", type=int, metavar="COUNT", help="only so many of the cases")
+    parser.add_argument("--seed", type=int, default=1, help="chooses the sample")
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)), help="cases run at once")
     parser.add_argument("--prime", type=int, default=0, help="so many runs first fill the code store")
     parser.add_argument("--runs", type=int, default=1, help="with --time: the median of so many")
@@ -66,6 +68,8 @@ def main() -> int:
     runner = Runner(jkiln_in(build), jdk, arguments.option, arguments.prime)
     try:
         cases = find_cases(arguments.paths, arguments.exclude, build, jdk)
+        if arguments.sample is not None:
+            cases = sample_of(cases, arguments.sample, arguments.seed)
         compile_cases(cases, jdk)
         if arguments.time:
             results = time_side_by_side(runner, cases, tiers, arguments.runs, arguments.iterations)

@@ -1,6 +1,7 @@
 #include "runtime/support/arena.h"
 
 #include <algorithm>
+#include <vector>
 
 #include <gtest/gtest.h>
 
@@ -32,14 +33,41 @@ TEST(Arena, GivesItsChunksBack) {
 }
 
 TEST(Arena, SmallChunksThatAreGivenBackServeALargeOne) {
-  constexpr size_t kLargeBytes = size_t{100} << 20;
+  constexpr size_t kLargeBytes = size_t{30} << 20;
   {
     Arena arena;
     while (Arena::canAllocate(kLargeBytes)) {
       arena.allocate(kLargeBytes / 100, 8);
     }
+    EXPECT_GT(Arena::totalBytes(), size_t{1} << 30);
   }
   EXPECT_TRUE(Arena::canAllocate(kLargeBytes));
+}
+
+TEST(TentativeArena, LeavesNothingBehindUnlessItIsKept) {
+  Arena owner;
+  owner.allocate(8);
+  const size_t before = Arena::totalBytes();
+  for (const size_t bytes : {100, 1500, 100'000, 100}) {
+    TentativeArena arena(owner);
+    const std::span memory = arena.allocateArray<char>(bytes);
+    EXPECT_EQ(static_cast<size_t>(std::ranges::count(memory, 0)), bytes);
+    std::ranges::fill(memory, 1);
+  }
+  EXPECT_EQ(Arena::totalBytes(), before);
+}
+
+TEST(TentativeArena, WhatIsKeptOutlivesWhatIsDroppedAroundIt) {
+  Arena owner;
+  std::vector<std::string_view> kept;
+  for (int round = 0; round < 500; ++round) {
+    TentativeArena subclass(owner);
+    subclass.copy("dropped");
+    TentativeArena superclass(owner);
+    kept.push_back(superclass.copy("kept"));
+    superclass.keep();
+  }
+  EXPECT_EQ(std::ranges::count(kept, "kept"), 500);
 }
 
 }  // namespace

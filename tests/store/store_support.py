@@ -49,9 +49,9 @@ def program(*folders: Path) -> tuple[str, ...]:
 
 
 @functools.cache
-def interpreted_output(*arguments: str) -> str:
-    return subprocess.run([BUILD / "bin/jkiln", "-Xint", *arguments], check=True, capture_output=True,
-                          encoding="utf-8").stdout
+def interpreted_output(*arguments: str, variables: frozenset[tuple[str, str]] = frozenset()) -> str:
+    return subprocess.run([BUILD / "bin/jkiln", "-Xint", *arguments], env=os.environ | dict(variables), check=True,
+                          capture_output=True, encoding="utf-8").stdout
 
 
 @dataclass
@@ -89,7 +89,8 @@ class StoreTest(unittest.TestCase):
         log = self.folder / "log"
         result = subprocess.run([self.jkiln, f"-XX:EventLog={log}", *options, *arguments], cwd=self.folder,
                                 env=self.environment, capture_output=True, encoding="utf-8", timeout=300)
-        expected = interpreted_output(*arguments)
+        own = frozenset(item for item in self.environment.items() if item[0] != "XDG_CACHE_HOME")
+        expected = interpreted_output(*arguments, variables=own)
         self.assertEqual((result.returncode, result.stdout), (0, expected), result.stderr)
         return Run(result.stderr, [json.loads(line) for line in log.read_text().splitlines()])
 

@@ -140,11 +140,12 @@ class Trouble(StoreTest):
         with self.database() as connection:
             self.assertEqual(connection.execute("SELECT count(*) FROM code").fetchone(), (len(PROBES),))
 
-    def test_a_store_of_format_1_opens_whole(self) -> None:
+    def test_a_store_of_format_1_opens_whole_where_it_cannot_be_written(self) -> None:
         self.store.parent.mkdir(0o700)
         self.store.touch(0o600)
         with self.database() as connection:
             connection.executescript((HERE / "format_1.sql").read_text())
+        self.store.chmod(0o400)
         self.assertEqual(self.run_vm(*QUICK).warnings(), [])
         self.assertEqual([(row["program"], row["llvm"], row["profiles"]) for row in self.rows("stats")][0],
                          ("Earlier", 1, 1))

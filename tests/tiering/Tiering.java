@@ -20,12 +20,28 @@ public class Tiering {
         return sum;
     }
 
+    static int walk(byte[] array) {
+        int sum = 0;
+        for (byte element : array) {
+            sum += element + 1;
+        }
+        return sum;
+    }
+
+    static int take(String method, int turn, int turns) {
+        return switch (method) {
+            case "choose" -> choose(turn);
+            case "walk" -> walk(new byte[turn < turns - 3 ? 10 : 5_000_000]);
+            default -> length(null);
+        };
+    }
+
     public static void main(String[] args) {
         int turns = Integer.parseInt(args[1]);
         long sum = args[0].equals("spin") ? spin(turns) : 0;
         for (int turn = 0; turn < turns && !args[0].equals("spin"); turn++) {
             try {
-                sum += args[0].equals("choose") ? choose(turn) : length(null);
+                sum += take(args[0], turn, turns);
             } catch (NullPointerException expected) {
                 sum++;
             }

@@ -47,6 +47,17 @@ class Tiering(unittest.TestCase):
         self.assertEqual([event["id"] for event in self.events("deoptimized")],
                          [event["id"] for event in compiled])
 
+    def test_commands_decide_what_is_inlined(self) -> None:
+        for command, reason in (("quiet", "trivial"), ("inline,Tiering::late", "forced"),
+                                ("dontinline,Tiering::late", "forbidden"), ("exclude,Tiering::late", "forbidden")):
+            with self.subTest(command):
+                self.run_vm("choose", 2000, sum(range(100, 2000)), *BY_COUNTS, f"-XX:CompileCommand={command}")
+                self.assertEqual(self.events("inlined")[-1]["calls"][0]["reason"], reason)
+
+    def test_a_loop_over_an_array_that_turns_out_long_gets_its_polls(self) -> None:
+        self.run_vm("walk", 1100, 1097 * 10 + 3 * 5_000_000, *BY_COUNTS)
+        self.assertEqual([event["reason"] for event in self.events("deoptimized")].count("long-loop"), 1)
+
     def test_code_outlasts_a_few_failed_guesses(self) -> None:
         self.run_vm("length", 20, 20, "-Xcomp")
         self.assertEqual((len(self.events("deoptimized")), len(self.events("invalidated"))), (20, 0))

@@ -26,7 +26,7 @@ public class Trouble {
     /** Leaves too little address space for any stack as large as the compiler's. */
     static void exhaustThreads() {
         String message = null;
-        for (long stackBytes = 1L << 32; stackBytes >= 1 << 25; stackBytes /= 2) {
+        for (long stackBytes = 1L << 32; stackBytes >= 1 << 22; stackBytes /= 2) {
             try {
                 while (true) {
                     Thread thread = new Thread(null, Trouble::parkForever, "filler", stackBytes);

@@ -3,6 +3,8 @@
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 
 public class ClassLimits {
     static final int MIB = 1 << 20;
@@ -54,18 +56,15 @@ public class ClassLimits {
         }
     }
 
-    /** Each failure leaves a copy of the bytes with the loader. */
-    static void fillMetadata(byte[] damaged) {
-        Loader loader = new Loader();
-        while (true) {
-            try {
-                loader.define("Big", damaged);
-            } catch (ClassFormatError expected) {
-                continue;
-            } catch (OutOfMemoryError e) {
-                System.out.println(e);
-                return;
+    /** No option limits it here, so it ends where the addresses do. */
+    static void fillMetadata(byte[] big) {
+        List<Class<?>> kept = new ArrayList<>();
+        try {
+            while (true) {
+                kept.add(new Loader().define("Big", big));
             }
+        } catch (OutOfMemoryError e) {
+            System.out.println(e + (kept.size() * 33 > 768 ? ", beyond" : ", within") + " 768 MiB");
         }
     }
 
@@ -78,7 +77,7 @@ public class ClassLimits {
             System.out.println(e);
         }
         byte[] big = classFile(false, "Big", "java/lang/Object", 33 * MIB);
-        fillMetadata(new byte[big.length]);
+        fillMetadata(big);
         System.out.println("after unloading: " + new Loader().define("Big", big));
     }
 }
