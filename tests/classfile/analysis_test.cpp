@@ -181,7 +181,8 @@ TEST_F(AnalysisTest, EachCallOfASubroutineGetsItsOwnKinds) {
   EXPECT_EQ(listing(code),
             "iconst_0 istore aconst_null astore nop goto iload newarray astore aconst_null astore nop goto "
             "aload athrow");
-  EXPECT_THAT(framesAt(Op::Nop, code), ElementsAre("I/", "A/"));
+  // The second local holds the null that stands for the return address.
+  EXPECT_THAT(framesAt(Op::Nop, code), ElementsAre("IA/", "AA/"));
   EXPECT_EQ(code.lineAt(2), 1);
   EXPECT_EQ(code.lineAt(3), 9);
   EXPECT_EQ(code.lineAt(code.size() - 1), 1);
