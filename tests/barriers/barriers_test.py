@@ -38,7 +38,8 @@ def disassemble(hexadecimal: str) -> str:
 
 
 def listings_in(output: str) -> dict[str, str]:
-    return dict(re.findall(r"::(\w+)\(\S+ in the back end\n(.*?)(?=^--- |\Z)", output, re.MULTILINE | re.DOTALL))
+    listing = re.compile(r"::(\w+)\(\S+ in the back end\n(.*?)(?=^--- |\Z)", re.MULTILINE | re.DOTALL)
+    return dict(listing.findall(output))
 
 
 class BarrierCase(unittest.TestCase):

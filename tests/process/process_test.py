@@ -61,7 +61,8 @@ class NativeCode(ProcessCase):
         self.assertEqual(self.lines_of("faults", *EARLY_LLVM), ["caught"])
 
     def test_an_attached_thread_may_block_signals_and_round_in_its_own_way(self) -> None:
-        self.assertEqual(self.lines_of("foreign", *EARLY_LLVM), ["caught", str(1 / 3), "the thread is as it was"])
+        self.assertEqual(self.lines_of("foreign", *EARLY_LLVM),
+                         ["caught", str(1 / 3), "the thread is as it was"])
 
     def test_loading_a_library_does_not_change_the_rounding(self) -> None:
         self.environment["GUEST_ROUNDS_UP"] = "1"

@@ -51,12 +51,14 @@ class Secrets(StoreTest):
         for seed, tier in enumerate(("quick", "llvm")):
             with self.subTest(tier):
                 numbers = self.choose_secrets(seed)
-                self.assertEqual(self.run_secrets(f"-XX:Tiers={tier}").methods("compiled"), {*STORED, "divided"})
+                self.assertEqual(self.run_secrets(f"-XX:Tiers={tier}").methods("compiled"),
+                                 {*STORED, "divided"})
                 self.assert_absent(numbers, *self.store.parent.iterdir())
                 self.choose_secrets(seed + 5)
                 again = self.run_secrets(f"-XX:Tiers={tier}")
                 # A divisor is worth more as a constant than its code is in the store.
-                self.assertEqual((again.methods("restored"), again.methods("compiled")), (STORED, {"divided"}))
+                self.assertEqual((again.methods("restored"), again.methods("compiled")),
+                                 (STORED, {"divided"}))
 
     def test_nor_does_a_file_for_shipping(self) -> None:
         numbers = self.choose_secrets(0)

@@ -28,9 +28,21 @@ public class Tiering {
         return sum;
     }
 
+    static int manyArguments(int a, int b, int c, int d, int e, int f, int g, int h, int i, int j, int k) {
+        return a + k;
+    }
+
+    /** The call's arguments fill the registers, and its state holds parameters that lie on the stack. */
+    static int crowded(int a, int b, int c, int d, int e, int f, int g, int h, int i, int j, int k, int l,
+            int m, int n, int o, int p, int q, int r, int s, int t) {
+        int result = manyArguments(3 * a, 3 * b, 3 * c, 3 * d, 3 * e, 3 * f, 3 * g, 3 * h, 3 * i, 3 * j, 3 * k);
+        return result + a + b + c + d + e + f + g + h + i + j + k + l + m + n + o + p + q + r + s + t;
+    }
+
     static int take(String method, int turn, int turns) {
         return switch (method) {
             case "choose" -> choose(turn);
+            case "crowded" -> crowded(1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1);
             case "walk" -> walk(new byte[turn < turns - 3 ? 10 : 5_000_000]);
             default -> length(null);
         };

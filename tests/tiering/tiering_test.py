@@ -48,15 +48,22 @@ class Tiering(unittest.TestCase):
                          [event["id"] for event in compiled])
 
     def test_commands_decide_what_is_inlined(self) -> None:
-        for command, reason in (("quiet", "trivial"), ("inline,Tiering::late", "forced"),
-                                ("dontinline,Tiering::late", "forbidden"), ("exclude,Tiering::late", "forbidden")):
+        reasons = {"quiet": "trivial", "inline,Tiering::late": "forced",
+                   "dontinline,Tiering::late": "forbidden", "exclude,Tiering::late": "forbidden"}
+        for command, reason in reasons.items():
             with self.subTest(command):
-                self.run_vm("choose", 2000, sum(range(100, 2000)), *BY_COUNTS, f"-XX:CompileCommand={command}")
+                option = f"-XX:CompileCommand={command}"
+                self.run_vm("choose", 2000, sum(range(100, 2000)), *BY_COUNTS, option)
                 self.assertEqual(self.events("inlined")[-1]["calls"][0]["reason"], reason)
 
     def test_a_loop_over_an_array_that_turns_out_long_gets_its_polls(self) -> None:
         self.run_vm("walk", 1100, 1097 * 10 + 3 * 5_000_000, *BY_COUNTS)
         self.assertEqual([event["reason"] for event in self.events("deoptimized")].count("long-loop"), 1)
+
+    def test_llvm_does_not_run_out_of_registers_for_a_large_state(self) -> None:
+        self.run_vm("crowded", 1, 26, "-Xcomp", "-XX:Tiers=llvm",
+                    "-XX:CompileCommand=dontinline,Tiering::manyArguments")
+        self.assertEqual((self.events("refused"), len(self.events("compiled"))), ([], 1))
 
     def test_code_outlasts_a_few_failed_guesses(self) -> None:
         self.run_vm("length", 20, 20, "-Xcomp")
