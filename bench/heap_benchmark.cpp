@@ -1,9 +1,11 @@
 #include <benchmark/benchmark.h>
 
-#include "runtime/heap/allocation.h"
-#include "runtime/heap/collector.h"
+#include "runtime/base/options.h"
+#include "runtime/heap/collections.h"
+#include "runtime/heap/pause.h"
+#include "runtime/heap/thread_buffers.h"
 #include "runtime/heap/workers.h"
-#include "runtime/support/options.h"
+#include "runtime/model/class.h"
 
 namespace jkiln {
 namespace {
@@ -15,7 +17,7 @@ constexpr int kTreeDepth = 20;
 constexpr int64_t kTreeNodes = (1 << kTreeDepth) - 1;
 
 // A heap of its own, whose one root is a binary tree.
-class TreeHeap final : public RootSet {
+class TreeHeap final : RootSource {
  public:
   TreeHeap() {
     static constexpr ReferenceRun kChildren{.offset = kLeft, .count = 2};
@@ -23,6 +25,7 @@ class TreeHeap final : public RootSet {
     node_->references = {&kChildren, 1};
     JKILN_CHECK(spaces_->commit(256 * kMiB, 32 * kMiB));
     spaces_->eden.setCapacity(32 * kMiB);
+    roots_.add(RootKind::Strong, *this);
   }
   ~TreeHeap() { cardTableBias = earlierBias_; }
 
@@ -44,15 +47,14 @@ class TreeHeap final : public RootSet {
     root_ = build(kTreeDepth);
   }
 
-  CollectionContext context(unsigned workerCount) {
-    static auto* const pool = new WorkerPool;
-    return {*spaces_, *this, references_, *pool, workerCount};
-  }
-
-  void visitStrong(RootVisitor& visitor) override { visitor.visit(root_); }
-  void visitWeak(WeakVisitor& /*visitor*/, Collection /*kind*/) override {}
+  CollectionContext context(Workers& workers) { return {*spaces_, roots_, {}, references_, workers}; }
 
  private:
+  size_t partCount(const RootScan& /*scan*/) override { return 1; }
+  void visitPart(const RootScan& /*scan*/, size_t /*part*/, RootVisitor& visitor) override {
+    visitor.visit(root_);
+  }
+
   Object* build(int depth) {
     if (depth == 0) return nullptr;
     Object* left = build(depth - 1);
@@ -64,9 +66,10 @@ class TreeHeap final : public RootSet {
   }
 
   const uintptr_t earlierBias_ = cardTableBias;
-  Arena arena_;
+  MetadataArena arena_;
   Class* node_ = arena_.create<Class>();
   std::unique_ptr<Spaces> spaces_ = Spaces::reserve(256 * kMiB, 32 * kMiB);
+  RootSet roots_;
   References references_;
   Thread thread_;
   Object* root_ = nullptr;
@@ -84,11 +87,13 @@ BENCHMARK(allocateSmallObject);
 template <void (*kCollect)(const CollectionContext&)>
 void collectTree(benchmark::State& state) {
   TreeHeap heap;
+  WorkerPool pool;
+  Workers workers(pool, state.range(0));
   for ([[maybe_unused]] auto iteration : state) {
     state.PauseTiming();
     heap.plantTree();
     state.ResumeTiming();
-    kCollect(heap.context(state.range(0)));
+    kCollect(heap.context(workers));
   }
   state.SetItemsProcessed(state.iterations() * kTreeNodes);
 }

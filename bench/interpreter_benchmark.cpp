@@ -7,7 +7,7 @@
 
 #include <benchmark/benchmark.h>
 
-#include "runtime/support/check.h"
+#include "runtime/base/check.h"
 
 namespace jkiln {
 namespace {

@@ -5,7 +5,8 @@
 
 #include <benchmark/benchmark.h>
 
-#include "runtime/linking/lookup.h"
+#include "runtime/core/linking/lookup.h"
+#include "runtime/model/loaded_classes.h"
 #include "tests/support/class_assembler.h"
 #include "tests/support/class_library.h"
 
@@ -31,11 +32,11 @@ void assembleClasses(benchmark::State& state) {
   for ([[maybe_unused]] const auto iteration : state) {
     ClassSpace* space = ClassSpace::createForHiddenClass(&assembler.loader());
     for (const Class* klass : classes) {
-      benchmark::DoNotOptimize(assembleClass(*space, *klass->file, {klass->super, klass->interfaces}));
+      benchmark::DoNotOptimize(
+          assembleClass(*space, space->arena(), *klass->file, {klass->super, klass->interfaces}));
     }
     space->isLive = false;
-    ClassSpace::unlistDead();
-    delete space;
+    the<LoadedClasses>().deleteDeadSpaces();
   }
   state.SetItemsProcessed(state.iterations() * classes.size());
 }

@@ -4,7 +4,8 @@
 
 #include <benchmark/benchmark.h>
 
-#include "runtime/loading/assembly.h"
+#include "runtime/core/loading/assembly.h"
+#include "runtime/model/loaded_classes.h"
 #include "tests/support/class_assembler.h"
 #include "tests/support/class_library.h"
 
@@ -68,10 +69,9 @@ void loadAndVerify(benchmark::State& state, ClassBuilder (*make)(int count)) {
     const classfile::ClassFile& file = *library.define(bytes).value();
     if (!library.verify(file)) state.SkipWithError("The class failed verification");
     ClassSpace* space = ClassSpace::createForHiddenClass(&assembler.loader());
-    benchmark::DoNotOptimize(assembleClass(*space, file, {object, {}}));
+    benchmark::DoNotOptimize(assembleClass(*space, space->arena(), file, {object, {}}));
     space->isLive = false;
-    ClassSpace::unlistDead();
-    delete space;
+    the<LoadedClasses>().deleteDeadSpaces();
   }
 }
 BENCHMARK_CAPTURE(loadAndVerify, fields, withFields)->Arg(6000)->Arg(60'000);

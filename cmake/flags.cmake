@@ -10,7 +10,7 @@ set(JKILN_CXX_OPTIONS
   -fno-omit-frame-pointer             # Stack walks and crash reports follow the chain.
   -fno-strict-aliasing                # Heap words are read under several types.
   -ffp-contract=off                   # Java forbids fused multiply-add.
-  -Wall -Wextra -Werror
+  -Wall -Wextra -Wthread-safety -Werror
   -Wno-invalid-offsetof               # Generated code needs the offsets of ordinary classes.
   -Wno-missing-designated-field-initializers)
 include(${CMAKE_CURRENT_LIST_DIR}/${CMAKE_SYSTEM_PROCESSOR}/flags.cmake OPTIONAL)

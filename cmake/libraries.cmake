@@ -48,16 +48,18 @@ set(JKILN_COMMON_HEADERS
   algorithm array atomic bit cstddef cstdint cstring deque expected functional map memory mutex optional span
   string string_view unordered_map unordered_set utility variant vector fmt/core.h)
 # Nearly every source of a folder includes these, and they take longer to compile than most sources do.
-set(JKILN_RUNTIME_HEADERS ${JKILN_COMMON_HEADERS} runtime/loading/class.h runtime/threads/thread.h)
+set(JKILN_RUNTIME_HEADERS ${JKILN_COMMON_HEADERS} runtime/model/class.h runtime/threads/thread.h)
 set(JKILN_IR_HEADERS ${JKILN_RUNTIME_HEADERS} jit/facts/facts.h jit/ir/ir.h)
 jkiln_precompiled_headers(common_headers HEADERS ${JKILN_COMMON_HEADERS})
 jkiln_precompiled_headers(runtime_headers HEADERS ${JKILN_RUNTIME_HEADERS})
 jkiln_precompiled_headers(ir_headers HEADERS ${JKILN_IR_HEADERS})
 
-# jkiln_library(NAME [EXCLUDE REGEX] [USES LIBRARY...]): a static library of the sources in the current folder.
+# jkiln_library(NAME [FOLDER FOLDER] [EXCLUDE REGEX] [USES LIBRARY...] [HEADERS PRECOMPILED]): a static library of the
+# sources in a folder, by default the current one.
 function(jkiln_library name)
-  cmake_parse_arguments(arg "" EXCLUDE USES ${ARGN})
-  jkiln_glob(sources ${CMAKE_CURRENT_SOURCE_DIR})
+  cmake_parse_arguments(arg "" "FOLDER;EXCLUDE;HEADERS" USES ${ARGN})
+  cmake_path(APPEND CMAKE_CURRENT_SOURCE_DIR ${arg_FOLDER} OUTPUT_VARIABLE folder)
+  jkiln_glob(sources ${folder})
   if(arg_EXCLUDE)
     list(FILTER sources EXCLUDE REGEX ${arg_EXCLUDE})
   endif()
@@ -65,5 +67,49 @@ function(jkiln_library name)
   target_link_libraries(${name} PUBLIC ${arg_USES})
   # Nothing is generated, so building one library need not wait for those that it uses.
   set_target_properties(${name} PROPERTIES OPTIMIZE_DEPENDENCIES ON)
-  jkiln_use_headers(${name} common_headers)
+  if(NOT arg_HEADERS)
+    set(arg_HEADERS common_headers)
+  endif()
+  jkiln_use_headers(${name} ${arg_HEADERS})
+  jkiln_limit_includes(${name} ${folder} ${arg_USES})
+endfunction()
+
+# jkiln_layer(FOLDER [USES LIBRARY...] [HEADERS PRECOMPILED]): such a library, named after its folder. The target
+# `layers` links each with no more than it uses, which finds a function that is declared low and defined high.
+add_custom_target(layers ALL)
+function(jkiln_layer name)
+  jkiln_library(${name} FOLDER ${name} ${ARGN})
+  if(CMAKE_CXX_FLAGS MATCHES "-fsanitize" OR JKILN_FUZZERS)
+    return() # The sanitizer's own functions would be missing.
+  endif()
+  add_library(${name}_alone MODULE EXCLUDE_FROM_ALL ${JKILN_EMPTY_SOURCE})
+  target_link_libraries(${name}_alone PRIVATE ${name})
+  set_target_properties(${name}_alone PROPERTIES LINK_LIBRARY_OVERRIDE_${name} WHOLE_ARCHIVE
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/layers)
+  target_link_options(${name}_alone PRIVATE LINKER:--no-undefined,--no-gc-sections,--strip-all)
+  add_dependencies(layers ${name}_alone)
+endfunction()
+
+# jkiln_limit_includes(TARGET FOLDER [LIBRARY...]): the build fails if a file in FOLDER includes one of the project's that
+# lies neither there nor in one of those libraries or those that they use.
+function(jkiln_limit_includes target folder)
+  file(RELATIVE_PATH allowed ${PROJECT_SOURCE_DIR} ${folder})
+  foreach(used IN LISTS ARGN)
+    if(TARGET ${used})
+      get_property(more TARGET ${used} PROPERTY JKILN_FOLDERS)
+      list(APPEND allowed ${more})
+    endif()
+  endforeach()
+  list(REMOVE_DUPLICATES allowed)
+  set_property(TARGET ${target} PROPERTY JKILN_FOLDERS ${allowed})
+
+  file(GLOB_RECURSE files CONFIGURE_DEPENDS ${folder}/*.h ${folder}/*.cpp)
+  set(script ${PROJECT_SOURCE_DIR}/cmake/check_includes.cmake)
+  set(stamp ${CMAKE_CURRENT_BINARY_DIR}/${target}.includes)
+  list(JOIN allowed "," allowed)
+  add_custom_command(OUTPUT ${stamp} DEPENDS ${files} ${script} COMMENT "Checking the includes of ${target}" VERBATIM
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${folder} -DALLOWED=${allowed} -P ${script}
+    COMMAND ${CMAKE_COMMAND} -E touch ${stamp})
+  add_custom_target(${target}_includes DEPENDS ${stamp})
+  add_dependencies(layers ${target}_includes)
 endfunction()

@@ -2,18 +2,19 @@
 
 #include <algorithm>
 
-#include "runtime/execution/adapters.h"
-#include "runtime/execution/compiled_method.h"
-#include "runtime/execution/exceptions.h"
-#include "runtime/execution/native_frames.h"
-#include "runtime/execution/stack_limits.h"
-#include "runtime/execution/stubs.h"
-#include "runtime/execution/tiers.h"
-#include "runtime/jdk/natives.h"
-#include "runtime/linking/linking.h"
-#include "runtime/loading/loading.h"
-#include "runtime/threads/continuations.h"
-#include "runtime/threads/monitors.h"
+#include "runtime/code/code_registry.h"
+#include "runtime/code/compiled_method.h"
+#include "runtime/code/tiers.h"
+#include "runtime/core/concurrency/continuations.h"
+#include "runtime/core/concurrency/monitors.h"
+#include "runtime/core/execution/adapters.h"
+#include "runtime/core/execution/exceptions.h"
+#include "runtime/core/execution/native_frames.h"
+#include "runtime/core/execution/polling.h"
+#include "runtime/core/execution/stack_limits.h"
+#include "runtime/core/execution/stubs.h"
+#include "runtime/core/linking/linking.h"
+#include "runtime/services/natives/natives.h"
 
 namespace jkiln::interpreter {
 namespace {
@@ -35,42 +36,26 @@ Next afterCompiled(Thread& thread, CompiledOutcome outcome, const Method* method
                         : returned(method, arguments, outcome.result);
 }
 
-Cell* cellsOf(Method* method) {
-  MethodProfile& profile = method->profile;
-  Cell* cells = profile.cells.load(std::memory_order_acquire);
-  if (cells != nullptr) return cells;
-  profile.maxLocals = std::max(method->code->maxLocals, method->argumentSlots);
-  profile.maxStack = method->code->maxStack;
-  profile.entersSlowly = method->isSynchronized() || frameSlotsOf(*method) > kUsualFrameSlots;
-  Cell* fresh = arenaOf(method->holder).allocateArray<Cell>(method->code->size()).data();
-  return profile.cells.compare_exchange_strong(cells, fresh) ? fresh : cells;
-}
-
-Frame* pushBytecodeFrame(Thread& thread, Method* method, Slot* locals, Caller caller) {
-  cellsOf(method);
-  return pushFrame(thread, method, locals, method->profile.maxLocals, caller);
-}
-
 // The callee's frame is already there to hold its arguments.
 Throws<> checkStacks(Thread& thread, const Frame* frame) {
   TRY(checkStackLimits(thread, __builtin_frame_address(0), reinterpret_cast<const Slot*>(frame)));
-  return thread.needsAttention() ? thread.attend() : Throws<>();
+  return thread.needsAttention() ? attend(thread) : Throws<>();
 }
 
 Throws<Slot> runNative(Thread& thread, Frame& frame) {
   TRY(checkStacks(thread, &frame));
-  Method* method = frame.method;
-  NativeFunction body = method->native.load(std::memory_order_acquire);
-  if (body == nullptr) body = TRY(bindNative(thread, method));
-  if (!method->isSynchronized()) return body(thread, method, frame.locals);
+  Method* method = frame.method();
+  NativeFunction function = method->native.load(std::memory_order_acquire);
+  if (function == nullptr) function = TRY(bindNative(thread, method));
+  if (!method->isSynchronized()) return function(thread, method, frame.locals);
   enterMethodMonitor(thread, frame);
-  const Throws<Slot> result = body(thread, method, frame.locals);
+  const Throws<Slot> result = function(thread, method, frame.locals);
   TRY(exitMonitors(thread));
   return result;
 }
 
 Next callNative(Thread& thread, Method* method, Slot* arguments, Caller caller) {
-  Frame* frame = pushFrame(thread, method, arguments, method->argumentSlots, caller);
+  Frame* frame = pushFrame(thread, bodyOf(*method), arguments, caller);
   const Throws<Slot> result = runNative(thread, *frame);
   leaveNativeFrame(thread, *frame);
   return returned(method, arguments, result.value());
@@ -80,7 +65,7 @@ Next callNative(Thread& thread, Method* method, Slot* arguments, Caller caller) 
 void reportCalls(Thread& thread, Method* method) {
   MethodProfile& profile = method->profile;
   if (profile.calls < profile.callLimit) return;
-  Compiler* compiler = tiers().compiler;
+  Compiler* compiler = tiers().compiler.get();
   profile.callLimit = compiler == nullptr ? UINT32_MAX : compiler->reportCalls(thread, method);
   if (method->compiled != nullptr) profile.callLimit = 0;
 }
@@ -88,7 +73,7 @@ void reportCalls(Thread& thread, Method* method) {
 void reportLoops(Thread& thread, Method* method, uint32_t headerBci) {
   MethodProfile& profile = method->profile;
   if (profile.loops < profile.nextLoopReport) return;
-  Compiler* compiler = tiers().compiler;
+  Compiler* compiler = tiers().compiler.get();
   profile.nextLoopReport =
       compiler == nullptr ? UINT32_MAX : compiler->reportLoops(thread, method, headerBci);
   profile.loopLimit = profile.nextLoopReport;
@@ -96,16 +81,17 @@ void reportLoops(Thread& thread, Method* method, uint32_t headerBci) {
 }
 
 Next startFrame(Thread& thread, Frame& frame) {
-  if (frame.method->isSynchronized()) enterMethodMonitor(thread, frame);
-  frame.pc = cellsOf(frame.method);
+  if (frame.method()->isSynchronized()) enterMethodMonitor(thread, frame);
+  frame.pc = frame.body->cells();
   return interpret(frame.operands());
 }
 
 Next callBytecode(Thread& thread, Method* method, Slot* arguments, Caller caller) {
   if (method->compiled.load(std::memory_order_acquire) == nullptr) {
-    if (!fitsValueStack(thread, arguments + frameSlotsOf(*method)))
+    const MethodBody& body = bodyOf(*method);
+    if (!fitsValueStack(thread, arguments + body.frameSlots))
       return threw(throwStackOverflow(thread), arguments);
-    Frame* frame = pushBytecodeFrame(thread, method, arguments, caller);
+    Frame* frame = pushFrame(thread, body, arguments, caller);
     if (checkStacks(thread, frame).threw()) return interpret(frame->operands());
     reportCalls(thread, method);
     if (method->compiled.load(std::memory_order_acquire) == nullptr) return startFrame(thread, *frame);
@@ -146,7 +132,7 @@ Next beginCall(Thread& thread, Method* method, Slot* arguments, Caller caller) {
 
 void enterMethodMonitor(Thread& thread, Frame& frame) {
   const Handle object =
-      frame.method->isStatic() ? frame.method->holder->mirrorHandle() : frame.locals->asHandle();
+      frame.method()->isStatic() ? frame.method()->holder->mirrorHandle() : frame.locals->asHandle();
   if (!tryThinEnter(thread, object.get().get())) enterMonitorOfFrame(thread, object);
   thread.interpreterLocks.push_back(object.get().get());
   ++frame.lockCount;
@@ -154,7 +140,7 @@ void enterMethodMonitor(Thread& thread, Frame& frame) {
 
 Throws<> exitMonitors(Thread& thread) {
   Frame& frame = *thread.topFrame;
-  bool isBalanced = frame.lockCount == (frame.method->isSynchronized() ? 1 : 0);
+  bool isBalanced = frame.lockCount == (frame.method()->isSynchronized() ? 1 : 0);
   for (; frame.lockCount != 0; --frame.lockCount) {
     Object* object = thread.interpreterLocks.back();
     thread.interpreterLocks.pop_back();
@@ -166,8 +152,8 @@ Throws<> exitMonitors(Thread& thread) {
 
 Next passLoopHeader(Thread& thread, Slot* sp) {
   Frame* frame = thread.topFrame;
-  if (thread.needsAttention() && thread.attend().threw()) return interpret(sp);
-  Method* method = frame->method;
+  if (thread.needsAttention() && attend(thread).threw()) return interpret(sp);
+  Method* method = frame->method();
   CompiledMethod* code = findOsrCode(method, frame->bci());
   if (code == nullptr) {
     reportLoops(thread, method, frame->bci());
@@ -184,17 +170,17 @@ Next unpack(Thread& thread, std::unique_ptr<DeoptimizedFrames> frames, Slot* loc
   Slot* sp = locals;
   Frame* frame = nullptr;
   const Slot* value = frames->values.data();
-  for (const DeoptimizedFrames::Shape& shape : frames->frames) {
-    Method* method = shape.method;
-    frame = pushBytecodeFrame(thread, method, sp, std::exchange(caller, Caller::Interpreter));
-    for (; frame->lockCount < shape.lockCount; ++frame->lockCount) {
+  for (const DeoptimizedFrames::Header& header : frames->frames) {
+    const MethodBody& body = *header.body;
+    frame = pushFrame(thread, body, sp, std::exchange(caller, Caller::Interpreter));
+    for (; frame->lockCount < header.lockCount; ++frame->lockCount) {
       thread.interpreterLocks.push_back(value++->object);
     }
-    std::fill(std::copy_n(value, shape.localCount, sp), sp + method->profile.maxLocals, Slot(0));
-    sp = std::copy_n(value + shape.localCount, shape.stackCount, frame->operands());
-    value += shape.localCount + shape.stackCount;
-    frame->pc = cellsOf(method) + shape.bci;
-    prepareReturnPoint(static_cast<classfile::Op>(method->code->bytes[shape.bci]), frame->pc);
+    std::fill(std::copy_n(value, header.localCount, sp), sp + body.maxLocals, Slot(0));
+    sp = std::copy_n(value + header.localCount, header.stackCount, frame->operands());
+    value += header.localCount + header.stackCount;
+    frame->pc = body.cells() + header.bci;
+    prepareReturnPoint(static_cast<classfile::Op>(body.code.bytes[header.bci]), frame->pc);
   }
   const Resume resume = frames->resume;
   frames.reset();  // A continuation may yield from here on, and then no destructor runs.
@@ -207,24 +193,24 @@ Next unpack(Thread& thread, std::unique_ptr<DeoptimizedFrames> frames, Slot* loc
   return interpret(sp);
 }
 
-Continuation continuationOf(Thread& thread, const Next& next, Caller caller) {
-  Continuation continuation{.handler = unwind, .pc = nullptr, .sp = next.sp, .locals = nullptr};
+Resumption resumptionOf(Thread& thread, const Next& next, Caller caller) {
+  Resumption resumption{.handler = unwind, .pc = nullptr, .sp = next.sp, .locals = nullptr};
   if (next.action == Next::Action::Return) {
     *next.sp = next.result;
     if (caller == Caller::Cpp) {
-      continuation.handler = returnToCpp;
-      return continuation;
+      resumption.handler = returnToCpp;
+      return resumption;
     }
   }
-  if (thread.exception != nullptr) return continuation;
-  continuation.pc = thread.topFrame->pc;
-  continuation.locals = thread.topFrame->locals;
+  if (thread.exception != nullptr) return resumption;
+  resumption.pc = thread.topFrame->pc;
+  resumption.locals = thread.topFrame->locals;
   if (next.action == Next::Action::Return) {
-    continuation.pc += kCellsToReturnPoint;
-    continuation.sp += next.resultSlots;
+    resumption.pc += kCellsToReturnPoint;
+    resumption.sp += next.resultSlots;
   }
-  continuation.handler = handlerAt(continuation.pc);
-  return continuation;
+  resumption.handler = handlerAt(resumption.pc);
+  return resumption;
 }
 
 }  // namespace jkiln::interpreter

@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "interpreter/handler.h"
+#include "runtime/code/tiers.h"
 
 // Starting and ending the run of a method: all that is too rare or too long for the handlers' own paths.
 #pragma GCC visibility push(hidden)
@@ -30,12 +31,12 @@ struct Next {
 
 enum class Caller : bool { Interpreter, Cpp };
 
-inline Frame* pushFrame(Thread& thread, Method* method, Slot* locals, uint32_t localCount, Caller caller) {
-  auto* frame = reinterpret_cast<Frame*>(locals + localCount);
+inline Frame* pushFrame(Thread& thread, const MethodBody& body, Slot* locals, Caller caller) {
+  auto* frame = reinterpret_cast<Frame*>(locals + body.maxLocals);
   *frame = {.caller = thread.topFrame,
             .locals = locals,
             .pc = nullptr,
-            .method = method,
+            .body = &body,
             .lockCount = 0,
             .returnsToCpp = caller == Caller::Cpp,
             .hasEmptyStack = false};
@@ -59,13 +60,13 @@ Next unpack(Thread& thread, std::unique_ptr<DeoptimizedFrames> frames, Slot* loc
 
 // The handler and arguments with which a run of the interpreter does what `next` says. `caller` is that of a
 // method that returns.
-struct Continuation {
+struct Resumption {
   Handler handler;
   Cell* pc;
   Slot* sp;
   Slot* locals;
 };
-Continuation continuationOf(Thread& thread, const Next& next, Caller caller);
+Resumption resumptionOf(Thread& thread, const Next& next, Caller caller);
 
 // Gives an invoke its return point, if it needs one.
 void prepareReturnPoint(classfile::Op op, Cell* pc);

@@ -3,7 +3,7 @@
 #include <limits>
 
 #include "interpreter/steps.h"
-#include "runtime/support/remainder.h"
+#include "runtime/base/remainder.h"
 
 // Arithmetic, conversions and comparisons.
 namespace jkiln::interpreter {

@@ -1,5 +1,6 @@
 #include "interpreter/steps.h"
-#include "runtime/execution/exceptions.h"
+#include "runtime/core/execution/exceptions.h"
+#include "runtime/model/class.h"
 
 // Array elements and lengths.
 namespace jkiln::interpreter {

@@ -12,14 +12,14 @@ using classfile::Op;
 
 JKILN_COLD_HANDLER(enterLoopSlowly) {
   const auto caller = static_cast<Caller>(sync(pc, thread).returnsToCpp);
-  const Continuation next = continuationOf(thread, passLoopHeader(thread, sp), caller);
+  const Resumption next = resumptionOf(thread, passLoopHeader(thread, sp), caller);
   [[clang::musttail]] return next.handler(next.pc, next.sp, next.locals, thread);
 }
 
 // `pc` is the target of a backward jump.
 template <bool kCounts>
 [[gnu::always_inline]] JKILN_HANDLER(enterLoop) {
-  MethodProfile& profile = thread.topFrame->method->profile;
+  MethodProfile& profile = thread.topFrame->method()->profile;
   if ((kCounts && ++profile.loops >= profile.loopLimit.load(std::memory_order_relaxed)) ||
       thread.needsAttention()) [[unlikely]] {
     JKILN_JUMP_TO(enterLoopSlowly);
@@ -94,7 +94,7 @@ JKILN_HANDLER(select) {
 template <bool kCounts>
 Cell encodeSwitch(const Site& site) {
   const uint32_t bci = site.instruction.bci;
-  const classfile::SwitchTable table(site.method->code->bytes, bci);
+  const classfile::SwitchTable table(site.body.code.bytes, bci);
   const SwitchCells cells(site.pc, table.size());
   cells.distance(0) = table.defaultTarget() - bci;
   for (uint32_t row = 0; row < table.size(); ++row) {

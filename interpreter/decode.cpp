@@ -1,10 +1,10 @@
 #include <array>
 
 #include "interpreter/handler.h"
-#include "runtime/execution/tiers.h"
-#include "runtime/loading/class_space.h"
-#include "runtime/loading/loading.h"
-#include "runtime/support/event_log.h"
+#include "runtime/base/event_log.h"
+#include "runtime/code/tiers.h"
+#include "runtime/model/class.h"
+#include "runtime/model/class_space.h"
 
 namespace jkiln::interpreter {
 namespace {
@@ -15,8 +15,8 @@ constexpr std::array kDecoders = {decodeOperands, decodeInvoke,     decodeField,
 // Threads may race here. They write the same other cells, and only one writes the first, which by then may
 // have been quickened.
 [[gnu::noinline]] void decodeAt(const Frame& frame) {
-  const classfile::Instruction instruction = classfile::decode(frame.method->code->bytes, frame.bci());
-  const Site site{.method = frame.method, .instruction = instruction, .pc = frame.pc};
+  const classfile::Instruction instruction = classfile::decode(frame.body->code.bytes, frame.bci());
+  const Site site{.body = *frame.body, .instruction = instruction, .pc = frame.pc};
   for (const auto decoder : kDecoders) {
     if (const std::optional<Cell> first = decoder(site)) {
       Cell undecoded = 0;
@@ -24,7 +24,7 @@ constexpr std::array kDecoders = {decodeOperands, decodeInvoke,     decodeField,
       return;
     }
   }
-  fatal("{} has the opcode {}, which linking should have removed", frame.method->fullName(),
+  fatal("{} has the opcode {}, which linking should have removed", frame.method()->fullName(),
         nameOf(instruction.op));
 }
 
@@ -42,17 +42,15 @@ bool keepsCounts() {
   return hasReader;
 }
 
-void addTypeProfile(Method* method, Cell* pc) {
+void addTypeProfile(const MethodBody& body, Cell* pc) {
   const std::atomic_ref types(pc[cell::kTypes]);
   Cell none = 0;
   if (types.load() == none) {
-    types.compare_exchange_strong(none, cellOf(method->holder->space->newTypeProfile()));
+    types.compare_exchange_strong(none, cellOf(body.pool.holder->space->newTypeProfile()));
   }
 }
 
-void recordFailure(const Frame& frame, DeoptReason reason) {
-  frame.method->profile.recordFailure(arenaOf(frame.method->holder), frame.bci(), reason);
-}
+void recordFailure(const Frame& frame, DeoptReason reason) { frame.body->recordFailure(frame.bci(), reason); }
 
 JKILN_HANDLER(decode) {
   decodeAt(sync(pc, thread));

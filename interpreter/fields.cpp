@@ -1,5 +1,5 @@
 #include "interpreter/steps.h"
-#include "runtime/execution/instructions.h"
+#include "runtime/core/execution/instructions.h"
 
 // Field accesses. Once linked, the second cell is the offset, and a static's third is its holder.
 namespace jkiln::interpreter {
@@ -18,7 +18,7 @@ JKILN_HANDLER(putField) {
 
 template <typename T, std::memory_order kOrder>
 JKILN_HANDLER(getStatic) {
-  *sp = slotOf(pointerIn<Class>(pc[2])->mirror->load<T>(pc[1], kOrder));
+  *sp = loadFrom<T, kOrder>(pointerIn<Class>(pc[2])->mirror, pc[1]);
   JKILN_CONTINUE_AT(pc + 3, sp + kSlots<T>);
 }
 
@@ -57,7 +57,7 @@ Handler handlerFor(Op op, Type type) {
 // The operand is the opcode.
 JKILN_COLD_HANDLER(link) {
   const Frame& frame = sync(pc, thread);
-  const Throws<Field*> linked = linkField(thread, frame.method, frame.bci());
+  const Throws<Field*> linked = linkField(thread, *frame.body, frame.bci());
   if (linked.threw()) JKILN_JUMP_TO(unwind);
   const Field& field = *linked.value();
   const auto op = static_cast<Op>(operandOf(pc));

@@ -6,14 +6,15 @@
 #include <type_traits>
 
 #include "classfile/instruction.h"
-#include "runtime/execution/frames.h"
-#include "runtime/loading/class.h"
+#include "runtime/abi/object_layout.h"
+#include "runtime/code/frames.h"
+#include "runtime/heap/object.h"
 #include "runtime/threads/thread.h"
 
-// The interpreter is threaded code over a method's cells (see profile.h). The low half of an instruction's
-// first cell locates its handler, and the high half is an operand. Zero means `decode`, so each instruction
-// is decoded when it first runs. A handler that must link its instruction does so once, and then stores a
-// quicker one.
+// The interpreter is threaded code over a method's cells (see runtime/abi/cells.h). The low half of an
+// instruction's first cell locates its handler, and the high half is an operand. Zero means `decode`, so each
+// instruction is decoded when it first runs. A handler that must link its instruction does so once, and then
+// stores a quicker one.
 //
 // A handler ends by jumping to the next. `sp` is the first free slot of the operand stack. Before anything
 // that may collect, a handler saves `pc` in the frame and leaves its operands where they were.
@@ -25,10 +26,10 @@
       [[maybe_unused]] Thread& thread)
 #define JKILN_COLD_HANDLER(name) [[gnu::noinline, gnu::cold]] JKILN_HANDLER(name)
 #define JKILN_JUMP_TO(handler) [[clang::musttail]] return (handler)(pc, sp, locals, thread)
-#define JKILN_CONTINUE_AT(nextPc, nextSp)                                                       \
-  do {                                                                                          \
-    Cell* const continuation = (nextPc);                                                        \
-    [[clang::musttail]] return handlerAt(continuation)(continuation, (nextSp), locals, thread); \
+#define JKILN_CONTINUE_AT(nextPc, nextSp)                                               \
+  do {                                                                                  \
+    Cell* const resumeAt = (nextPc);                                                    \
+    [[clang::musttail]] return handlerAt(resumeAt)(resumeAt, (nextSp), locals, thread); \
   } while (false)
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -92,7 +93,7 @@ inline void quicken(Cell* pc, Handler handler) {
 bool keepsCounts();
 
 // Gives the instruction a TypeProfile unless it has one.
-void addTypeProfile(Method* method, Cell* pc);
+void addTypeProfile(const MethodBody& body, Cell* pc);
 inline TypeProfile& typeProfileAt(const Cell* pc) { return *pointerIn<TypeProfile>(pc[cell::kTypes]); }
 
 // Saves pc, and returns the frame.
@@ -105,7 +106,7 @@ void recordFailure(const Frame& frame, DeoptReason reason);
 
 // An instruction about to be decoded. The decoder writes its other cells, and returns the first.
 struct Site {
-  Method* method;
+  const MethodBody& body;
   const classfile::Instruction& instruction;
   Cell* pc;
 };
@@ -126,9 +127,7 @@ inline constexpr ptrdiff_t kSlots = sizeof(T) == sizeof(int64_t) ? 2 : 1;
 
 template <typename T>
 T valueOf(const Slot& slot) {
-  if constexpr (std::is_same_v<T, Narrow>) {
-    return narrow(slot.object);
-  } else if constexpr (std::is_same_v<T, bool>) {
+  if constexpr (std::is_same_v<T, bool>) {
     return (slot.bits & 1) != 0;
   } else if constexpr (std::is_same_v<T, float>) {
     return slot.asFloat();
@@ -139,19 +138,22 @@ T valueOf(const Slot& slot) {
   }
 }
 
-template <typename T>
-Slot slotOf(T value) {
+template <typename T, std::memory_order kOrder = std::memory_order_relaxed>
+Slot loadFrom(Object* object, size_t offset) {
   if constexpr (std::is_same_v<T, Narrow>) {
-    return widen(value);
+    return object->loadRef(offset, kOrder);
   } else {
-    return value;
+    return object->load<T>(offset, kOrder);
   }
 }
 
 template <typename T, std::memory_order kOrder = std::memory_order_relaxed>
 void storeInto(Object* object, size_t offset, const Slot& value) {
-  object->store<T>(offset, valueOf<T>(value), kOrder);
-  if constexpr (std::is_same_v<T, Narrow>) markCard(object->address<char>(offset));
+  if constexpr (std::is_same_v<T, Narrow>) {
+    object->storeRef(offset, value.asRef(), kOrder);
+  } else {
+    object->store<T>(offset, valueOf<T>(value), kOrder);
+  }
 }
 
 }  // namespace jkiln::interpreter

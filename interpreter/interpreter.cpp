@@ -1,7 +1,7 @@
 #include "interpreter/interpreter.h"
 
 #include "interpreter/activation.h"
-#include "runtime/execution/deoptimization.h"
+#include "runtime/core/execution/deoptimization.h"
 
 // The linker defines these for a section.
 extern "C" const uint8_t kHandlersStart[] __asm__("__start_jkiln_handlers");
@@ -18,13 +18,15 @@ class ThreadedInterpreter final : public Interpreter {
     Ref::expireAll();
     MethodProfile& profile = method->profile;
     // As the handlers do for a call between interpreted methods, with a check of the native stack too.
-    if (++profile.calls < profile.callLimit.load(std::memory_order_acquire) && !profile.entersSlowly &&
+    if (++profile.calls < profile.callLimit.load(std::memory_order_acquire) &&
         arguments <= thread.valueStackLimit &&
         reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) >
             thread.stackLimit.load(std::memory_order_relaxed)) {
-      Frame* frame = pushFrame(thread, method, arguments, profile.maxLocals, Caller::Cpp);
-      Cell* pc = profile.cells.load(std::memory_order_relaxed);
-      return resultOf(thread, interpreter::handlerAt(pc)(pc, frame->operands(), arguments, thread));
+      if (const MethodBody& body = *method->body.load(std::memory_order_relaxed); !body.entersSlowly) {
+        Frame* frame = pushFrame(thread, body, arguments, Caller::Cpp);
+        return resultOf(
+            thread, interpreter::handlerAt(body.cells())(body.cells(), frame->operands(), arguments, thread));
+      }
     }
     return finish(thread, interpreter::beginCall(thread, method, arguments, Caller::Cpp));
   }
@@ -39,7 +41,7 @@ class ThreadedInterpreter final : public Interpreter {
   static Throws<Slot> finish(Thread& thread, const interpreter::Next& next) {
     Slot result = next.result;
     if (next.action == interpreter::Next::Action::Interpret) {
-      const auto [handler, pc, sp, locals] = continuationOf(thread, next, Caller::Cpp);
+      const auto [handler, pc, sp, locals] = resumptionOf(thread, next, Caller::Cpp);
       result = handler(pc, sp, locals, thread);
     }
     return resultOf(thread, result);
@@ -53,9 +55,6 @@ class ThreadedInterpreter final : public Interpreter {
 
 }  // namespace
 
-Interpreter* createInterpreter() {
-  static ThreadedInterpreter instance;
-  return &instance;
-}
+std::unique_ptr<Interpreter> createInterpreter() { return std::make_unique<ThreadedInterpreter>(); }
 
 }  // namespace jkiln

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "runtime/execution/tiers.h"
+#include "runtime/code/tiers.h"
 
 namespace jkiln {
 
 // The profiling interpreter. It has no state of its own, so one serves every thread.
-Interpreter* createInterpreter();
+std::unique_ptr<Interpreter> createInterpreter();
 
 }  // namespace jkiln

@@ -1,7 +1,7 @@
 #include "interpreter/activation.h"
 #include "interpreter/steps.h"
-#include "runtime/execution/instructions.h"
-#include "runtime/execution/native_frames.h"
+#include "runtime/core/execution/instructions.h"
+#include "runtime/core/execution/native_frames.h"
 
 // Calls. The operand is the number of slots that the arguments take. Once linked, the second cell says what
 // to call, and the third is the profile. A handler passes the chosen method on in the free slot at `sp`.
@@ -15,18 +15,18 @@ void setCallee(Slot* sp, const Method* method) { *sp = reinterpret_cast<uintptr_
 
 [[gnu::noinline]] JKILN_HANDLER(enterSlowly) {
   Method* method = calleeAt(sp);
-  const Continuation next =
-      continuationOf(thread, beginCall(thread, method, sp - method->argumentSlots, Caller::Interpreter),
-                     Caller::Interpreter);
+  const Resumption next =
+      resumptionOf(thread, beginCall(thread, method, sp - method->argumentSlots, Caller::Interpreter),
+                   Caller::Interpreter);
   [[clang::musttail]] return next.handler(next.pc, next.sp, next.locals, thread);
 }
 
 [[gnu::noinline]] JKILN_HANDLER(enterNativeOrSlowly) {
   Method* method = calleeAt(sp);
-  const NativeFunction body = directlyCallableBody(thread, *method, sp);
-  if (body == nullptr) JKILN_JUMP_TO(enterSlowly);
+  const NativeFunction function = directlyCallableFunction(thread, *method, sp);
+  if (function == nullptr) JKILN_JUMP_TO(enterSlowly);
   sp -= method->argumentSlots;
-  const Throws<Slot> result = runNativeBody(thread, method, body, sp);
+  const Throws<Slot> result = runNativeFunction(thread, method, function, sp);
   if (result.threw()) JKILN_JUMP_TO(unwind);
   *sp = result.value();
   JKILN_CONTINUE_AT(pc + kCellsToReturnPoint, sp + slotCount(method->returnType));
@@ -39,13 +39,17 @@ template <bool kCounts>
   MethodProfile& profile = method->profile;
   sync(pc, thread);
   const uint32_t calls = kCounts ? ++profile.calls : 0;
-  if (calls >= profile.callLimit.load(std::memory_order_acquire) || profile.entersSlowly ||
-      sp > thread.valueStackLimit || thread.needsAttention()) [[unlikely]] {
+  if (calls >= profile.callLimit.load(std::memory_order_acquire) || sp > thread.valueStackLimit ||
+      thread.needsAttention()) [[unlikely]] {
     JKILN_JUMP_TO(enterNativeOrSlowly);
   }
+  const MethodBody& body = *method->body.load(std::memory_order_relaxed);
+  if (body.entersSlowly) [[unlikely]] {
+    JKILN_JUMP_TO(enterSlowly);
+  }
   locals = sp - method->argumentSlots;
-  Frame* frame = pushFrame(thread, method, locals, profile.maxLocals, Caller::Interpreter);
-  JKILN_CONTINUE_AT(profile.cells.load(std::memory_order_relaxed), frame->operands());
+  Frame* frame = pushFrame(thread, body, locals, Caller::Interpreter);
+  JKILN_CONTINUE_AT(body.cells(), frame->operands());
 }
 
 template <bool kHasReceiver, bool kCounts>
@@ -108,9 +112,9 @@ JKILN_HANDLER(invokeLinked) {
 template <bool kCounts>
 Handler prepare(const Frame& frame, const CallLink& link) {
   Cell* pc = frame.pc;
-  const auto op = static_cast<Op>(frame.method->code->bytes[frame.bci()]);
+  const auto op = static_cast<Op>(frame.body->code.bytes[frame.bci()]);
   const bool profilesTypes = op == Op::InvokeVirtual || op == Op::InvokeInterface;
-  if (kCounts && profilesTypes) addTypeProfile(frame.method, pc);
+  if (kCounts && profilesTypes) addTypeProfile(*frame.body, pc);
   if (link.appendix != nullptr || link.receiverType != nullptr || link.dispatch == Dispatch::Interface) {
     pc[1] = cellOf(&link);
     if (op == Op::InvokeInterface && link.dispatch == Dispatch::Interface && link.receiverType != nullptr)
@@ -128,7 +132,7 @@ Handler prepare(const Frame& frame, const CallLink& link) {
 
 JKILN_COLD_HANDLER(link) {
   const Frame& frame = sync(pc, thread);
-  const Throws<const CallLink*> linked = linkCall(thread, frame.method, frame.bci());
+  const Throws<const CallLink*> linked = linkCall(thread, *frame.body, frame.bci());
   if (linked.threw()) JKILN_JUMP_TO(unwind);
   const Method& method = *linked.value()->method;
   const Handler handler = (keepsCounts() ? prepare<true> : prepare<false>)(frame, *linked.value());
@@ -160,7 +164,7 @@ void prepareReturnPoint(Op op, Cell* pc) {
 std::optional<Cell> decodeInvoke(const Site& site) {
   if (!isInvoke(site.instruction.op)) return std::nullopt;
   prepareReturnPoint(site.instruction.op, site.pc);
-  return encode(link, stackEffect(site.instruction, site.method->holder->file->pool).poppedSlots);
+  return encode(link, stackEffect(site.instruction, site.body.pool.symbols()).poppedSlots);
 }
 
 void addInvokeSequences(Sequences& sequences) {

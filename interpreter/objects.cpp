@@ -2,11 +2,12 @@
 #include <vector>
 
 #include "interpreter/handler.h"
-#include "runtime/execution/exceptions.h"
-#include "runtime/execution/instructions.h"
-#include "runtime/heap/allocation.h"
-#include "runtime/threads/continuations.h"
-#include "runtime/threads/monitors.h"
+#include "runtime/core/concurrency/continuations.h"
+#include "runtime/core/concurrency/monitors.h"
+#include "runtime/core/execution/exceptions.h"
+#include "runtime/core/execution/instructions.h"
+#include "runtime/core/objects/allocation.h"
+#include "runtime/heap/thread_buffers.h"
 
 // Allocation, type tests, monitors and athrow. Once linked, the second cell is the instruction's class.
 namespace jkiln::interpreter {
@@ -17,11 +18,11 @@ using classfile::Op;
 template <Handler kLinked>
 JKILN_COLD_HANDLER(linkClass) {
   const Frame& frame = sync(pc, thread);
-  const Throws<Class*> klass = linkClassOperand(thread, frame.method, frame.bci());
+  const Throws<Class*> klass = linkClassOperand(thread, *frame.body, frame.bci());
   if (klass.threw()) JKILN_JUMP_TO(unwind);
   pc[1] = cellOf(klass.value());
   // Until the class of a `new` is initialized, every other thread must meet the barrier.
-  const bool isNew = frame.method->code->bytes[frame.bci()] == std::to_underlying(Op::New);
+  const bool isNew = frame.body->code.bytes[frame.bci()] == std::to_underlying(Op::New);
   if (!isNew || klass.value()->isInitialized()) quicken(pc, kLinked);
   JKILN_JUMP_TO(kLinked);
 }
@@ -100,7 +101,7 @@ JKILN_HANDLER(linkTypeTest) {
 template <bool kIsCast>
 Cell encodeTypeTest(const Site& site) {
   if (!keepsCounts()) return encode(linkTypeTest<testType<kIsCast, false>>);
-  addTypeProfile(site.method, site.pc);
+  addTypeProfile(site.body, site.pc);
   return encode(linkTypeTest<testType<kIsCast, true>>);
 }
 

@@ -1,7 +1,7 @@
 #include <array>
 
 #include "interpreter/steps.h"
-#include "runtime/linking/linking.h"
+#include "runtime/core/linking/linking.h"
 
 // Constants, local variables, and the instructions that rearrange the operand stack.
 namespace jkiln::interpreter {
@@ -17,8 +17,7 @@ JKILN_HANDLER(pushConstant) {
 
 template <int kLength, int kWidth>
 JKILN_COLD_HANDLER(linkConstant) {
-  const Throws<const Slot*> constant =
-      resolveConstant(thread, sync(pc, thread).method->holder, operandOf(pc));
+  const Throws<const Slot*> constant = resolveConstant(thread, sync(pc, thread).body->pool, operandOf(pc));
   if (constant.threw()) JKILN_JUMP_TO(unwind);
   pc[1] = cellOf(constant.value());
   quicken(pc, unsettled<PushResolved<kLength, kWidth>>);

@@ -1,8 +1,8 @@
 #include "interpreter/activation.h"
 #include "interpreter/steps.h"
-#include "runtime/execution/exceptions.h"
-#include "runtime/execution/instructions.h"
-#include "runtime/linking/linking.h"
+#include "runtime/core/execution/exceptions.h"
+#include "runtime/core/execution/instructions.h"
+#include "runtime/core/linking/linking.h"
 
 // The two ways out of a frame: returning, and unwinding for an exception.
 namespace jkiln::interpreter {
@@ -80,10 +80,10 @@ Handler returnHandlerFor(const Method& method) {
 }
 
 // If a handler's class cannot be resolved, that error takes the exception's place, and the search goes on.
-bool catches(Thread& thread, Class* holder, const classfile::Handler& handler) {
+bool catches(Thread& thread, const RuntimePool& pool, const classfile::Handler& handler) {
   if (handler.catchType == 0) return true;
   const Local exception(thread, takeException(thread));
-  const Throws<Class*> type = resolveClass(thread, holder, handler.catchType);
+  const Throws<Class*> type = resolveClass(thread, pool, handler.catchType);
   if (type.threw()) return false;
   thread.exception = exception.get().get();
   return exception->klass()->isSubtypeOf(type.value());
@@ -98,8 +98,8 @@ bool catches(Thread& thread, Class* holder, const classfile::Handler& handler) {
     if (frame.pc != nullptr) {
       recordFailure(frame, DeoptReason::Exception);
       const uint32_t bci = frame.bci();
-      for (const classfile::Handler& handler : frame.method->code->handlers) {
-        if (!handler.covers(bci) || !catches(thread, frame.method->holder, handler)) continue;
+      for (const classfile::Handler& handler : frame.body->code.handlers) {
+        if (!handler.covers(bci) || !catches(thread, frame.body->pool, handler)) continue;
         frame.pc += static_cast<ptrdiff_t>(handler.handlerBci) - static_cast<ptrdiff_t>(bci);
         frame.hasEmptyStack = false;
         return true;
@@ -136,7 +136,7 @@ JKILN_COLD_HANDLER(failZeroDivisor) {
 
 std::optional<Cell> decodeReturn(const Site& site) {
   if (site.instruction.flow() != classfile::Flow::Return) return std::nullopt;
-  return encode(returnHandlerFor(*site.method));
+  return encode(returnHandlerFor(*site.body.method));
 }
 
 void addReturnSequences(Sequences& sequences) {

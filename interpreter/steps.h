@@ -107,7 +107,7 @@ struct GetField {
   JKILN_STEP {
     Object* object = sp[-1].object;
     if (object == nullptr) JKILN_JUMP_TO(failNullCheck);
-    sp[-1] = slotOf(object->load<T>(pc[1], kOrder));
+    sp[-1] = loadFrom<T, kOrder>(object, pc[1]);
     JKILN_FALL_THROUGH(sp - 1 + kSlots<T>);
   }
 };
@@ -132,7 +132,7 @@ struct LoadElement {
   JKILN_STEP {
     sp -= 2;
     if (!isInBounds(sp)) JKILN_JUMP_TO(failArrayAccess);
-    *sp = slotOf(sp[0].object->load<T>(offsetOfElement<T>(sp[1])));
+    *sp = loadFrom<T>(sp[0].object, offsetOfElement<T>(sp[1]));
     JKILN_FALL_THROUGH(sp + kSlots<T>);
   }
 };

@@ -1,4 +1,4 @@
-jkiln_library(jit EXCLUDE "^llvm/" USES runtime ${JKILN_CRYPTO} ${JKILN_SQLITE})
+jkiln_library(jit EXCLUDE "^llvm/" USES services ${JKILN_CRYPTO} ${JKILN_SQLITE})
 jkiln_use_headers(jit runtime_headers "^(jit|cache|driver|facts|leaves|store)")
 jkiln_use_headers(jit ir_headers "^(ir|passes|quick)/")
 

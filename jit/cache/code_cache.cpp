@@ -9,8 +9,9 @@
 #include <fmt/core.h>
 
 #include "jit/cache/relocation.h"
-#include "runtime/support/arena.h"
-#include "runtime/support/options.h"
+#include "runtime/base/metadata_arena.h"
+#include "runtime/base/options.h"
+#include "runtime/code/compiled_method.h"
 
 namespace jkiln::jit {
 namespace {
@@ -89,10 +90,11 @@ bool CodeCache::commitCode(size_t offset, size_t bytes) {
 }
 
 std::optional<CodeCache::Block> CodeCache::allocate(size_t codeBytes, size_t constantCount) {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   const std::optional<size_t> codeOffset = codeSpace_.allocate(codeBytes);
   if (!codeOffset) return std::nullopt;
   const auto giveUp = [&] {
+    mutex_.assertHeld();
     codeSpace_.free(*codeOffset, codeBytes);
     return std::nullopt;
   };
@@ -145,7 +147,7 @@ std::expected<void, std::string> CodeCache::write(const Block& block, const Mach
 
 void CodeCache::free(const Block& block) {
   writeTraps(writableAlias(block.code.data()), block.code.size());
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   codeSpace_.free(block.code.data() - executable_, block.code.size());
   if (!block.constants.empty()) {
     constantSpace_.free(reinterpret_cast<uint8_t*>(block.constants.data()) - constantArea(),
@@ -154,13 +156,13 @@ void CodeCache::free(const Block& block) {
 }
 
 size_t CodeCache::usedBytes() const {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   return codeSpace_.usedBytes();
 }
 
 std::optional<uintptr_t> CodeCache::farJumpTo(uintptr_t target, const Block& from) {
   const size_t zone = (from.code.data() - executable_) / kCodeLimits.branchBytes;
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   Island& island = islands_[zone];
   if (auto known = island.find(target); known != island.end()) return known->second;
   if (island.size() * kFarJumpBytes == kIslandBytes) return std::nullopt;

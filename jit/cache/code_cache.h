@@ -4,7 +4,6 @@
 #include <expected>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <span>
 #include <string>
@@ -13,7 +12,8 @@
 
 #include "jit/cache/machine_code.h"
 #include "jit/cache/range_allocator.h"
-#include "runtime/support/reservation.h"
+#include "runtime/base/mutex.h"
+#include "runtime/base/reservation.h"
 
 namespace jkiln::jit {
 
@@ -38,7 +38,7 @@ class CodeCache {
 
   // Nothing if there is no room.
   std::optional<Block> allocate(size_t codeBytes, size_t constantCount);
-  // Copies the code into its block and relocates it. Other threads may run it after installCode.
+  // Copies the code into its block and relocates it. Other threads may run it after CodeRegistry::install.
   std::expected<void, std::string> write(const Block& block, const MachineCode& code,
                                          const Resolver& resolve);
   // No thread runs the code, or ever will.
@@ -55,21 +55,21 @@ class CodeCache {
 
   uint8_t* writableAlias(const uint8_t* address) const { return writable_ + (address - executable_); }
   uint8_t* constantArea() const { return executable_ + codeBytes_; }
-  bool commitCode(size_t offset, size_t bytes);
+  bool commitCode(size_t offset, size_t bytes) REQUIRES(mutex_);
   std::optional<uintptr_t> farJumpTo(uintptr_t target, const Block& from);
 
   const Reservation memory_;
   uint8_t* const executable_;
   uint8_t* const writable_;
   const size_t codeBytes_;
-  CommitMap runnable_;
-  CommitMap writableAliases_;
-  CommitMap constantPages_;
 
-  mutable std::mutex mutex_;
-  RangeAllocator codeSpace_;
-  RangeAllocator constantSpace_;
-  std::vector<Island> islands_;
+  mutable Mutex mutex_{LockRank::CodeMemory};
+  CommitMap runnable_ GUARDED_BY(mutex_);
+  CommitMap writableAliases_ GUARDED_BY(mutex_);
+  CommitMap constantPages_ GUARDED_BY(mutex_);
+  RangeAllocator codeSpace_ GUARDED_BY(mutex_);
+  RangeAllocator constantSpace_ GUARDED_BY(mutex_);
+  std::vector<Island> islands_ GUARDED_BY(mutex_);
 };
 
 }  // namespace jkiln::jit

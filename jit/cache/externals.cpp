@@ -4,9 +4,7 @@
 #include <cstring>
 
 #include "jit/ir/leaf_calls.h"
-#include "runtime/execution/runtime_calls.h"
-#include "runtime/execution/stubs.h"
-#include "runtime/heap/object.h"
+#include "runtime/core/execution/stubs.h"
 
 namespace jkiln::jit {
 namespace {

@@ -5,7 +5,9 @@
 #include <vector>
 
 #include "jit/facts/ids.h"
-#include "runtime/execution/compiled_method.h"
+#include "runtime/abi/null_fault.h"
+#include "runtime/abi/safepoint_table.h"
+#include "runtime/model/class.h"
 
 // What every back end produces. It holds no address of this process, so it can be kept on disk.
 namespace jkiln::jit {
@@ -40,7 +42,7 @@ struct MachineCode {
   std::vector<MethodId> methods;
   std::vector<ObjectId> constants;
   SafepointTable safepoints;
-  std::vector<CompiledMethod::NullFault> nullFaults;  // By faultOffset.
+  std::vector<NullFault> nullFaults;  // By faultOffset.
 };
 
 }  // namespace jkiln::jit

@@ -8,8 +8,8 @@
 
 #include <fmt/core.h>
 
-#include "runtime/support/os.h"
-#include "runtime/support/warning.h"
+#include "runtime/base/os.h"
+#include "runtime/base/warning.h"
 
 namespace jkiln::jit {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "jit/back_end.h"
 #include "jit/policy/scheduler.h"
-#include "runtime/support/options.h"
+#include "runtime/base/options.h"
 
 namespace jkiln::jit {
 

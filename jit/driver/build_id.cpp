@@ -7,7 +7,7 @@
 
 #include <fmt/format.h>
 
-#include "runtime/support/arena.h"
+#include "runtime/base/metadata_arena.h"
 
 namespace jkiln::jit {
 namespace {

@@ -9,10 +9,9 @@
 #include "jit/facts/vm_facts.h"
 #include "jit/ir/printer.h"
 #include "jit/store/code_store.h"
-#include "runtime/support/event_log.h"
-#include "runtime/support/os.h"
-#include "runtime/support/warning.h"
-#include "runtime/threads/thread_control.h"
+#include "runtime/base/event_log.h"
+#include "runtime/base/os.h"
+#include "runtime/base/warning.h"
 
 namespace jkiln::jit {
 namespace {
@@ -78,11 +77,12 @@ std::expected<uint32_t, Failure> installAndKeep(Thread& thread, const CompileReq
   });
 }
 
-std::expected<Figures, Failure> run(Thread& thread, const CompileRequest& request, const Workshop& workshop) {
-  const CompilerOptions& options = workshop.options;
+std::expected<Figures, Failure> run(Thread& thread, const CompileRequest& request,
+                                    const CompilerContext& context) {
+  const CompilerOptions& options = context.options;
   const bool prints = options.printIr.matches(request.method->holder->name, request.method->name());
   // Profiling code counts into this run's own profile, and serves no other run.
-  CodeStore* store = request.level != Level::Profiling ? workshop.store : nullptr;
+  CodeStore* store = request.level != Level::Profiling ? context.store : nullptr;
   VmFacts facts(thread, request.method, options, store != nullptr ? &store->repository() : nullptr);
   const BuildRequest what{.method = Inquiry::kRoot,
                           .osrBci = request.osrBci,
@@ -103,7 +103,7 @@ std::expected<Figures, Failure> run(Thread& thread, const CompileRequest& reques
 
   std::string listing;
   const int64_t startNanos = os::monotonicNanos();
-  auto code = workshop.backEnd.compile(graph, prints ? &listing : nullptr);
+  auto code = context.backEnd.compile(graph, prints ? &listing : nullptr);
   if (prints) print(request, "in the back end", listing);
   if (!code) return std::unexpected(Failure{code.error()});
 
@@ -111,9 +111,9 @@ std::expected<Figures, Failure> run(Thread& thread, const CompileRequest& reques
                   .codeBytes = code->bytes.size(),
                   .backEndNanos = os::monotonicNanos() - startNanos};
   const auto id = store != nullptr ? installAndKeep(thread, request, graph, std::move(*code), facts,
-                                                    workshop.installer, *store)
-                                   : workshop.installer.install(thread, request, std::move(*code),
-                                                                facts.inquiry(), [](uint32_t /*id*/) {});
+                                                    context.installer, *store)
+                                   : context.installer.install(thread, request, std::move(*code),
+                                                               facts.inquiry(), [](uint32_t /*id*/) {});
   if (!id) return std::unexpected(id.error());
   figures.id = *id;
   logInlining(request, *id, graph, facts);
@@ -123,11 +123,11 @@ std::expected<Figures, Failure> run(Thread& thread, const CompileRequest& reques
 }  // namespace
 
 std::expected<void, Failure> compile(Thread& thread, const CompileRequest& request,
-                                     const Workshop& workshop) {
+                                     const CompilerContext& context) {
   const int64_t startNanos = os::monotonicNanos();
   const int64_t startProcessorNanos = os::threadProcessorNanos();
   thread.control->compiling = request.method;
-  const auto result = run(thread, request, workshop);
+  const auto result = run(thread, request, context);
   thread.control->compiling = nullptr;
 
   if (const EventKind kind = result ? EventKind::Compiled : EventKind::Refused; Event::enabled(kind)) {
@@ -135,8 +135,8 @@ std::expected<void, Failure> compile(Thread& thread, const CompileRequest& reque
     Event event = eventAbout(kind, request);
     if (result) {
       event.add("id", result->id).add("reason", request.reason);
-      event.add("bytecodeBytes", request.method->code->size()).add("nodes", result->nodes);
-      event.add("codeBytes", result->codeBytes).add("cacheUsedBytes", workshop.installer.usedBytes());
+      event.add("bytecodeBytes", request.method->code().size()).add("nodes", result->nodes);
+      event.add("codeBytes", result->codeBytes).add("cacheUsedBytes", context.installer.usedBytes());
       event.add("backEndMicros", result->backEndNanos / kNanosPerMicro);
     } else {
       event.add("reason", result.error().reason);

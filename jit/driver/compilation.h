@@ -1,15 +1,15 @@
 #pragma once
 
 #include "jit/back_end.h"
-#include "jit/driver/installer.h"
-#include "runtime/support/options.h"
+#include "jit/cache/installer.h"
+#include "runtime/base/options.h"
 
 namespace jkiln::jit {
 
 class CodeStore;
 
 // What a compiler thread works with.
-struct Workshop {
+struct CompilerContext {
   const CompilerOptions& options;
   BackEnd& backEnd;
   Installer& installer;
@@ -17,6 +17,7 @@ struct Workshop {
 };
 
 // Takes one request from bytecode to installed code, and logs the outcome. The thread is in the Native state.
-std::expected<void, Failure> compile(Thread& thread, const CompileRequest& request, const Workshop& workshop);
+std::expected<void, Failure> compile(Thread& thread, const CompileRequest& request,
+                                     const CompilerContext& context);
 
 }  // namespace jkiln::jit

@@ -4,7 +4,7 @@
 
 #include <fmt/core.h>
 
-#include "runtime/support/warning.h"
+#include "runtime/base/warning.h"
 
 namespace jkiln::jit {
 

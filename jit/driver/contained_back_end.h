@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "jit/back_end.h"
-#include "runtime/support/containment.h"
+#include "runtime/base/containment.h"
 
 namespace jkiln::jit {
 

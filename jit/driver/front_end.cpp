@@ -1,7 +1,7 @@
 #include "jit/driver/front_end.h"
 
 #include "jit/driver/contained_back_end.h"
-#include "runtime/support/containment.h"
+#include "runtime/base/containment.h"
 
 namespace jkiln::jit {
 

@@ -4,7 +4,7 @@
 
 #include "jit/driver/build_id.h"
 #include "jit/driver/contained_back_end.h"
-#include "runtime/support/os.h"
+#include "runtime/base/os.h"
 
 namespace jkiln::jit {
 

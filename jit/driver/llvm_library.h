@@ -5,7 +5,7 @@
 #include <string>
 
 #include "jit/back_end.h"
-#include "runtime/support/options.h"
+#include "runtime/base/options.h"
 
 namespace jkiln::jit {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <atomic>
 
-#include "runtime/support/event_log.h"
+#include "runtime/base/event_log.h"
 
 namespace jkiln::jit {
 
@@ -36,6 +36,12 @@ void logVerdict(const Verdict& verdict) {
   event.add("setbacks", situation.setbacks).add("bytecodeBytes", situation.bytecodeBytes);
   event.add("quickQueue", situation.resources.quickQueueLength);
   event.add("llvmQueue", situation.resources.llvmQueueLength).emit();
+}
+
+// What the table holds for a method that is new to us was left by an unloaded one at the same address.
+MethodRecord& MethodRecords::of(Method* method) {
+  if ((method->profile.compilerState.fetch_or(kHasRecord) & kHasRecord) == 0) records_.erase(method);
+  return records_.try_emplace(method, method).first->second;
 }
 
 }  // namespace jkiln::jit

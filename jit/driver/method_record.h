@@ -1,9 +1,11 @@
 #pragma once
 
 #include <string>
+#include <unordered_map>
 
 #include "jit/policy/scheduler.h"
-#include "runtime/execution/compiled_method.h"
+#include "runtime/code/compiled_method.h"
+#include "runtime/heap/global.h"
 
 namespace jkiln::jit {
 
@@ -14,7 +16,7 @@ Counters countersOf(Method* method);
 // A method of the running VM, as the Scheduler sees it.
 class MethodRecord final : public MethodHistory {
  public:
-  explicit MethodRecord(Method* method) : MethodHistory(method->code->size()), method_(method) {}
+  explicit MethodRecord(Method* method) : MethodHistory(method->code().size()), method_(method) {}
 
   Method* method() const { return method_; }
 
@@ -31,5 +33,18 @@ class MethodRecord final : public MethodHistory {
 };
 
 void logVerdict(const Verdict& verdict);
+
+// The bits of MethodProfile::compilerState.
+inline constexpr uint8_t kHasRecord = 1;
+inline constexpr uint8_t kIsKnownToStore = 2;
+
+// The records of all methods that have been reported. The CompileQueue's lock guards them.
+class MethodRecords {
+ public:
+  MethodRecord& of(Method* method);
+
+ private:
+  std::unordered_map<const Method*, MethodRecord> records_;
+};
 
 }  // namespace jkiln::jit

@@ -9,9 +9,10 @@
 #include "classfile/class_file.h"
 #include "classfile/descriptor.h"
 #include "jit/facts/ids.h"
-#include "runtime/execution/profile.h"
-#include "runtime/linking/linking.h"
-#include "runtime/linking/method_handles.h"
+#include "runtime/abi/deopt_reason.h"
+#include "runtime/core/linking/member_names.h"
+#include "runtime/library/class_object.h"
+#include "runtime/library/method_handles.h"
 
 // The compiler's one door to the VM. No question loads or initializes a class, or runs Java code.
 namespace jkiln::jit {

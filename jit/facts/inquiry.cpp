@@ -3,11 +3,13 @@
 #include <algorithm>
 
 #include "classfile/instruction.h"
-#include "runtime/jdk/reflection.h"
-#include "runtime/linking/linking.h"
-#include "runtime/linking/method_handles.h"
-#include "runtime/loading/fingerprints.h"
-#include "runtime/loading/loading.h"
+#include "runtime/base/hashing.h"
+#include "runtime/core/linking/linking.h"
+#include "runtime/core/linking/member_names.h"
+#include "runtime/heap/object.h"
+#include "runtime/heap/typed_access.h"
+#include "runtime/library/method_handles.h"
+#include "runtime/model/loaded_classes.h"
 
 namespace jkiln::jit {
 namespace {
@@ -44,6 +46,18 @@ Inquiry::Inquiry(Thread& thread, Method* root) : thread_(thread) { numberOf(root
 
 ClassId Inquiry::idOf(Class* klass) { return static_cast<ClassId>(numberOf(klass)); }
 
+const MethodBody* Inquiry::bodyIfMade(MethodId method) const {
+  const MethodBody*& body = bodies_[indexOf(method)];
+  if (body == nullptr) body = (*this)[method]->body.load(std::memory_order_acquire);
+  return body;
+}
+
+const MethodBody& Inquiry::bodyOf(MethodId method) const {
+  const MethodBody*& body = bodies_[indexOf(method)];
+  if (body == nullptr) body = &jkiln::bodyOf(*(*this)[method]);
+  return *body;
+}
+
 int64_t Inquiry::numberOf(Class* klass) {
   if (klass == nullptr) return 0;
   const auto [number, isNew] = enlist(classes_, klass);
@@ -57,7 +71,10 @@ int64_t Inquiry::numberOf(Class* klass) {
 int64_t Inquiry::numberOf(Method* method) {
   if (method == nullptr) return 0;
   const auto [number, isNew] = enlist(methods_, method);
-  if (isNew) numberOf(method->holder.get());
+  if (isNew) {
+    bodies_.push_back(nullptr);
+    numberOf(method->holder.get());
+  }
   return number;
 }
 
@@ -101,31 +118,32 @@ Inquiry::Answer Inquiry::answer(const Question& question, std::span<const std::s
     case Kind::NotRewritten: return unlessZero(assume((*this)[FieldId{subject}]->unexposed) ? 1 : 0);
     default: break;
   }
-  if (question.isOfMethod()) return answerOfMethod(question.kind, (*this)[MethodId{subject}], second);
+  if (question.isOfMethod()) return answerOfMethod(question.kind, MethodId{subject}, second);
   if (question.isOfClass()) return answerOfClass(question, (*this)[ClassId{subject}]);
   const HeapScope scope(thread_);
   return answerOfObject(question, (*this)[ObjectId{subject}].get());
 }
 
-Inquiry::Answer Inquiry::answerOfMethod(Kind kind, Method* method, uint32_t place) {
+Inquiry::Answer Inquiry::answerOfMethod(Kind kind, MethodId id, uint32_t place) {
+  Method* method = (*this)[id];
   if (kind == Kind::NotOverridden) return unlessZero(assume(method->notOverridden) ? 1 : 0);
-  Class* holder = method->holder;
-  if (holder->state.load(std::memory_order_acquire) == ClassState::Loaded) return std::nullopt;
+  if (method->holder->state.load(std::memory_order_acquire) == ClassState::Loaded) return std::nullopt;
+  const MethodBody& body = bodyOf(id);
   switch (kind) {
     case Kind::HasCode: return 1;
-    case Kind::ClassAt: return unlessZero(numberOf(peekClass(holder, place)));
-    case Kind::FieldAt: return unlessZero(numberOf(peekField(method, place)));
+    case Kind::ClassAt: return unlessZero(numberOf(peekClass(body.pool, place)));
+    case Kind::FieldAt: return unlessZero(numberOf(peekField(body, place)));
     case Kind::ConstantAt: {
-      const Slot* slot = peekConstant(holder, place);
+      const Slot* slot = peekConstant(body.pool, place);
       if (slot == nullptr) return std::nullopt;
       const HeapScope scope(thread_);
-      return numberOf(*slot, classfile::constantType(holder->file->pool, place));
+      return numberOf(*slot, classfile::constantType(body.pool.symbols(), place));
     }
-    default: return answerOfCall(kind, method, place);
+    default: return answerOfCall(kind, body, place);
   }
 }
 
-Inquiry::Answer Inquiry::answerOfCall(Kind kind, Method* from, uint32_t bci) {
+Inquiry::Answer Inquiry::answerOfCall(Kind kind, const MethodBody& from, uint32_t bci) {
   const CallLink* link = peekCall(from, bci);
   if (link == nullptr) return std::nullopt;
   if (kind == Kind::ReceiverTypeAt) return numberOf(link->receiverType.get());
@@ -168,7 +186,7 @@ Inquiry::Answer Inquiry::classNamed(ClassId from, std::string_view name) {
 Inquiry::Answer Inquiry::exactClassOf(Class* klass) {
   if (!klass->isAbstract() && !klass->isInterface())
     return unlessZero(assume(klass->noSubclass) ? numberOf(klass) : 0);
-  // Like the rows of a profile, it is held weakly.
+  // `implementor` does not keep its class loaded, so no collection may come before numberOf has pinned it.
   const HeapScope scope(thread_);
   Class* implementor = klass->implementor.load();
   return unlessZero(implementor != nullptr && assume(klass->oneImplementor) ? numberOf(implementor) : 0);

@@ -7,8 +7,10 @@
 
 #include "jit/facts/ids.h"
 #include "jit/facts/question.h"
-#include "runtime/loading/class.h"
-#include "runtime/support/containment.h"
+#include "runtime/base/containment.h"
+#include "runtime/heap/global.h"
+#include "runtime/model/class.h"
+#include "runtime/model/method_body.h"
 #include "runtime/threads/thread.h"
 
 namespace jkiln::jit {
@@ -49,6 +51,10 @@ class Inquiry {
   Class* operator[](ClassId klass) const { return classes_[indexOf(klass)]; }
   Method* operator[](MethodId method) const { return methods_[indexOf(method)]; }
   const Field* operator[](FieldId field) const { return fields_[indexOf(field)]; }
+  // The one that the method had when this was first asked. Its holder is linked.
+  const MethodBody& bodyOf(MethodId method) const;
+  // Null if it has none yet, and so has never run.
+  const MethodBody* bodyIfMade(MethodId method) const;
   // Reading it needs the Java state.
   Handle operator[](ObjectId object) const { return objects_[indexOf(object)]; }
 
@@ -60,8 +66,8 @@ class Inquiry {
  private:
   using Answer = std::optional<int64_t>;
 
-  Answer answerOfMethod(Question::Kind kind, Method* method, uint32_t place);
-  Answer answerOfCall(Question::Kind kind, Method* from, uint32_t bci);
+  Answer answerOfMethod(Question::Kind kind, MethodId id, uint32_t place);
+  Answer answerOfCall(Question::Kind kind, const MethodBody& from, uint32_t bci);
   Answer answerOfClass(const Question& question, Class* klass);
   Answer answerOfObject(const Question& question, Ref object);
   Answer classNamed(ClassId from, std::string_view name);
@@ -78,6 +84,7 @@ class Inquiry {
   Thread& thread_;
   std::vector<Class*> classes_;
   std::vector<Method*> methods_;
+  mutable std::vector<const MethodBody*> bodies_;  // Each is null until it is first asked for.
   std::vector<const Field*> fields_;
   std::vector<Global> objects_;
   std::vector<Global> pinnedMirrors_;

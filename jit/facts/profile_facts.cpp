@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "jit/facts/vm_facts.h"
-#include "runtime/execution/compiled_method.h"
-#include "runtime/loading/fingerprints.h"
+#include "runtime/code/compiled_method.h"
+#include "runtime/model/loaded_classes.h"
 
 // What VmFacts says of a profile: the sum of this run's and that of earlier ones.
 namespace jkiln::jit {
@@ -25,7 +25,7 @@ const SavedProfile::Site* VmFacts::savedSiteAt(MethodId method, uint32_t bci, si
 }
 
 MethodCounts VmFacts::historyOf(MethodId method) {
-  const MethodProfile& profile = profileOf(method);
+  const MethodProfile& profile = inquiry_[method]->profile;
   MethodCounts history{.hasProfile = wasReached(method, 0),
                        .calls = profile.calls,
                        .loops = profile.loops,
@@ -44,20 +44,23 @@ MethodCounts VmFacts::historyOf(MethodId method) {
 }
 
 bool VmFacts::wasReached(MethodId method, uint32_t bci) {
-  if (profileOf(method).reached(bci)) return true;
+  const MethodBody* body = inquiry_.bodyIfMade(method);
+  if (body != nullptr && bci < body->code.size() && body->reached(bci)) return true;
   const SavedProfile* saved = savedProfileOf(method);
   return saved != nullptr && saved->wasReached(bci);
 }
 
 bool VmFacts::hasFailed(MethodId method, uint32_t bci, DeoptReason reason) {
-  if (profileOf(method).hasFailed(bci, reason)) return true;
+  const MethodBody* body = inquiry_.bodyIfMade(method);
+  if (body != nullptr && body->hasFailed(bci, reason)) return true;
   const SavedProfile* saved = savedProfileOf(method);
   return saved != nullptr && std::ranges::count(saved->failures, SavedProfile::Failure{bci, reason}) != 0;
 }
 
 BranchCounts VmFacts::branchCounts(MethodId method, uint32_t bci) {
-  const MethodProfile& profile = profileOf(method);
-  BranchCounts counts{.taken = profile.takenCount(bci), .notTaken = profile.notTakenCount(bci)};
+  BranchCounts counts;
+  if (const MethodBody* body = inquiry_.bodyIfMade(method))
+    counts = {.taken = body->takenCount(bci), .notTaken = body->notTakenCount(bci)};
   if (const SavedProfile::Site* saved = savedSiteAt(method, bci, 2)) {
     counts.taken += saved->counts[0];
     counts.notTaken += saved->counts[1];
@@ -66,10 +69,12 @@ BranchCounts VmFacts::branchCounts(MethodId method, uint32_t bci) {
 }
 
 std::vector<uint32_t> VmFacts::switchCounts(MethodId method, uint32_t bci, uint32_t rows) {
-  const MethodProfile& profile = profileOf(method);
-  std::vector<uint32_t> counts(rows + 1, profile.defaultCount(bci));
-  for (uint32_t row = 0; row < rows; ++row) {
-    counts[row] = profile.caseCount(bci, row);
+  std::vector<uint32_t> counts(rows + 1);
+  if (const MethodBody* body = inquiry_.bodyIfMade(method)) {
+    for (uint32_t row = 0; row < rows; ++row) {
+      counts[row] = body->caseCount(bci, row);
+    }
+    counts[rows] = body->defaultCount(bci);
   }
   if (const SavedProfile::Site* saved = savedSiteAt(method, bci, counts.size())) {
     std::ranges::transform(counts, saved->counts, counts.begin(), std::plus());
@@ -94,7 +99,7 @@ void VmFacts::addSavedTypes(SeenTypes& seen, const SavedProfile::Site& site, con
         seen.rows, fingerprint, [&](const SeenTypes::Row& row) { return inquiry_[row.klass]->fingerprint; });
     if (same != seen.rows.end()) {
       same->count += count;
-    } else if (Class* klass = findByFingerprint(fingerprint, loader);
+    } else if (Class* klass = the<LoadedClasses>().byFingerprint.find(fingerprint, loader);
                klass != nullptr && seen.rows.size() < TypeProfile().rows.size()) {
       seen.rows.push_back({idOfSeen(klass), count});
     } else {
@@ -104,7 +109,8 @@ void VmFacts::addSavedTypes(SeenTypes& seen, const SavedProfile::Site& site, con
 }
 
 SeenTypes VmFacts::seenTypes(MethodId method, uint32_t bci) {
-  const TypeProfile* live = profileOf(method).types(bci);
+  const MethodBody* body = inquiry_.bodyIfMade(method);
+  const TypeProfile* live = body != nullptr ? body->types(bci) : nullptr;
   const SavedProfile::Site* saved = savedSiteAt(method, bci, 2);
   if (live == nullptr && saved == nullptr) return {};
   const HeapScope scope(thread_);

@@ -3,6 +3,8 @@
 #include <array>
 #include <cstdint>
 
+#include "runtime/core/linking/call_sites.h"
+
 namespace jkiln::jit {
 
 // What a compilation may ask the VM. Operands and answers are numbers: ids, indices, offsets, and names by

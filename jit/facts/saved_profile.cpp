@@ -4,7 +4,8 @@
 #include <cmath>
 
 #include "classfile/instruction.h"
-#include "runtime/loading/class.h"
+#include "runtime/model/class.h"
+#include "runtime/model/method_body.h"
 
 namespace jkiln::jit {
 namespace {
@@ -25,22 +26,21 @@ void roundToFewBits(Number& number) {
   number = static_cast<Number>(std::ldexp(std::round(std::ldexp(fraction, kKeptBits)), exponent - kKeptBits));
 }
 
-Site siteOf(const Method& method, const classfile::Instruction& instruction) {
-  const MethodProfile& profile = method.profile;
+Site siteOf(const MethodBody& body, const classfile::Instruction& instruction) {
   const uint32_t bci = instruction.bci;
   Site site{.bci = bci};
   const Op op = instruction.op;
   if (instruction.flow() == classfile::Flow::Branch) {
-    site.counts = {profile.takenCount(bci), profile.notTakenCount(bci)};
+    site.counts = {body.takenCount(bci), body.notTakenCount(bci)};
   } else if (instruction.flow() == classfile::Flow::Switch) {
-    for (uint32_t row = 0; row < classfile::SwitchTable(method.code->bytes, bci).size(); ++row) {
-      site.counts.push_back(profile.caseCount(bci, row));
+    for (uint32_t row = 0; row < classfile::SwitchTable(body.code.bytes, bci).size(); ++row) {
+      site.counts.push_back(body.caseCount(bci, row));
     }
-    site.counts.push_back(profile.defaultCount(bci));
+    site.counts.push_back(body.defaultCount(bci));
   } else if (op == Op::InvokeVirtual || op == Op::InvokeInterface || op == Op::CheckCast ||
              op == Op::InstanceOf) {
-    if (profile.types(bci) == nullptr) return site;
-    const TypeProfile types = *profile.types(bci);
+    if (body.types(bci) == nullptr) return site;
+    const TypeProfile types = *body.types(bci);
     site.counts = {types.otherCount, types.nullCount};
     for (const TypeProfile::Row& row : types.rows) {
       if (row.klass != nullptr && row.count != 0) site.classes.push_back({row.klass->fingerprint, row.count});
@@ -71,21 +71,21 @@ void addTo(Site& site, const Site& other) {
 
 SavedProfile SavedProfile::of(const Method& method) {
   const MethodProfile& profile = method.profile;
-  SavedProfile saved{.codeBytes = method.code->size()};
+  SavedProfile saved{.codeBytes = method.code().size()};
   addTo(saved.calls, profile.calls);
   addTo(saved.loops, profile.loops);
   saved.reached.resize((saved.codeBytes + 7) / 8);
+  if (method.body.load() == nullptr) return saved;
+  const MethodBody& body = *method.body.load();
   for (uint32_t bci = 0; bci < saved.codeBytes;) {
-    const classfile::Instruction instruction = classfile::decode(method.code->bytes, bci);
-    if (profile.reached(bci)) {
+    const classfile::Instruction instruction = classfile::decode(body.code.bytes, bci);
+    if (body.reached(bci)) {
       saved.reached[bci / 8] |= 1U << bci % 8;
-      if (Site site = siteOf(method, instruction); !site.counts.empty())
-        saved.sites.push_back(std::move(site));
+      if (Site site = siteOf(body, instruction); !site.counts.empty()) saved.sites.push_back(std::move(site));
     }
     bci = instruction.nextBci();
   }
-  for (const MethodProfile::Failure* failure = profile.failures; failure != nullptr;
-       failure = failure->next) {
+  for (const MethodBody::Failure* failure = body.failures; failure != nullptr; failure = failure->next) {
     // What was not resolved in time says nothing of another run.
     if (failure->reason != DeoptReason::Unresolved) saved.failures.push_back({failure->bci, failure->reason});
   }

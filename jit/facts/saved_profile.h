@@ -4,7 +4,8 @@
 #include <vector>
 
 #include "jit/policy/credit.h"
-#include "runtime/loading/member.h"
+#include "runtime/abi/deopt_reason.h"
+#include "runtime/model/member.h"
 
 namespace jkiln::jit {
 

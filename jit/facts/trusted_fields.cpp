@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "classfile/instruction.h"
-#include "runtime/jdk/reflection.h"
-#include "runtime/loading/loading.h"
+#include "runtime/library/class_object.h"
+#include "runtime/model/loaded_classes.h"
 
 namespace jkiln::jit {
 namespace {
@@ -66,7 +66,7 @@ bool neverChanges(const Field& field) {
 
 bool isBeyondReflection(const Field& field) {
   const auto isInPackage = [&](std::string_view prefix) { return field.holder->name.starts_with(prefix); };
-  return isTrustedFinal(field) ||
+  return isFinalToReflection(field) ||
          (field.holder->loader == bootLoader() && std::ranges::any_of(kTrustedPrefixes, isInPackage));
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "runtime/loading/member.h"
+#include "runtime/model/member.h"
 
 namespace jkiln::jit {
 

@@ -5,8 +5,8 @@
 #include "classfile/instruction.h"
 #include "jit/facts/public_numbers.h"
 #include "jit/facts/trusted_fields.h"
-#include "runtime/jdk/reflection.h"
-#include "runtime/loading/modules.h"
+#include "runtime/heap/typed_access.h"
+#include "runtime/model/modules.h"
 
 // The questions that are recorded. Those about the profile are in profile_facts.cpp.
 namespace jkiln::jit {
@@ -135,7 +135,7 @@ const MethodFacts& VmFacts::about(MethodId method) {
                         .dispatchIndex = next->dispatchIndex,
                         .annotations = annotationsOf(*next, options_),
                         .isPrivileged = isPrivileged(holder->loader),
-                        .code = hasCode ? next->code : nullptr,
+                        .code = hasCode ? &next->code() : nullptr,
                         .pool = hasCode ? &holder->file->pool : nullptr});
   }
   return methods_[Inquiry::indexOf(method)];

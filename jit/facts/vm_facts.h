@@ -9,7 +9,7 @@
 #include "jit/facts/facts.h"
 #include "jit/facts/inquiry.h"
 #include "jit/facts/saved_profile.h"
-#include "runtime/support/options.h"
+#include "runtime/base/options.h"
 
 namespace jkiln::jit {
 
@@ -94,7 +94,6 @@ class VmFacts final : public Facts {
   ClassId idOfHolder(Class* holder) { return inquiry_.idOf(holder); }
   ClassId idOfSeen(Class* klass);
 
-  const MethodProfile& profileOf(MethodId method) const { return inquiry_[method]->profile; }
   const SavedProfile* savedProfileOf(MethodId method);
   // Null unless it has so many counts.
   const SavedProfile::Site* savedSiteAt(MethodId method, uint32_t bci, size_t counts);

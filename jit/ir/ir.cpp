@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/support/check.h"
+#include "runtime/base/check.h"
 
 namespace jkiln::jit {
 

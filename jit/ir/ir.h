@@ -15,8 +15,9 @@
 #include "jit/ir/leaf_calls.h"
 #include "jit/ir/ops.h"
 #include "jit/ir/parser/inlining.h"
-#include "runtime/execution/runtime_calls.h"
-#include "runtime/execution/safepoint_table.h"
+#include "runtime/abi/runtime_call.h"
+#include "runtime/abi/safepoint_table.h"
+#include "runtime/library/release.h"
 
 // The compiler's SSA form: blocks of ordered nodes. It holds no address of this process. Loops are natural
 // unless the bytecode's own are not.

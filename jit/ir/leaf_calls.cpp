@@ -10,13 +10,14 @@
 #include "jit/leaves/hashes.h"
 #include "jit/leaves/math.h"
 #include "jit/leaves/strings.h"
-#include "runtime/execution/mapped_faults.h"
-#include "runtime/jdk/elementary_functions.h"
-#include "runtime/jdk/reflection.h"
-#include "runtime/linking/linking.h"
-#include "runtime/support/os.h"
-#include "runtime/support/remainder.h"
-#include "runtime/threads/monitors.h"
+#include "runtime/abi/elementary_functions.h"
+#include "runtime/base/os.h"
+#include "runtime/base/remainder.h"
+#include "runtime/core/concurrency/monitors.h"
+#include "runtime/core/execution/mapped_faults.h"
+#include "runtime/core/linking/linking.h"
+#include "runtime/heap/bulk_access.h"
+#include "runtime/library/class_object.h"
 
 namespace jkiln::jit {
 namespace {
@@ -122,7 +123,7 @@ std::span<const LeafInfo> allLeaves() {
       row(Leaf::MoveLongs, "moveLongs", leaf::moveLongs, WritesArrays),
       row(Leaf::MoveReferences, "moveReferences", leaf::moveReferences, WritesArrays),
       row(Leaf::TryCopyArray, "tryCopyArray", leaf::tryCopyArray, WritesArrays),
-      row(Leaf::CopyContents, "copyContents", leaf::copyContents, WritesAll),
+      row(Leaf::CopyContents, "copyContents", copyContents, WritesAll),
       threadRow(Leaf::Mismatch, "mismatch", MayFault<leaf::mismatch>::call, Reads),
       threadRow(Leaf::CopyMemory, "copyMemory", MayFault<leaf::copyMemory>::call, WritesAll),
       threadRow(Leaf::SetMemory, "setMemory", MayFault<leaf::setMemory>::call, WritesAll),

@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "classfile/descriptor.h"
+#include "runtime/heap/object_walk.h"
 
 // The plain C functions that compiled code calls. None reaches a safepoint, throws or keeps a reference.
 namespace jkiln::jit {

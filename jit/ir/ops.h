@@ -3,6 +3,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "runtime/abi/object_layout.h"
+
 // The operations of the IR. Each comment gives (inputs) -> result, and names in backquotes the members of
 // Node that the operation uses. A `class` or a `method` is an Int that holds the 32-bit address of a Class or
 // Method.

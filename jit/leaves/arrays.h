@@ -14,7 +14,6 @@ void moveLongs(Object* source, int32_t sourceIndex, Object* target, int32_t targ
 void moveReferences(Object* source, int32_t sourceIndex, Object* target, int32_t targetIndex, int32_t length);
 int32_t tryCopyArray(Object* source, int32_t sourceIndex, Object* target, int32_t targetIndex,
                      int32_t length);
-void copyContents(Object* source, Object* target);
 
 int64_t mismatch(Object* first, int64_t firstOffset, Object* second, int64_t secondOffset, int64_t bytes);
 void copyMemory(Object* source, int64_t sourceOffset, Object* target, int64_t targetOffset, int64_t bytes);

@@ -6,6 +6,7 @@
 
 #include "jit/leaves/cipher_instructions.h"
 #include "jit/leaves/elements.h"
+#include "runtime/base/unaligned.h"
 
 namespace jkiln::jit::leaf {
 namespace {

@@ -3,7 +3,6 @@
 #include <cstdint>
 
 #include "runtime/heap/object.h"
-#include "runtime/support/unaligned.h"
 
 // How the leaf calls reach their operands.
 namespace jkiln::jit::leaf {

@@ -7,7 +7,7 @@
 #include <atomic>
 #include <string>
 
-#include "runtime/jdk/libraries.h"
+#include "runtime/services/jni/libraries.h"
 
 namespace jkiln::jit::leaf {
 namespace {

@@ -8,6 +8,7 @@
 
 #include "jit/leaves/arrays.h"
 #include "jit/leaves/elements.h"
+#include "runtime/base/unaligned.h"
 
 namespace jkiln::jit::leaf {
 namespace {

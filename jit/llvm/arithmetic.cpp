@@ -1,7 +1,7 @@
 #include "jit/llvm/arithmetic.h"
 
 #include "jit/llvm/references.h"
-#include "runtime/support/check.h"
+#include "runtime/base/check.h"
 
 namespace jkiln::jit {
 namespace {

@@ -28,8 +28,8 @@ class StateEncoder {
   }
 
  private:
-  jkiln::FrameState encodeFrame(const FrameState& frame) {
-    jkiln::FrameState encoded{.methodIndex = tables_.methods.indexOf(frame.method), .bci = frame.bci};
+  DeoptFrame encodeFrame(const FrameState& frame) {
+    DeoptFrame encoded{.methodIndex = tables_.methods.indexOf(frame.method), .bci = frame.bci};
     for (const Use& local : frame.locals) {
       encoded.locals.push_back(encodeValue(local));
     }

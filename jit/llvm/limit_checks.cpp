@@ -3,7 +3,7 @@
 
 #include <cstddef>
 
-#include "runtime/support/containment.h"
+#include "runtime/base/containment.h"
 
 // NOLINTBEGIN(readability-identifier-naming)
 extern "C" void* __real_malloc(size_t bytes);

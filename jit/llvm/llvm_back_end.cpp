@@ -21,7 +21,7 @@
 #include "jit/llvm/references.h"
 #include "jit/llvm/target.h"
 #include "jit/llvm/translator.h"
-#include "runtime/support/containment.h"
+#include "runtime/base/containment.h"
 
 namespace jkiln::jit {
 namespace {

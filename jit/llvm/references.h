@@ -6,6 +6,8 @@
 
 #include <llvm/IR/IRBuilder.h>
 
+#include "runtime/model/slot.h"
+
 // References, as LLVM sees them. The heap holds 32 bits, but an optimizer that saw them as integers would
 // carry one across a safepoint, where the collector cannot update it. So until safepoints are explicit a
 // reference is a wide, non-integral pointer, and whatever would betray its bits hides in a call of a

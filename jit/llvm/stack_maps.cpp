@@ -59,7 +59,7 @@ class LandingPads {
 
 template <typename Visit>
 void forEachValue(DeoptState& state, Visit visit) {
-  for (jkiln::FrameState& frame : state.frames) {
+  for (DeoptFrame& frame : state.frames) {
     std::ranges::for_each(frame.locals, visit);
     std::ranges::for_each(frame.stack, visit);
     std::ranges::for_each(frame.locks, visit, &LockState::object);
@@ -172,8 +172,8 @@ std::expected<SafepointTable, std::string> readSafepoints(std::span<const uint8_
   return std::move(builder).finish();
 }
 
-std::vector<CompiledMethod::NullFault> readNullFaults(std::span<const uint8_t> faultMaps) {
-  std::vector<CompiledMethod::NullFault> faults;
+std::vector<NullFault> readNullFaults(std::span<const uint8_t> faultMaps) {
+  std::vector<NullFault> faults;
   if (faultMaps.empty()) return faults;
   const llvm::FaultMapParser parser(faultMaps.data(), faultMaps.data() + faultMaps.size());
   const auto function = parser.getFirstFunctionInfo();
@@ -181,7 +181,7 @@ std::vector<CompiledMethod::NullFault> readNullFaults(std::span<const uint8_t> f
     const auto fault = function.getFunctionFaultInfoAt(i);
     faults.push_back({fault.getFaultingPCOffset(), fault.getHandlerPCOffset()});
   }
-  std::ranges::sort(faults, {}, &CompiledMethod::NullFault::faultOffset);
+  std::ranges::sort(faults, {}, &NullFault::faultOffset);
   return faults;
 }
 

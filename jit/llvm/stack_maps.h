@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "jit/llvm/call_sites.h"
+#include "runtime/abi/null_fault.h"
 
 // The tables that LLVM writes beside one function. An empty span stands for a section that is not there.
 namespace jkiln::jit {
@@ -14,6 +15,6 @@ namespace jkiln::jit {
 std::expected<SafepointTable, std::string> readSafepoints(std::span<const uint8_t> stackMaps,
                                                           std::span<const uint8_t> exceptionTable,
                                                           std::span<const CallSite> sites);
-std::vector<CompiledMethod::NullFault> readNullFaults(std::span<const uint8_t> faultMaps);
+std::vector<NullFault> readNullFaults(std::span<const uint8_t> faultMaps);
 
 }  // namespace jkiln::jit

@@ -13,7 +13,6 @@
 #include "jit/llvm/memory_access.h"
 #include "jit/llvm/references.h"
 #include "jit/llvm/target.h"
-#include "runtime/heap/memory.h"
 #include "runtime/threads/thread.h"
 
 namespace jkiln::jit {

@@ -3,7 +3,8 @@
 
 #include "jit/passes/inserter.h"
 #include "jit/passes/passes.h"
-#include "runtime/loading/class.h"
+#include "runtime/core/concurrency/monitors.h"
+#include "runtime/model/class.h"
 #include "runtime/threads/thread.h"
 
 // Each operation here is the compiled twin of a fast path in the runtime's headers.

@@ -6,7 +6,7 @@
 #include "jit/ir/verifier.h"
 #include "jit/passes/editing.h"
 #include "jit/passes/passes.h"
-#include "runtime/support/os.h"
+#include "runtime/base/os.h"
 
 namespace jkiln::jit {
 namespace {

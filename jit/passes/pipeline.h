@@ -7,7 +7,7 @@
 
 #include "jit/facts/facts.h"
 #include "jit/ir/ir.h"
-#include "runtime/execution/level.h"
+#include "runtime/base/level.h"
 
 namespace jkiln::jit {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <cstdint>
 
-#include "runtime/execution/level.h"
+#include "runtime/base/level.h"
 
 // What code of each level costs to make, and how fast it runs.
 namespace jkiln::jit {

@@ -8,6 +8,7 @@
 
 #include "jit/policy/credit.h"
 #include "jit/policy/policy.h"
+#include "runtime/core/execution/exceptions.h"
 
 namespace jkiln::jit {
 

@@ -4,7 +4,7 @@
 
 #include <fmt/format.h>
 
-#include "runtime/support/text.h"
+#include "runtime/base/text.h"
 
 namespace jkiln::jit {
 namespace {

@@ -144,8 +144,11 @@ Scheduler::Outcome Scheduler::onLoop(MethodHistory& method, uint32_t headerBci, 
 
 void Scheduler::onProcessorTime(double millis) {
   totalSampledMillis_ += millis;
-  resources_.busyProcessors *= std::exp((busyAsOfMillis_ - nowMillis_) / kLoadMemoryMillis);
-  resources_.busyProcessors += millis / kLoadMemoryMillis;
+  const double age = (nowMillis_ - busyAsOfMillis_) / kLoadMemoryMillis;
+  // The time is taken to be spread evenly since the last report, so its earlier part has faded too.
+  const double unfaded = age > 0 ? -std::expm1(-age) / age : 1;
+  resources_.busyProcessors =
+      resources_.busyProcessors * std::exp(-age) + unfaded * millis / kLoadMemoryMillis;
   busyAsOfMillis_ = nowMillis_;
 }
 
@@ -156,11 +159,15 @@ void Scheduler::addSample(Candidate& candidate, Level level, double millis) cons
   candidate.recentAsOf = totalSampledMillis_;
 }
 
-Scheduler::Outcome Scheduler::onSample(MethodHistory& method, uint32_t osrBci, Level level, double millis,
-                                       bool isAwaited) {
+void Scheduler::addSampledTime(MethodHistory& method, uint32_t osrBci, Level level, double millis) {
   // The time of a loop is the method's too: its next call should not have to earn the same code anew.
   addSample(method.whole_, level, millis);
   if (osrBci != kWholeMethod) addSample(method.candidateAt(osrBci), level, millis);
+}
+
+Scheduler::Outcome Scheduler::onSample(MethodHistory& method, uint32_t osrBci, Level level, double millis,
+                                       bool isAwaited) {
+  addSampledTime(method, osrBci, level, millis);
   if (osrBci == kWholeMethod && keepsCounts(level) && method.counters().calls <= 1) return {};
   return consider(method, osrBci, isAwaited);
 }

@@ -55,8 +55,10 @@ class Scheduler {
 
   Outcome onCall(MethodHistory& method, bool isAwaited);
   Outcome onLoop(MethodHistory& method, uint32_t headerBci, bool isAwaited);
-  // Every sample of the program's threads, whatever they were doing.
+  // What the program's threads have used since the last call, whatever they were doing.
   void onProcessorTime(double millis);
+  void addSampledTime(MethodHistory& method, uint32_t osrBci, Level level, double millis);
+  // That, and a decision.
   Outcome onSample(MethodHistory& method, uint32_t osrBci, Level level, double millis, bool isAwaited);
   void onCodeLost(MethodHistory& method, uint32_t osrBci, bool isSetback);
 

@@ -5,7 +5,7 @@
 #include "jit/cache/externals.h"
 #include "jit/quick/switches.h"
 #include "jit/quick/target.h"
-#include "runtime/execution/frames.h"
+#include "runtime/abi/transfer.h"
 #include "runtime/threads/thread.h"
 
 // The walk over a method that serves every CPU: blocks, edges, calls and exits.

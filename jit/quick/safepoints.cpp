@@ -54,7 +54,7 @@ void Safepoints::encodeState(const FrameState& innermost, const RegisterAllocato
   state_.frames.clear();
   for (const FrameState* frame = &innermost; frame != nullptr; frame = frame->caller) {
     if (spareFrames_.empty()) spareFrames_.emplace_back();
-    jkiln::FrameState& encoded = state_.frames.emplace_back(std::move(spareFrames_.back()));
+    DeoptFrame& encoded = state_.frames.emplace_back(std::move(spareFrames_.back()));
     spareFrames_.pop_back();
     encoded.methodIndex = buffer_.indexOf(frame->method);
     encoded.bci = frame->bci;

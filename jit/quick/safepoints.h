@@ -64,7 +64,7 @@ class Safepoints {
   // Of the safepoint being written. They are members to keep their memory.
   int32_t frameBytes_ = 0;
   DeoptState state_;
-  std::vector<jkiln::FrameState> spareFrames_;
+  std::vector<DeoptFrame> spareFrames_;
   std::vector<ReferenceSlot> references_;
 };
 

@@ -4,7 +4,6 @@
 #include <vector>
 
 #include "jit/ir/ir.h"
-#include "runtime/support/check.h"
 
 namespace jkiln::jit::quick {
 

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/support/varint.h"
+#include "runtime/base/varint.h"
 
 // Records as bytes. A record lists its members once, for writing and for reading, in a function
 // `transfer(archive, record)`. Numbers are varints, and a list starts with its length.

@@ -4,8 +4,8 @@
 #include <chrono>
 
 #include "jit/facts/inquiry.h"
-#include "runtime/support/os.h"
-#include "runtime/threads/threads.h"
+#include "runtime/base/os.h"
+#include "runtime/threads/thread_life.h"
 
 namespace jkiln::jit {
 namespace {
@@ -14,9 +14,9 @@ constexpr size_t kStackBytes = 1 * kMiB;
 constexpr int64_t kMillisecond = os::kNanosPerMillisecond;
 
 // A task that is done often while it has results, and ever more seldom while it has none.
-class Chore {
+class PeriodicTask {
  public:
-  explicit Chore(int64_t leastPauseNanos) : leastPauseNanos_(leastPauseNanos) { restart(true, 0); }
+  explicit PeriodicTask(int64_t leastPauseNanos) : leastPauseNanos_(leastPauseNanos) { restart(true, 0); }
 
   int64_t dueNanos() const { return dueNanos_; }
 
@@ -43,10 +43,10 @@ class Chore {
   int64_t dueNanos_ = 0;
 };
 
-// Keeps the class of a wish loaded, for a scope.
-class Pin {
+// Keeps the class of a request loaded, for a scope.
+class ClassPin {
  public:
-  Pin(Thread& thread, Object* const* weakMirror) {
+  ClassPin(Thread& thread, Object* const* weakMirror) {
     if (weakMirror == nullptr) return;
     const HeapScope scope(thread);
     isLoaded_ = *weakMirror != nullptr;
@@ -62,10 +62,10 @@ class Pin {
 
 }  // namespace
 
-CodeStore::CodeStore(const Options& options, Installer& installer, Bequeath bequeath)
+CodeStore::CodeStore(const Options& options, Installer& installer, ProfileReceiver receiveProfile)
     : repository_(options),
       restorer_(repository_, installer, options.compiler),
-      bequeath_(std::move(bequeath)) {}
+      receiveProfile_(std::move(receiveProfile)) {}
 
 // Without the thread, code is still restored in place of compilations, and written at exit.
 void CodeStore::start() {
@@ -75,11 +75,11 @@ void CodeStore::start() {
 void CodeStore::notice(Method* method) {
   if (!repository_.mayHavePast()) return;
   const Class* holder = method->holder;
-  Wish wish{.method = method};
-  if (holder->isCollectable) wish.mirror.reset(newGlobalSlot(holder->mirror, Strength::Weak));
-  const std::scoped_lock lock(wishesMutex_);
-  newWishes_.push_back(std::move(wish));
-  if (std::exchange(isAsleep_, false)) wished_.notify_one();
+  RestoreRequest request{.method = method};
+  if (holder->isCollectable) request.mirror.reset(newGlobalSlot(holder->mirror, Strength::Weak));
+  const MutexLock lock(mutex_);
+  newRequests_.push_back(std::move(request));
+  if (std::exchange(isAsleep_, false)) requested_.notifyOne();
 }
 
 bool CodeStore::satisfy(Thread& thread, const CompileRequest& request) {
@@ -93,17 +93,15 @@ bool CodeStore::satisfy(Thread& thread, const CompileRequest& request) {
 
 void CodeStore::serve(Thread& thread) {
   repository_.open();
-  Chore retrying(5 * kMillisecond);
-  Chore writing(250 * kMillisecond);
+  PeriodicTask retrying(5 * kMillisecond);
+  PeriodicTask writing(250 * kMillisecond);
   bool hasSeenNews = false;
-  while (!isStopped_) {
-    std::vector<Wish> wishes = takeWishes(std::min(retrying.dueNanos(), writing.dueNanos()));
-    const std::scoped_lock lock(workMutex_);
-    hasSeenNews |= !wishes.empty();
-    for (Wish& wish : wishes) {
-      if (!isStopped_) begin(thread, std::move(wish));
+  while (auto requests = takeRequests(std::min(retrying.dueNanos(), writing.dueNanos()))) {
+    hasSeenNews |= !requests->empty();
+    for (RestoreRequest& request : *requests) {
+      if (!isStopped_) begin(thread, std::move(request));
     }
-    if (isStopped_) return;
+    if (isStopped_) continue;
     // Methods get warm as a program enters new phases, which is also when it loads classes.
     retrying.doIfDue([&] {
       retryAll(thread, Restorer::Effort::Patient);
@@ -113,48 +111,57 @@ void CodeStore::serve(Thread& thread) {
   }
 }
 
-// Wishes come in bursts, and waking a thread costs the program more than a short delay does.
-std::vector<CodeStore::Wish> CodeStore::takeWishes(int64_t untilNanos) {
+// Requests come in bursts, and waking a thread costs the program more than a short delay does.
+std::optional<std::vector<CodeStore::RestoreRequest>> CodeStore::takeRequests(int64_t untilNanos) {
   constexpr std::chrono::microseconds kNap(500);
-  std::unique_lock lock(wishesMutex_);
-  if (newWishes_.empty()) wished_.wait_for(lock, kNap);
-  if (newWishes_.empty()) {
+  const MutexLock lock(mutex_);
+  isWorking_ = false;
+  rested_.notifyAll();
+  if (newRequests_.empty()) requested_.waitFor(mutex_, kNap);
+  if (newRequests_.empty()) {
     isAsleep_ = true;
-    wished_.wait_for(lock, std::chrono::nanoseconds(untilNanos - os::monotonicNanos()));
+    requested_.waitFor(mutex_, std::chrono::nanoseconds(untilNanos - os::monotonicNanos()));
     isAsleep_ = false;
   }
-  return std::exchange(newWishes_, {});
+  if (isStopped_) return std::nullopt;
+  isWorking_ = true;
+  return std::exchange(newRequests_, {});
 }
 
-void CodeStore::begin(Thread& thread, Wish wish) {
-  const Pin pin(thread, wish.mirror.get());
+void CodeStore::begin(Thread& thread, RestoreRequest request) {
+  const ClassPin pin(thread, request.mirror.get());
   if (!pin) return;
-  Method* method = wish.method;
-  wish.candidates = restorer_.candidatesFor(method);
-  const bool expectsBestCode = std::ranges::any_of(wish.candidates, [](const Restorer::Candidate& candidate) {
-    return candidate.version.key.level == Level::Llvm;
-  });
-  restorer_.restore(thread, method, wish.candidates, Restorer::Effort::Patient);
+  Method* method = request.method;
+  request.candidates = restorer_.candidatesFor(method);
+  const bool expectsBestCode = std::ranges::any_of(
+      request.candidates,
+      [](const Restorer::Candidate& candidate) { return candidate.version.key.level == Level::Llvm; });
+  restorer_.restore(thread, method, request.candidates, Restorer::Effort::Patient);
   if (installedLevel(thread, method, kNotOsr) != Level::Llvm) {
     if (const SavedProfile* profile = repository_.profileOf(*method))
-      bequeath_(method, *profile, !expectsBestCode);
+      receiveProfile_(method, *profile, !expectsBestCode);
   }
   waiting_.erase(method);
-  if (!wish.candidates.empty()) waiting_.emplace(method, std::move(wish));
+  if (!request.candidates.empty()) waiting_.emplace(method, std::move(request));
 }
 
 void CodeStore::retryAll(Thread& thread, Restorer::Effort effort) {
   for (auto entry = waiting_.begin(); entry != waiting_.end();) {
-    Wish& wish = entry->second;
-    const Pin pin(thread, wish.mirror.get());
-    if (pin) restorer_.restore(thread, wish.method, wish.candidates, effort);
-    entry = pin && !wish.candidates.empty() ? std::next(entry) : waiting_.erase(entry);
+    RestoreRequest& request = entry->second;
+    const ClassPin pin(thread, request.mirror.get());
+    if (pin) restorer_.restore(thread, request.method, request.candidates, effort);
+    entry = pin && !request.candidates.empty() ? std::next(entry) : waiting_.erase(entry);
   }
 }
 
 void CodeStore::stop(Thread& thread) {
-  isStopped_ = true;
-  const std::scoped_lock lock(workMutex_);
+  {
+    const MutexLock lock(mutex_);
+    isStopped_ = true;
+    while (isWorking_) {
+      rested_.wait(mutex_);
+    }
+  }
   if (Event::enabled(EventKind::Declined)) retryAll(thread, Restorer::Effort::Explain);
   repository_.flush(thread);
   repository_.close();

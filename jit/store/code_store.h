@@ -1,10 +1,11 @@
 #pragma once
 
-#include <condition_variable>
 #include <functional>
 #include <memory>
 
 #include "jit/store/restorer.h"
+#include "runtime/base/mutex.h"
+#include "runtime/heap/global.h"
 
 namespace jkiln::jit {
 
@@ -17,9 +18,9 @@ class CodeStore {
   static constexpr uint32_t kWarmLoops = 1000;
 
   // Tells the scheduler what earlier runs did towards compiling a method.
-  using Bequeath = std::function<void(Method*, const SavedProfile&, bool withCredits)>;
+  using ProfileReceiver = std::function<void(Method*, const SavedProfile&, bool withCredits)>;
 
-  CodeStore(const Options& options, Installer& installer, Bequeath bequeath);
+  CodeStore(const Options& options, Installer& installer, ProfileReceiver receiveProfile);
 
   Repository& repository() { return repository_; }
   Restorer& restorer() { return restorer_; }
@@ -37,30 +38,32 @@ class CodeStore {
     void operator()(Object** slot) const { releaseGlobalSlot(slot); }
   };
 
-  struct Wish {
+  struct RestoreRequest {
     Method* method;
     std::unique_ptr<Object*, ReleaseSlot> mirror;  // Weak, and only if the class can be unloaded.
     Restorer::Candidates candidates = {};
   };
 
   void serve(Thread& thread);
-  std::vector<Wish> takeWishes(int64_t untilNanos);
-  void begin(Thread& thread, Wish wish);
+  // Rests until there are some, or until that time. Nothing once the store has stopped.
+  std::optional<std::vector<RestoreRequest>> takeRequests(int64_t untilNanos);
+  void begin(Thread& thread, RestoreRequest request);
   void retryAll(Thread& thread, Restorer::Effort effort);
 
   Repository repository_;
   Restorer restorer_;
-  const Bequeath bequeath_;
+  const ProfileReceiver receiveProfile_;
 
-  std::mutex wishesMutex_;
-  std::condition_variable wished_;
-  std::vector<Wish> newWishes_;
-  bool isAsleep_ = false;
-
-  // Held across changes of state, so only threads in the Native state take it.
-  std::mutex workMutex_;
-  std::unordered_map<const Method*, Wish> waiting_;
+  Mutex mutex_{LockRank::StoreThread};
+  ConditionVariable requested_;
+  ConditionVariable rested_;
+  std::vector<RestoreRequest> newRequests_ GUARDED_BY(mutex_);
+  bool isAsleep_ GUARDED_BY(mutex_) = false;
+  bool isWorking_ GUARDED_BY(mutex_) = false;
   std::atomic<bool> isStopped_ = false;
+
+  // The store's thread's, and once that has stopped working, that of `stop`.
+  std::unordered_map<const Method*, RestoreRequest> waiting_;
 };
 
 }  // namespace jkiln::jit

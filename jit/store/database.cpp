@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "classfile/bytes.h"
-#include "runtime/loading/fingerprints.h"
+#include "runtime/base/hashing.h"
 
 namespace jkiln::jit {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "jit/store/sqlite.h"
 #include "jit/store/store_file.h"
-#include "runtime/execution/level.h"
+#include "runtime/base/level.h"
 
 // The tables of the store. docs/code-store.md describes them. It knows no VM, and is not thread-safe.
 namespace jkiln::jit {

@@ -1,8 +1,9 @@
 #include "jit/store/machine_key.h"
 
 #include "jit/driver/build_id.h"
-#include "runtime/loading/fingerprints.h"
-#include "runtime/support/os.h"
+#include "runtime/base/hashing.h"
+#include "runtime/base/os.h"
+#include "runtime/library/release.h"
 
 namespace jkiln::jit {
 namespace {

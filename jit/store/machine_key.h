@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <string>
 
-#include "runtime/support/options.h"
+#include "runtime/base/options.h"
 
 namespace jkiln::jit {
 

@@ -13,9 +13,7 @@ void transfer(auto& archive, Safepoint& safepoint) {
 
 void transfer(auto& archive, Scope& scope) { archive(scope.caller, scope.methodIndex, scope.bci); }
 
-void transfer(auto& archive, CompiledMethod::NullFault& fault) {
-  archive(fault.faultOffset, fault.handlerOffset);
-}
+void transfer(auto& archive, NullFault& fault) { archive(fault.faultOffset, fault.handlerOffset); }
 
 namespace jit {
 

@@ -7,11 +7,10 @@
 #include "jit/facts/vm_facts.h"
 #include "jit/store/machine_key.h"
 #include "jit/store/validation.h"
-#include "runtime/loading/fingerprints.h"
-#include "runtime/loading/loader.h"
-#include "runtime/support/event_log.h"
-#include "runtime/support/os.h"
-#include "runtime/support/warning.h"
+#include "runtime/base/event_log.h"
+#include "runtime/base/hashing.h"
+#include "runtime/base/os.h"
+#include "runtime/base/warning.h"
 
 namespace jkiln::jit {
 namespace {
@@ -51,7 +50,7 @@ uint64_t Repository::keyOf(const Field& field) const {
 void Repository::open() { std::call_once(opened_, &Repository::openFile, this); }
 
 void Repository::openFile() {
-  const std::scoped_lock lock(fileMutex_);
+  const MutexLock lock(fileMutex_);
   const std::string& path = options_.compiler.store.path;
   auto database = Database::open(path);
   Event event(EventKind::Store);
@@ -71,31 +70,31 @@ void Repository::openFile() {
   isWritable_ = !database_->file().isReadOnly;
   const std::vector<uint64_t> fields = mayHavePast_ ? database_->varyingFields() : std::vector<uint64_t>();
   event.add("access", isWritable_ ? "read-write" : "read-only").add("path", database_->file().path).emit();
-  const std::scoped_lock changing(changesMutex_);
+  const MutexLock changing(changesMutex_);
   varyingFields_.insert(fields.begin(), fields.end());
 }
 
 const SavedProfile* Repository::profileOf(const Method& method) {
   open();
   if (!mayHavePast_) return nullptr;
-  const std::scoped_lock lock(fileMutex_);
+  const MutexLock lock(fileMutex_);
   const auto [known, isNew] = profiles_.try_emplace(keyOf(method));
   std::optional<SavedProfile>& profile = known->second;
   if (isNew && database_ != nullptr) profile = database_->profileOf(known->first).and_then(decodeProfile);
   // Another build may have copied the method's subroutines in another way.
-  return profile && profile->codeBytes == method.code->size() ? &*profile : nullptr;
+  return profile && profile->codeBytes == method.code().size() ? &*profile : nullptr;
 }
 
 bool Repository::varies(const Field& field) {
   open();
-  const std::scoped_lock lock(changesMutex_);
+  const MutexLock lock(changesMutex_);
   return isRandomSalt(field) || (!varyingFields_.empty() && varyingFields_.contains(keyOf(field)));
 }
 
 std::vector<CodeVersion> Repository::versionsOf(const Method& method) {
   open();
   if (!mayHavePast_) return {};
-  const std::scoped_lock lock(fileMutex_);
+  const MutexLock lock(fileMutex_);
   if (database_ == nullptr) return {};
   std::vector<CodeVersion> versions = database_->versionsOf(keyOf(method));
   std::erase_if(versions, [&](const CodeVersion& version) { return version.row > newestRow_; });
@@ -103,12 +102,14 @@ std::vector<CodeVersion> Repository::versionsOf(const Method& method) {
 }
 
 std::optional<StoredCode> Repository::load(const CodeVersion& version) {
-  std::unique_lock lock(fileMutex_);
-  if (database_ == nullptr) return std::nullopt;
-  const std::optional<std::vector<uint8_t>> record = database_->recordOf(version);
-  lock.unlock();
+  std::optional<std::vector<uint8_t>> record;
+  {
+    const MutexLock lock(fileMutex_);
+    if (database_ == nullptr) return std::nullopt;
+    record = database_->recordOf(version);
+  }
   if (record) return decodeCode(*record);
-  const std::scoped_lock changing(changesMutex_);
+  const MutexLock changing(changesMutex_);
   changes_.damaged.push_back(version.key);
   return std::nullopt;
 }
@@ -133,7 +134,7 @@ void Repository::add(Thread& thread, std::optional<StoreChanges::Code> code,
   for (const Method* method : methods) {
     if (method->holder->isCollectable) saveProfile(thread, *method);
   }
-  const std::scoped_lock lock(changesMutex_);
+  const MutexLock lock(changesMutex_);
   if (code) changes_.code.push_back(std::move(*code));
   for (Method* method : methods) {
     if (!method->holder->isCollectable) unsavedProfiles_.insert(method);
@@ -153,24 +154,25 @@ void Repository::saveProfile(Thread& thread, const Method& method, const std::ve
   if (credits != nullptr) profile.credits = *credits;
   profile.blur();
   std::vector<uint8_t> record = encodeProfile(profile);
-  const std::scoped_lock lock(changesMutex_);
+  const MutexLock lock(changesMutex_);
   changes_.profiles.push_back({keyOf(method), std::move(record)});
 }
 
 bool Repository::flush(Thread& thread) {
-  std::unique_lock changing(changesMutex_);
-  const std::vector<Method*> unsaved(unsavedProfiles_.begin(), unsavedProfiles_.end());
-  unsavedProfiles_.clear();
-  changing.unlock();
+  const std::unordered_set<Method*> unsaved = [&] {
+    const MutexLock lock(changesMutex_);
+    return std::exchange(unsavedProfiles_, {});
+  }();
   for (const Method* method : unsaved) {
     saveProfile(thread, *method);
   }
 
   // The file first, so that changes are written in their order.
-  const std::scoped_lock lock(fileMutex_);
-  changing.lock();
-  StoreChanges changes = std::exchange(changes_, {});
-  changing.unlock();
+  const MutexLock lock(fileMutex_);
+  StoreChanges changes = [&] {
+    const MutexLock changing(changesMutex_);
+    return std::exchange(changes_, {});
+  }();
   if (changes.empty() || !isWritable_ || database_ == nullptr) return false;
   const Database::Written written =
       database_->write(program_, changes, os::wallClockMillis(), options_.compiler.store.maxBytes);
@@ -187,7 +189,7 @@ bool Repository::flush(Thread& thread) {
 }
 
 void Repository::putBack(StoreChanges changes) {
-  const std::scoped_lock lock(changesMutex_);
+  const MutexLock lock(changesMutex_);
   moveToEnd(changes_.code, changes.code);
   moveToEnd(changes_.profiles, changes.profiles);
   moveToEnd(changes_.used, changes.used);
@@ -200,22 +202,22 @@ void Repository::putBack(StoreChanges changes) {
 void Repository::close() {
   // So that it is not opened afterwards.
   std::call_once(opened_, [] {});
-  const std::scoped_lock lock(fileMutex_);
+  const MutexLock lock(fileMutex_);
   database_.reset();
 }
 
 void Repository::noteUsed(const CodeKey& key) {
-  const std::scoped_lock lock(changesMutex_);
+  const MutexLock lock(changesMutex_);
   changes_.used.push_back(key);
 }
 
 void Repository::noteFailed(const CodeKey& key) {
-  const std::scoped_lock lock(changesMutex_);
+  const MutexLock lock(changesMutex_);
   changes_.failed.push_back(key);
 }
 
 void Repository::noteVarying(const Field& field) {
-  const std::scoped_lock lock(changesMutex_);
+  const MutexLock lock(changesMutex_);
   if (varyingFields_.insert(keyOf(field)).second) changes_.varyingFields.push_back(keyOf(field));
 }
 

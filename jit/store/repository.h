@@ -4,10 +4,11 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "jit/driver/compile_request.h"
+#include "jit/cache/compile_request.h"
 #include "jit/store/database.h"
 #include "jit/store/records.h"
-#include "runtime/support/options.h"
+#include "runtime/base/mutex.h"
+#include "runtime/base/options.h"
 
 namespace jkiln::jit {
 
@@ -59,15 +60,16 @@ class Repository final : public PastRuns {
   uint64_t machine_ = 0;
   int64_t newestRow_ = 0;  // What this run and its peers add is for later runs.
 
-  std::mutex fileMutex_;
-  std::unique_ptr<Database> database_;
-  std::unordered_map<uint64_t, std::optional<SavedProfile>> profiles_;  // As they were before this run.
+  Mutex fileMutex_{LockRank::StoreFile};
+  std::unique_ptr<Database> database_ GUARDED_BY(fileMutex_);
+  // As they were before this run.
+  std::unordered_map<uint64_t, std::optional<SavedProfile>> profiles_ GUARDED_BY(fileMutex_);
 
   // A stopped world takes it.
-  std::mutex changesMutex_;
-  StoreChanges changes_;
-  std::unordered_set<Method*> unsavedProfiles_;  // None can be unloaded.
-  std::unordered_set<uint64_t> varyingFields_;
+  Mutex changesMutex_{LockRank::StoreChanges};
+  StoreChanges changes_ GUARDED_BY(changesMutex_);
+  std::unordered_set<Method*> unsavedProfiles_ GUARDED_BY(changesMutex_);  // None can be unloaded.
+  std::unordered_set<uint64_t> varyingFields_ GUARDED_BY(changesMutex_);
 };
 
 // The main class or module, or the jar's file name. Each program has code and profiles of its own, for the

@@ -4,8 +4,8 @@
 
 #include "jit/facts/inquiry.h"
 #include "jit/store/validation.h"
-#include "runtime/support/event_log.h"
-#include "runtime/support/os.h"
+#include "runtime/base/event_log.h"
+#include "runtime/base/os.h"
 
 namespace jkiln::jit {
 namespace {
@@ -46,7 +46,7 @@ Restorer::Candidates Restorer::candidatesFor(Method* method) {
       decline(method, key, {"tier-off"});
     } else if (version.hasFailed && !hasSuccessor(version, versions)) {
       decline(method, key, {"kept-failing"});
-    } else if (const std::scoped_lock lock(mutex_); !turnedDown_.contains({method, key.checksum})) {
+    } else if (const MutexLock lock(mutex_); !turnedDown_.contains({method, key.checksum})) {
       candidates.push_back({.version = version});
     }
   }
@@ -80,7 +80,7 @@ bool Restorer::consider(Thread& thread, Method* method, Candidate& candidate, Ef
       return true;
   }
   // Another thread may have tried it while it waited here.
-  if (const std::scoped_lock lock(mutex_); turnedDown_.contains({method, key.checksum})) return false;
+  if (const MutexLock lock(mutex_); turnedDown_.contains({method, key.checksum})) return false;
   return attempt(thread, method, candidate, effort);
 }
 
@@ -117,7 +117,7 @@ bool Restorer::attempt(Thread& thread, Method* method, Candidate& candidate, Eff
     Event event = eventAbout(EventKind::Restored, method, key);
     event.add("id", *id)
         .add("facts", stored.evidence.facts.size())
-        .add("bytecodeBytes", method->code->size());
+        .add("bytecodeBytes", method->code().size());
     event.add("codeBytes", codeBytes).add("cacheUsedBytes", installer_.usedBytes());
     event.add("micros", (os::monotonicNanos() - startNanos) / 1000).emit();
   }
@@ -125,7 +125,7 @@ bool Restorer::attempt(Thread& thread, Method* method, Candidate& candidate, Eff
 }
 
 bool Restorer::turnDown(const Method* method, const CodeKey& key) {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   return turnedDown_.emplace(method, key.checksum).second;
 }
 
@@ -138,14 +138,15 @@ void Restorer::decline(Method* method, const CodeKey& key, const Objection& obje
 }
 
 void Restorer::track(uint32_t id, const CodeKey& key) {
-  const std::scoped_lock lock(mutex_);
+  const MutexLock lock(mutex_);
   installed_.emplace(id, key);
 }
 
 void Restorer::codeRetired(const CompiledMethod& code, Retirement cause) {
-  std::unique_lock lock(mutex_);
-  const auto tracked = installed_.extract(code.id);
-  lock.unlock();
+  const auto tracked = [&] {
+    const MutexLock lock(mutex_);
+    return installed_.extract(code.id);
+  }();
   if (!tracked || cause != Retirement::Failed) return;
   // Code that lost an assumption or a class was right until then, and validation tells when it is.
   if (code.exits <= code.toleratedExits && code.resolverCalls == 0) return;

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <map>
-#include <mutex>
 #include <set>
 
-#include "jit/driver/installer.h"
+#include "jit/cache/installer.h"
 #include "jit/store/repository.h"
+#include "runtime/base/mutex.h"
 
 namespace jkiln::jit {
 
@@ -55,9 +55,10 @@ class Restorer {
   const CompilerOptions& options_;
 
   // A stopped world takes it.
-  std::mutex mutex_;
-  std::unordered_map<uint32_t, CodeKey> installed_;
-  std::set<std::pair<const Method*, uint64_t>> turnedDown_;  // By checksum: not to be tried again.
+  Mutex mutex_{LockRank::StoredCode};
+  std::unordered_map<uint32_t, CodeKey> installed_ GUARDED_BY(mutex_);
+  // By checksum: not to be tried again.
+  std::set<std::pair<const Method*, uint64_t>> turnedDown_ GUARDED_BY(mutex_);
 };
 
 // Of the code that is installed for that entry. The thread is in the Native state.

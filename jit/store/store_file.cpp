@@ -9,7 +9,7 @@
 
 #include <fmt/core.h>
 
-#include "runtime/support/os.h"
+#include "runtime/base/os.h"
 
 namespace jkiln::jit {
 namespace {

@@ -3,7 +3,10 @@
 #include <algorithm>
 
 #include "jit/facts/vm_facts.h"
-#include "runtime/loading/fingerprints.h"
+#include "runtime/heap/object.h"
+#include "runtime/library/class_object.h"
+#include "runtime/model/fingerprints.h"
+#include "runtime/model/loaded_classes.h"
 
 namespace jkiln::jit {
 namespace {
@@ -39,8 +42,8 @@ class Validation {
   std::optional<int64_t> ask(const Fact& fact) {
     if (fact.question.kind != Kind::SeenClass) return inquiry_.answer(fact.question, evidence_.names);
     const HeapScope scope(thread_);
-    Class* klass =
-        findByFingerprint(classEntry(fact.answer).fingerprint, inquiry_[Inquiry::kRoot]->holder->loader);
+    Class* klass = the<LoadedClasses>().byFingerprint.find(classEntry(fact.answer).fingerprint,
+                                                           inquiry_[Inquiry::kRoot]->holder->loader);
     if (klass == nullptr) return std::nullopt;
     return std::to_underlying(inquiry_.idOf(klass));
   }
@@ -160,7 +163,7 @@ std::optional<Objection> validate(Thread& thread, const Evidence& evidence, Inqu
 size_t firstAwaitedClass(const Evidence& evidence, size_t start) {
   const auto isReady = [](const Evidence::ClassEntry& entry) {
     const auto isFarEnough = [&](const Class* klass) { return klass->state >= entry.leastState; };
-    return findByFingerprint(entry.fingerprint, isFarEnough) != nullptr;
+    return the<LoadedClasses>().byFingerprint.find(entry.fingerprint, isFarEnough) != nullptr;
   };
   return std::find_if_not(evidence.classes.begin() + start, evidence.classes.end(), isReady) -
          evidence.classes.begin();

@@ -1,62 +1,48 @@
 #include "runtime/heap/collection_lock.h"
 
-#include <atomic>
-#include <mutex>
-
-#include "runtime/heap/heap.h"
-#include "runtime/threads/futex.h"
-#include "runtime/threads/thread.h"
-#include "runtime/threads/threads.h"
+#include "runtime/base/futex.h"
+#include "runtime/threads/stopping.h"
 
 namespace jkiln {
-namespace {
-
-constexpr uint32_t kClosed = 1U << 31;
-
-std::mutex collectorMutex;
-// The number of threads in critical regions, with kClosed while a collection wants no more.
-std::atomic<uint32_t> gate = 0;
-// A critical region lies within one native call, which never changes its OS thread.
-thread_local unsigned criticalDepth = 0;
-
-}  // namespace
 
 CollectionLock::CollectionLock(Thread& thread) : isNeeded_(!StoppedWorld::isHeldBy(thread)) {
   if (!isNeeded_) return;
   const NativeScope scope(thread);
-  collectorMutex.lock();
-  for (uint32_t seen = gate |= kClosed; seen != kClosed; seen = gate) {
-    futexWait(&gate, seen);
+  gate_.mutex_.lock();
+  for (uint32_t seen = gate_.state_ |= CollectionGate::kClosed; seen != CollectionGate::kClosed;
+       seen = gate_.state_) {
+    futexWait(&gate_.state_, seen);
   }
 }
 
 CollectionLock::~CollectionLock() {
   if (!isNeeded_) return;
-  gate = 0;
-  futexWake(&gate);
-  collectorMutex.unlock();
+  gate_.state_ = 0;
+  futexWake(&gate_.state_);
+  gate_.mutex_.unlock();
 }
 
 bool CollectionLock::isObtainable(const Thread& thread) {
-  return criticalDepth == 0 && (!StoppedWorld::isHeldBy(thread) || (gate & ~kClosed) == 0);
+  return thread.control->criticalDepth == 0 &&
+         (!StoppedWorld::isHeldBy(thread) || (the<CollectionGate>().state_ & ~CollectionGate::kClosed) == 0);
 }
 
-void enterCriticalRegion(Thread& thread) {
+void CollectionGate::enterCriticalRegion(Thread& thread) {
   Ref::expireAll();
-  if (criticalDepth++ != 0) return;
-  if (StoppedWorld::isHeldBy(thread)) gate &= ~kClosed;
-  for (uint32_t seen = gate; (seen & kClosed) != 0 || !gate.compare_exchange_weak(seen, seen + 1);
-       seen = gate) {
+  if (thread.control->criticalDepth++ != 0) return;
+  if (StoppedWorld::isHeldBy(thread)) state_ &= ~kClosed;
+  for (uint32_t seen = state_; (seen & kClosed) != 0 || !state_.compare_exchange_weak(seen, seen + 1);
+       seen = state_) {
     if ((seen & kClosed) == 0) continue;
     const NativeScope scope(thread);
-    futexWait(&gate, seen);
+    futexWait(&state_, seen);
   }
 }
 
-void leaveCriticalRegion() {
-  if (criticalDepth == 0) return;
-  if (--criticalDepth != 0) return;
-  if (--gate == kClosed) futexWake(&gate);
+void CollectionGate::leaveCriticalRegion(Thread& thread) {
+  if (thread.control->criticalDepth == 0) return;
+  if (--thread.control->criticalDepth != 0) return;
+  if (--state_ == kClosed) futexWake(&state_);
 }
 
 }  // namespace jkiln

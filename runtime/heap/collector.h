@@ -1,49 +1,49 @@
 #pragma once
 
-#include "runtime/heap/handle.h"
-#include "runtime/heap/heap.h"
-#include "runtime/heap/references.h"
-#include "runtime/heap/spaces.h"
+#include <vector>
 
-// The two collections. They know spaces, classes and roots, but no threads and no policy.
+#include "runtime/base/os.h"
+#include "runtime/heap/collections.h"
+#include "runtime/heap/pause.h"
+#include "runtime/heap/resizer.h"
+#include "runtime/threads/stopping.h"
+
 namespace jkiln {
 
-class WorkerPool;
+inline constexpr std::string_view kAllocationCause = "allocation";
 
-// All that points into the heap from outside it.
-class RootSet {
+// Conducts a pause: tells the observers, runs a collection, and has the heap resized by its outcome.
+class Collector {
  public:
-  virtual void visitStrong(RootVisitor& visitor) = 0;
-  // A young collection need not be offered old objects.
-  virtual void visitWeak(WeakVisitor& visitor, Collection kind) = 0;
+  Collector(const HeapOptions& options, Spaces& spaces, Sizing& sizing, Resizer& resizer,
+            HeapStatistics& statistics)
+      : options_(options), spaces_(spaces), sizing_(sizing), resizer_(resizer), statistics_(statistics) {}
 
-  // A full collection marks from these in place of visitStrong: first the roots that count whatever else
-  // lives, and then, until there are no more, those that the marks imply. The rest are dropped before
-  // anything moves.
-  virtual void visitUnconditional(RootVisitor& visitor) { visitStrong(visitor); }
-  virtual bool visitImplied(RootVisitor& /*visitor*/, WeakVisitor& /*marks*/) { return false; }
-  virtual void dropUnreached() {}
+  // These two are for the making of the VM.
+  RootSet& roots() { return roots_; }
+  void addObserver(CollectionObserver& observer) { observers_.push_back(&observer); }
 
- protected:
-  ~RootSet() = default;
+  References& references() { return references_; }
+
+  // The caller has the CollectionLock.
+  void collect(const StoppedWorld& world, Collection kind, std::string_view cause,
+               SoftReferences soft = SoftReferences::KeepRecent);
+
+ private:
+  void runCollection(Collection kind, const CollectionContext& context);
+  void log(const Pause& pause, size_t bytesBefore, int64_t pauseNanos) const;
+
+  const HeapOptions& options_;
+  Spaces& spaces_;
+  Sizing& sizing_;
+  Resizer& resizer_;
+  HeapStatistics& statistics_;
+
+  RootSet roots_;
+  std::vector<CollectionObserver*> observers_;
+  References references_;
+  WorkerPool pool_;
+  int64_t lastPauseEndNanos_ = os::monotonicNanos();
 };
-
-struct CollectionContext {
-  Spaces& spaces;
-  RootSet& roots;
-  References& references;
-  WorkerPool& pool;
-  unsigned workerCount = 1;
-};
-
-// Copies what lives in eden to the empty survivor space, as far as that has capacity. The rest of it, and
-// what lives in the other survivor space, goes to the old space.
-void collectYoung(const CollectionContext& context);
-
-// Slides every live object to the bottom of the old space.
-void collectFull(const CollectionContext& context);
-
-// Ends the process with a description if a root, or a slot outside eden, holds no object or lacks its card.
-void verifyHeap(const CollectionContext& context, std::string_view when);
 
 }  // namespace jkiln

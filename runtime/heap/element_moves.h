@@ -3,7 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "runtime/support/unaligned.h"
+#include "runtime/base/unaligned.h"
 
 namespace jkiln {
 namespace detail {

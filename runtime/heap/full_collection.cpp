@@ -3,10 +3,10 @@
 #include <cstring>
 #include <vector>
 
-#include "runtime/heap/collector.h"
+#include "runtime/heap/collections.h"
 #include "runtime/heap/marking.h"
 #include "runtime/heap/object_walk.h"
-#include "runtime/heap/workers.h"
+#include "runtime/model/class_space.h"
 
 // An object's new address is the number of marked words below it, which a table of running totals gives in
 // constant time. So one pass both updates and moves objects.
@@ -18,7 +18,7 @@ struct Range {
   uintptr_t end;
 };
 
-class Compactor final : public RootVisitor, public WeakVisitor {
+class Compactor final : public RootVisitor, public Liveness {
  public:
   // Computes every new address.
   Compactor(const CollectionContext& context, const Marks& marks)
@@ -43,6 +43,7 @@ class Compactor final : public RootVisitor, public WeakVisitor {
       }
     }
     newTop_ = addressOf(widen(static_cast<Narrow>(next)));
+    hasMoved_ = std::vector<std::atomic<bool>>(regions_.size());
   }
 
   uintptr_t newTop() const { return newTop_; }
@@ -55,22 +56,20 @@ class Compactor final : public RootVisitor, public WeakVisitor {
     return root != nullptr;
   }
 
-  // Each worker calls this. Regions are updated at the same time, which is most of the work, but move in
-  // order, since one may go to where those before it were.
+  // Each worker calls this.
   void compactRegions() {
     std::vector<Range> runs;
     for (uint32_t index = nextRegion_++; index < regions_.size(); index = nextRegion_++) {
       runs.clear();
       updateRegion(regions_[index], runs);
-      for (uint32_t moved = movedRegions_; moved != index; moved = movedRegions_) {
-        movedRegions_.wait(moved);
-      }
       for (const Range run : runs) {
-        std::memmove(widen(destinationOf(narrow(objectAt(run.start))))->address<char>(0),
-                     objectAt(run.start)->address<char>(0), run.end - run.start);
+        const uintptr_t destination = addressOf(widen(destinationOf(narrow(objectAt(run.start)))));
+        awaitRoom({.start = destination, .end = destination + (run.end - run.start)}, index);
+        std::memmove(objectAt(destination)->address<char>(0), objectAt(run.start)->address<char>(0),
+                     run.end - run.start);
       }
-      ++movedRegions_;
-      movedRegions_.notify_all();
+      hasMoved_[index] = true;
+      hasMoved_[index].notify_all();
     }
   }
 
@@ -84,6 +83,18 @@ class Compactor final : public RootVisitor, public WeakVisitor {
 
   [[gnu::always_inline]] void update(Narrow* slot) const {
     if (*slot >= firstMoved_) *slot = destinationOf(*slot);
+  }
+
+  // Waits until the earlier regions whose objects lie in the range have moved. They were claimed before this
+  // one,
+  // and wait only for still earlier ones. The objects of a region lie below the start of the next.
+  void awaitRoom(Range range, size_t ownIndex) const {
+    const size_t firstBeyond =
+        std::ranges::upper_bound(regions_, range.start, {}, &Range::start) - regions_.begin();
+    for (size_t index = std::max<size_t>(firstBeyond, 1) - 1;
+         index < ownIndex && regions_[index].start < range.end; ++index) {
+      hasMoved_[index].wait(false);
+    }
   }
 
   // Lists the runs of adjacent live objects that are to move.
@@ -112,9 +123,9 @@ class Compactor final : public RootVisitor, public WeakVisitor {
   Narrow* const destinations_;  // For each cell of the marks: where its first marked word goes.
   const Narrow firstMoved_;     // Nothing below this is dead.
   uintptr_t newTop_ = 0;
-  std::vector<Range> regions_;  // Those that hold live objects.
+  std::vector<Range> regions_;               // Those that hold live objects.
+  std::vector<std::atomic<bool>> hasMoved_;  // By region.
   alignas(64) std::atomic<uint32_t> nextRegion_ = 0;
-  std::atomic<uint32_t> movedRegions_ = 0;
 };
 
 }  // namespace
@@ -125,10 +136,12 @@ void collectFull(const CollectionContext& context) {
   markLiveObjects(context, marks);
 
   Compactor compactor(context, marks);
-  context.roots.visitStrong(compactor);
+  const RootScan scan{.threads = context.threads};
+  RootParts(context.roots, {RootKind::Strong, RootKind::OfClasses}, scan)
+      .visitAll(context.workers, compactor);
   compactor.visit(context.references.pending);
-  context.roots.visitWeak(compactor, Collection::Full);
-  context.pool.run(context.workerCount, [&](unsigned /*index*/) { compactor.compactRegions(); });
+  updateWeakRoots(context.roots, scan, context.workers, compactor);
+  context.workers.run([&](unsigned /*worker*/) { compactor.compactRegions(); });
 
   std::fill(cardOf(spaces.old.base()), cardOf(alignUp(spaces.old.top(), kCardBytes)), kCleanCard);
   spaces.old.setTop(compactor.newTop());

@@ -1,82 +1,67 @@
 #pragma once
 
-#include <functional>
-#include <optional>
-#include <string>
+#include <memory>
+#include <string_view>
 
-#include "runtime/heap/handle.h"
-#include "runtime/support/throws.h"
+#include "runtime/base/part.h"
+#include "runtime/heap/collection_lock.h"
+#include "runtime/heap/collector.h"
+#include "runtime/heap/global_slots.h"
+#include "runtime/heap/stress.h"
+#include "runtime/heap/thread_roots.h"
 
-// The heap as the rest of the VM sees it. docs/heap.md describes the collector.
+// docs/heap.md describes the heap and its collector.
+
 namespace jkiln {
 
-class StoppedWorld;
-class Thread;
-struct HeapOptions;
+// Hands out memory, and decides when to collect. It knows no Java error: where it fails, its caller throws.
+class Heap final : public Part<Heap>, ThreadObserver {
+ public:
+  // Null if the addresses cannot be had.
+  static std::unique_ptr<Spaces> reserve(const HeapOptions& options);
 
-// Reserves the heap and its card table. Returns a message if that fails, else "".
-[[nodiscard]] std::string startHeap(const HeapOptions& options);
-// Makes the errors that are thrown when the heap is full. Call it once the library's first phase is over;
-// until then a full heap ends the process with a message.
-Throws<> prepareOutOfMemoryErrors(Thread& thread);
-// "Java heap space".
-Thrown throwOutOfMemory(Thread& thread);
+  Heap(const HeapOptions& options, std::unique_ptr<Spaces> spaces, ThreadList& threads);
 
-enum class Collection : uint8_t { Young, Full };
-enum class SoftReferences : uint8_t { KeepRecent, ClearAll };
+  // False, with errno set, if the system has no memory for the initial heap.
+  [[nodiscard]] bool start();
 
-// `cause` is for the log.
-void collectGarbage(Thread& thread, Collection kind, std::string_view cause,
-                    SoftReferences soft = SoftReferences::KeepRecent);
+  // The slow path of allocation: zeroed memory, or 0 if no collection makes room. The caller writes the
+  // header before it may next be stopped. Only an array may be given old memory, whose cards
+  // `holdsReferences` marks.
+  uintptr_t allocate(Thread& thread, size_t bytes, bool holdsReferences);
 
-// Gives up the allocation buffer of a thread that is about to exit. It is in the Java state.
-void retireAllocationBuffer(Thread& thread);
+  // `cause` is a literal, for the log.
+  void collect(Thread& thread, Collection kind, std::string_view cause,
+               SoftReferences soft = SoftReferences::KeepRecent);
 
-// The size of the objects that a thread has made: the calling one, or any while the world is stopped.
-uint64_t allocatedBytes(const Thread& thread);
-// The same for all threads, those that have ended too.
-uint64_t totalAllocatedBytes(const StoppedWorld& world);
+  // The size of the objects that all threads have made, those that have ended too.
+  uint64_t totalAllocatedBytes(Thread& thread) const;
 
-// Dead objects too, until they are collected.
-void forEachHeapObject(const StoppedWorld& world, const std::function<void(Ref)>& visit);
+  HeapFigures figures() { return statistics_.figures(); }
+  Collector& collector() { return collector_; }
+  Spaces& spaces() { return *spaces_; }
 
-// JNI's critical regions, between whose calls no object moves. They nest. Entering needs the Java state and
-// may wait out a collection, so read the handle afterwards. Leaving may be done in any state.
-void enterCriticalRegion(Thread& thread);
-void leaveCriticalRegion();
+ private:
+  void threadEnding(Thread& thread) override;
+  void threadDestroyed(Thread& thread) override;
 
-// Empty if `slot` is not a global slot, or has been released.
-std::optional<Strength> strengthOfGlobalSlot(Object* const* slot);
+  bool isLarge(size_t bytes) const;
+  uintptr_t allocateWithoutCollecting(Thread& thread, size_t bytes);
+  uintptr_t collectAndAllocate(Thread& thread, size_t bytes);
+  uintptr_t allocateAfterFullCollection(Thread& thread, size_t bytes);
+  void collectForStress(Thread& thread);
 
-// The references that collections have found dead, linked by their `discovered` fields.
-bool hasPendingReferences();
-void waitForPendingReferences(Thread& thread);
-Ref takePendingReferences();
-
-struct MemoryUsage {
-  static constexpr size_t kUnlimited = SIZE_MAX;  // The beans see -1.
-
-  size_t initialBytes = 0;
-  size_t usedBytes = 0;
-  size_t committedBytes = 0;
-  size_t maxBytes = 0;
+  const HeapOptions options_;
+  const std::unique_ptr<Spaces> spaces_;
+  Sizing sizing_{options_};
+  HeapStatistics statistics_{options_, sizing_.maxEdenBytes(), *spaces_};
+  Resizer resizer_{options_, sizing_, *spaces_, statistics_};
+  Collector collector_{options_, *spaces_, sizing_, resizer_, statistics_};
+  CollectionGate gate_;
+  CollectionStress stress_{options_.stress};
+  ThreadRoots threadRoots_;
+  GlobalSlots globalSlots_{collector_.roots()};
+  uint64_t endedThreadsBytes_ = 0;  // Under the ThreadListLock.
 };
-
-struct CollectorFigures {
-  uint64_t count = 0;
-  int64_t pauseNanos = 0;
-};
-
-struct HeapFigures {
-  MemoryUsage whole;  // For Runtime: totalMemory is committedBytes.
-  MemoryUsage young;
-  MemoryUsage old;
-  CollectorFigures youngCollections;
-  CollectorFigures fullCollections;
-  int64_t lastFullCollectionNanos = 0;  // On the monotonic clock; at first, when the heap was made.
-};
-
-// In any thread state.
-HeapFigures heapFigures();
 
 }  // namespace jkiln

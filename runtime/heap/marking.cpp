@@ -3,8 +3,10 @@
 #include <array>
 #include <memory>
 
+#include "runtime/heap/array_slice.h"
 #include "runtime/heap/object_walk.h"
-#include "runtime/heap/workers.h"
+#include "runtime/heap/work_stealing.h"
+#include "runtime/model/loader.h"
 
 namespace jkiln {
 namespace {
@@ -16,20 +18,22 @@ constexpr size_t kObjectsBetweenOffers = 512;
 // One worker. An object is marked as it leaves the work list, when its size is at hand, so it may be listed
 // more than once.
 template <bool kParallel>
-class MarkingWorker {
+class MarkingWorker final : public RootVisitor {
  public:
-  MarkingWorker(Marks& marks, const References& references, SharedWork& work)
-      : marks_(marks), references_(references), stack_(work) {}
+  MarkingWorker(Marks& marks, const References& references, WorkDeque& work)
+      : marks_(marks), references_(references), work_(work) {}
+
+  void visit(Object*& root) override { reach(narrow(root)); }
 
   [[gnu::always_inline]] void reach(Narrow object) {
-    if (object != Narrow::Null && !marks_.isMarked(object)) stack_.push(addressOf(widen(object)));
+    if (object != Narrow::Null && !marks_.isMarked(object)) work_.push(addressOf(widen(object)));
   }
 
   // Works until no worker has anything left.
   void finish() {
     do {
       drain();
-    } while (stack_.refill());
+    } while (work_.refill());
   }
 
   // Hands over the references found so far. From now on referents are traced like any other field.
@@ -42,24 +46,40 @@ class MarkingWorker {
   void drain() {
     std::array<Object*, kQueueLength> queue{};
     size_t added = 0;
-    for (size_t removed = 0; removed != added || !stack_.empty(); ++removed) {
-      for (; added - removed < kQueueLength && !stack_.empty(); ++added) {
-        queue[added % kQueueLength] = objectAt(stack_.pop());
+    for (size_t removed = 0; removed != added || !work_.empty(); ++removed) {
+      for (; added - removed < kQueueLength && !work_.empty(); ++added) {
+        queue[added % kQueueLength] = objectAt(work_.pop());
         __builtin_prefetch(queue[added % kQueueLength]);
       }
       scan(queue[removed % kQueueLength]);
-      if (kParallel && removed % kObjectsBetweenOffers == kObjectsBetweenOffers - 1) stack_.shareIfWanted();
+      if (kParallel && removed % kObjectsBetweenOffers == kObjectsBetweenOffers - 1) work_.offer();
     }
   }
 
   [[gnu::always_inline]] void scan(Object* object) {
+    if (ArraySlice::isSlice(addressOf(object))) [[unlikely]]
+      return scanPiece(ArraySlice::of(addressOf(object)));
     prefetchNeighbours(object);
     const Class* klass = object->klass();
-    if (!marks_.tryMark<kParallel>(object, sizeOf(object, klass))) return;
+    const size_t bytes = sizeOf(object, klass);
+    if (!marks_.tryMark<kParallel>(object, bytes)) return;
+    if (klass->isCollectable) reach(narrow(klass->mirror));
+    if (ArraySlice::isWorthSlicing(bytes) && klass->shape == Shape::ReferenceArray) [[unlikely]]
+      return work_.push(ArraySlice(object, bytes).asItem());
+
     forEachSlot(object, klass, [this] [[gnu::always_inline]] (const Narrow* slot) { reach(*slot); });
     if (isReferenceShape(klass->shape)) [[unlikely]]
       discover(object, klass->shape);
-    if (klass->isCollectable) reach(narrow(klass->mirror));
+  }
+
+  [[gnu::noinline]] void scanPiece(ArraySlice slice) {
+    Object* array = slice.array();
+    const auto [start, end] = slice.split(sizeOf(array, array->klass()), work_);
+    if constexpr (kParallel) work_.offer();
+    // The padding after the last element is zero.
+    for (const auto* slot = array->address<Narrow>(end); slot != array->address<Narrow>(start);) {
+      reach(*--slot);
+    }
   }
 
   [[gnu::noinline]] void discover(Object* reference, Shape shape) {
@@ -75,32 +95,32 @@ class MarkingWorker {
   const References& references_;
   bool isDiscovering_ = true;
   std::vector<Object*> discovered_;
-  WorkStack stack_;
+  WorkDeque& work_;
 };
 
 template <bool kParallel>
-class Marker final : public RootVisitor, public Tracer {
+class Marker final : public Tracer {
  public:
   Marker(const CollectionContext& context, Marks& marks)
-      : context_(context), marks_(marks), workers_(context.workerCount) {
-    for (auto& worker : workers_) {
-      worker = std::make_unique<MarkingWorker<kParallel>>(marks, context.references, work_);
+      : context_(context), marks_(marks), work_(context.workers.count()) {
+    for (unsigned worker = 0; worker < context.workers.count(); ++worker) {
+      workers_.push_back(
+          std::make_unique<MarkingWorker<kParallel>>(marks, context.references, work_.dequeOf(worker)));
     }
   }
 
   void run() {
-    context_.roots.visitUnconditional(*this);
-    visit(context_.references.pending);
-    trace();
+    RootParts roots(context_.roots, {RootKind::Strong}, {.threads = context_.threads});
+    first().visit(context_.references.pending);
+    trace(&roots);
+
     std::vector<Object*> discovered;
     for (const auto& worker : workers_) {
       worker->endDiscovery(discovered);
     }
-    context_.references.process(discovered, *this);
-    context_.roots.dropUnreached();
+    context_.references.process(discovered, *this, context_.workers);
+    if (context_.roots.unloader != nullptr) context_.roots.unloader->unload();
   }
-
-  void visit(Object*& root) override { workers_.front()->reach(narrow(root)); }
 
   bool survives(Object*& root) override {
     if (root != nullptr && !marks_.isMarked(narrow(root))) root = nullptr;
@@ -108,33 +128,38 @@ class Marker final : public RootVisitor, public Tracer {
   }
 
   void resurrect(std::span<Narrow* const> slots) override {
-    if (slots.empty()) return;
     for (const Narrow* slot : slots) {
-      workers_.front()->reach(*slot);
+      first().reach(*slot);
     }
     trace();
   }
 
  private:
-  void trace() {
+  MarkingWorker<kParallel>& first() { return *workers_.front(); }
+
+  void trace(RootParts* roots = nullptr) {
+    Unloader* unloader = context_.roots.unloader;
     do {
-      context_.pool.run(context_.workerCount, [&](unsigned index) {
-        if (index == 0 || work_.tryJoin()) workers_[index]->finish();
+      context_.workers.run([&](unsigned index) {
+        if (index != 0 && !work_.tryJoin()) return;
+        while (roots != nullptr && roots->visitNext(context_.workers, *workers_[index])) {
+        }
+        workers_[index]->finish();
       });
       work_.resume();
-    } while (context_.roots.visitImplied(*this, *this));
+    } while (unloader != nullptr && unloader->visitImpliedRoots(first(), *this));
   }
 
   const CollectionContext& context_;
   const Marks& marks_;
-  SharedWork work_;
+  WorkStealing work_;
   std::vector<std::unique_ptr<MarkingWorker<kParallel>>> workers_;
 };
 
 }  // namespace
 
 void markLiveObjects(const CollectionContext& context, Marks& marks) {
-  if (context.workerCount > 1) {
+  if (context.workers.count() > 1) {
     Marker<true>(context, marks).run();
   } else {
     Marker<false>(context, marks).run();

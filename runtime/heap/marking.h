@@ -5,7 +5,7 @@
 #include <bit>
 #include <vector>
 
-#include "runtime/heap/collector.h"
+#include "runtime/heap/collections.h"
 
 namespace jkiln {
 

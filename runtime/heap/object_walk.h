@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "runtime/heap/spaces.h"
-#include "runtime/loading/class.h"
+#include "runtime/model/class.h"
 
 // How collectors read objects: their headers, sizes and reference slots.
 namespace jkiln {
@@ -55,8 +55,8 @@ template <typename Visit>
     visit(first, first + run.count);
   }
   if (shape == Shape::ReferenceArray) {
-    const std::span elements = object->elements<Narrow>();
-    visit(elements.data(), elements.data() + elements.size());
+    auto* first = object->address<Narrow>(kArrayDataOffset);
+    visit(first, first + object->length());
   } else if (shape == Shape::Mirror) [[unlikely]] {
     const ReferenceRun statics = mirroredBy(object)->staticReferences;
     auto* first = object->address<Narrow>(statics.offset);

@@ -2,14 +2,13 @@
 
 #include <vector>
 
-#include "runtime/heap/handle.h"
-#include "runtime/loading/class.h"
+#include "runtime/heap/roots.h"
 
 // The rules of java.lang.ref, for both collections.
 namespace jkiln {
 
 // A collection that has traced all that is strongly reachable.
-class Tracer : public WeakVisitor {
+class Tracer : public Liveness {
  public:
   // Keeps the objects in these slots alive, with all that they reach. It discovers no further references.
   virtual void resurrect(std::span<Narrow* const> slots) = 0;
@@ -35,13 +34,7 @@ struct References {
   bool isWeak(Object* reference, Shape shape, bool isFullCollection) const;
 
   // Updates or clears the referents of the discovered references, and makes pending those that are done.
-  void process(std::span<Object* const> discovered, Tracer& tracer);
-
- private:
-  void addPending(Object* reference);
-  // False if the referent is dead, and then the slot is left alone.
-  bool updateReferent(Object* reference, Tracer& tracer) const;
-  void clearIfDead(Object* reference, Tracer& tracer);
+  void process(std::span<Object* const> discovered, Tracer& tracer, Workers& workers);
 };
 
 }  // namespace jkiln

@@ -9,7 +9,10 @@ namespace {
 
 // Small enough to stay in a last-level cache, and large enough that a short program never collects.
 constexpr size_t kFirstEdenBytes = 16 * kMiB;
+// More processors fill eden faster, and copy what survives faster too.
+constexpr size_t kFirstEdenBytesPerProcessor = 2 * kMiB;
 constexpr size_t kLargestEdenBytes = 1 * kGiB;
+constexpr size_t kLargestEdenBytesPerProcessor = 128 * kMiB;
 // When the heap is nearly full, eden takes this much without leaving room for a copy.
 constexpr size_t kLastEdenBytes = 256 * kKiB;
 constexpr size_t kFirstOldLimitBytes = 96 * kMiB;
@@ -34,15 +37,31 @@ constexpr int64_t kGuessedFullNanosPerByte = 1;
 
 // Waking a helper pays only if it finds about this much to copy.
 constexpr size_t kBytesPerWorker = 512 * kKiB;
+// Or about so many stacks to scan.
+constexpr size_t kThreadsPerWorker = 32;
 constexpr unsigned kCollectionsWithoutAging = 4;
+
+size_t firstEdenBytes(const HeapOptions& options) {
+  return std::max(
+      {kFirstEdenBytes, options.processorCount * kFirstEdenBytesPerProcessor, options.initialBytes / 3});
+}
+
+// With the survivors and the gaps that copying leaves, eden takes under twice its size of the addresses that
+// the old space leaves.
+size_t largestEdenBytes(const HeapOptions& options) {
+  const size_t wantedBytes =
+      std::max(kLargestEdenBytes, options.processorCount * kLargestEdenBytesPerProcessor);
+  const size_t addressableBytes = kLargestEdenBytes + (kHeapLimitBytes - options.maxBytes) / 2;
+  return std::min({wantedBytes, addressableBytes, options.maxBytes / 2});
+}
 
 }  // namespace
 
 Sizing::Sizing(const HeapOptions& options)
     : options_(options),
       maxBytes_(options.maxBytes),
-      maxEdenBytes_(std::min(options.maxBytes / 2, kLargestEdenBytes)),
-      minEdenBytes_(std::min(std::max(kFirstEdenBytes, options.initialBytes / 3), maxEdenBytes_)) {
+      maxEdenBytes_(largestEdenBytes(options)),
+      minEdenBytes_(std::min(firstEdenBytes(options), maxEdenBytes_)) {
   if (options.youngBytes != 0) {
     minEdenBytes_ = maxEdenBytes_ = std::min(std::max(options.youngBytes, kLastEdenBytes), maxEdenBytes_);
   }
@@ -125,8 +144,10 @@ size_t Sizing::edenBytes(size_t oldBytes, size_t survivorBytes) const {
   return std::min(wantedEdenBytes_, std::max(copyableBytes, std::min(freeBytes, kLastEdenBytes)));
 }
 
-unsigned Sizing::workersFor(size_t copiedBytes) const {
-  return std::clamp<size_t>(copiedBytes / kBytesPerWorker, 1,
+unsigned Sizing::workerCount(Collection kind, size_t oldBytes, size_t threadCount) const {
+  // Marking and moving a byte takes about an eighth of the time that copying one does.
+  const size_t copiedBytes = kind == Collection::Young ? lastCopiedBytes_ : oldBytes / 8;
+  return std::clamp<size_t>(std::max(copiedBytes / kBytesPerWorker, threadCount / kThreadsPerWorker), 1,
                             std::clamp(options_.workerCount, 1U, kMostCollectorWorkers));
 }
 

@@ -3,7 +3,8 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "runtime/support/options.h"
+#include "runtime/base/options.h"
+#include "runtime/heap/pause.h"
 
 namespace jkiln {
 
@@ -39,13 +40,11 @@ class Sizing {
   size_t survivorBytes(size_t edenBytes) const { return promotingCollections_ != 0 ? 0 : edenBytes / 4; }
   size_t oldLimitBytes() const { return oldLimitBytes_; }
   bool wantsFullCollection(size_t oldBytes) const;
-  unsigned youngWorkerCount() const { return workersFor(lastCopiedBytes_); }
-  unsigned fullWorkerCount(size_t oldBytes) const { return workersFor(oldBytes / 8); }
+  unsigned workerCount(Collection kind, size_t oldBytes, size_t threadCount) const;
   // Whether a program can go on with this much alive, rather than do nothing but collect.
   bool leavesRoom(size_t liveBytes) const;
 
  private:
-  unsigned workersFor(size_t copiedBytes) const;
   bool isWorthTidying(size_t oldBytes) const;
   void resizeEden(const YoungOutcome& outcome);
 
@@ -61,7 +60,7 @@ class Sizing {
   int64_t fullPauseNanos_ = 0;
   int64_t crampedPauseNanos_ = 0;  // Young pauses since then for which eden was much smaller than wanted.
   unsigned cheapCollections_ = 0;
-  unsigned costlyCollections_ = 0;   // Less those between them that were not.
+  unsigned costlyCollections_ = 0;   // Up by one for a costly collection, and down by one for any other.
   unsigned settledCollections_ = 0;  // Since eden last grew.
   unsigned promotingCollections_ = 0;
 };

@@ -5,8 +5,9 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/base/options.h"
 #include "runtime/heap/object_walk.h"
-#include "runtime/support/options.h"
+#include "runtime/model/class_space.h"
 
 namespace jkiln {
 namespace {
@@ -34,11 +35,6 @@ Reservation reserveHeap(size_t bytes) {
 }
 
 }  // namespace
-
-void markCards(const void* start, size_t bytes) {
-  if (bytes == 0) return;
-  std::fill(cardOf(addressOf(start)), cardOf(addressOf(start) + bytes - 1) + 1, kDirtyCard);
-}
 
 void Space::place(uintptr_t base, size_t reservedBytes) {
   top_ = base_ = limit_ = untouched_ = base;

@@ -4,8 +4,8 @@
 #include <atomic>
 #include <memory>
 
+#include "runtime/base/reservation.h"
 #include "runtime/heap/object.h"
-#include "runtime/support/reservation.h"
 
 // Where objects lie:
 //
@@ -15,17 +15,11 @@
 namespace jkiln {
 
 inline constexpr size_t kCardBytes = size_t{1} << kCardShift;
-inline constexpr uint8_t kCleanCard = 0;
-// The old space has room for so many to leave a buffer unfilled.
+// The old space has room for so many workers to leave a buffer unfilled each.
 inline constexpr unsigned kMostCollectorWorkers = 64;
 
 inline uintptr_t addressOf(const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); }
 inline Object* objectAt(uintptr_t address) { return reinterpret_cast<Object*>(address); }
-inline uint8_t* cardOf(uintptr_t address) {
-  return reinterpret_cast<uint8_t*>(cardTableBias + (address >> kCardShift));
-}
-// The barrier for stores to all of [start, start + bytes).
-void markCards(const void* start, size_t bytes);
 
 // A range that is filled from the bottom.
 class Space {

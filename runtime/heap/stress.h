@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstdint>
 
-#include "runtime/support/options.h"
+#include "runtime/base/options.h"
 
 namespace jkiln {
 

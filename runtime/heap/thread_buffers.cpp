@@ -2,9 +2,7 @@
 
 #include <algorithm>
 
-#include "runtime/heap/heap.h"
-#include "runtime/heap/memory.h"
-#include "runtime/support/options.h"
+#include "runtime/base/options.h"
 #include "runtime/threads/thread_control.h"
 
 namespace jkiln {
@@ -72,6 +70,10 @@ void returnBuffer(Thread& thread, Space& eden) {
   if (thread.allocationEnd != 0 && !eden.tryGiveBack(thread.allocationTop, thread.control->stretchEnd))
     zeroRestOfStretch(thread, eden);
   dropBuffer(thread);
+}
+
+uint64_t allocatedBytes(const Thread& thread) {
+  return thread.control->takenBytes - (thread.allocationEnd - thread.allocationTop);
 }
 
 }  // namespace jkiln

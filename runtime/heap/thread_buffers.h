@@ -11,6 +11,17 @@
 // memory that another processor is writing.
 namespace jkiln {
 
+// The fast path of every tier: bump the thread's buffer, which is already zeroed. Null if it has no room.
+inline Object* tryAllocate(Thread& thread, Class* klass, size_t bytes) {
+  const uintptr_t start = thread.allocationTop;
+  if (start + bytes > thread.allocationEnd) [[unlikely]]
+    return nullptr;
+  thread.allocationTop = start + bytes;
+  auto* object = reinterpret_cast<Object*>(start);
+  object->setClass(klass);
+  return object;
+}
+
 // The usual size of the thread's next buffer.
 size_t bufferBytesFor(const Thread& thread);
 // Zeroed memory, if possible with a buffer of `bufferBytes` after it. 0 if eden has no room.
@@ -23,5 +34,8 @@ void zeroRestOfStretch(const Thread& thread, const Space& eden);
 void dropBuffer(Thread& thread);
 // The same at any other time. Eden gets back what it can.
 void returnBuffer(Thread& thread, Space& eden);
+
+// The size of the objects that a thread has made: the calling one, or one that is held.
+uint64_t allocatedBytes(const Thread& thread);
 
 }  // namespace jkiln

@@ -1,11 +1,12 @@
-#include "runtime/heap/collector.h"
+#include "runtime/base/options.h"
+#include "runtime/heap/collections.h"
 #include "runtime/heap/object_walk.h"
-#include "runtime/support/options.h"
+#include "runtime/model/class_space.h"
 
 namespace jkiln {
 namespace {
 
-class Verifier final : public RootVisitor, public WeakVisitor {
+class Verifier final : public RootVisitor {
  public:
   Verifier(const CollectionContext& context, std::string_view when)
       : spaces_(context.spaces), references_(context.references), when_(when) {}
@@ -14,11 +15,6 @@ class Verifier final : public RootVisitor, public WeakVisitor {
     if (isObjectOrNull(root)) return;
     fatal("{} a collection, the root at {:#x} holds {:#x}, which is no object", when_, addressOf(&root),
           addressOf(root));
-  }
-
-  bool survives(Object*& root) override {
-    visit(root);
-    return true;
   }
 
   void verify(const Space& space) {
@@ -64,9 +60,12 @@ class Verifier final : public RootVisitor, public WeakVisitor {
 
 void verifyHeap(const CollectionContext& context, std::string_view when) {
   Verifier verifier(context, when);
-  context.roots.visitStrong(verifier);
+  Workers alone;
+  RootParts(context.roots, {RootKind::Strong, RootKind::OfClasses}, {.threads = context.threads})
+      .visitAll(alone, verifier);
   verifier.visit(context.references.pending);
-  context.roots.visitWeak(verifier, Collection::Young);
+  RootParts(context.roots, {RootKind::Weak}, {context.threads, context.spaces.youngStart()})
+      .visitAll(alone, verifier);
   verifier.verify(context.spaces.old);
   verifier.verify(context.spaces.survivors());
 }

@@ -1,92 +1,83 @@
 #pragma once
 
-#include <array>
+#include <pthread.h>
+
 #include <atomic>
-#include <condition_variable>
 #include <cstdint>
 #include <functional>
-#include <mutex>
-#include <span>
 #include <vector>
 
-// The threads of a parallel collection, and how they share its work. Nobody spins, and nobody waits for a
-// helper that has not started, so a busy machine loses little by them.
+#include "runtime/base/mutex.h"
+
+// The threads of a parallel collection.
+
 namespace jkiln {
 
-// Helper threads, started at first need. They live as long as the process, and so must the pool.
+// Helper threads, started at first need. Nobody waits for one that has not woken, so a busy machine loses
+// little by them.
 class WorkerPool {
  public:
-  // Runs `task(0)` on the caller, and `task(1)` up to `task(workerCount - 1)` on those helpers that wake
+  WorkerPool() = default;
+  WorkerPool(const WorkerPool&) = delete;
+  WorkerPool& operator=(const WorkerPool&) = delete;
+  ~WorkerPool();
+
+  // Runs `task(0)` on the caller, and some of `task(1)` to `task(workerCount - 1)` on those helpers that wake
   // before it returns. Then waits for them.
   void run(unsigned workerCount, const std::function<void(unsigned)>& task);
 
  private:
-  bool startHelper();
-  [[noreturn]] void serve();
+  bool startHelper() REQUIRES(mutex_);
+  void serve();
 
-  std::mutex mutex_;
-  std::condition_variable offered_;
-  std::condition_variable finished_;
-  const std::function<void(unsigned)>* task_ = nullptr;
-  unsigned helperCount_ = 0;
-  unsigned vacancies_ = 0;
-  unsigned runningCount_ = 0;
+  Mutex mutex_{LockRank::Workers};
+  ConditionVariable offered_;
+  ConditionVariable finished_;
+  std::vector<pthread_t> helpers_ GUARDED_BY(mutex_);
+  const std::function<void(unsigned)>* task_ GUARDED_BY(mutex_) = nullptr;
+  unsigned vacancies_ GUARDED_BY(mutex_) = 0;
+  unsigned runningCount_ GUARDED_BY(mutex_) = 0;
+  bool isClosing_ GUARDED_BY(mutex_) = false;
 };
 
-// Packets of addresses that any worker may take.
-class SharedWork {
- public:
-  using Packet = std::vector<uintptr_t>;
-
-  // The first worker is active from the start. Another joins only if the work is not over.
-  bool tryJoin();
-  void give(std::span<const uintptr_t> items);
-  // Waits for a packet. An empty one says that all workers have run dry.
-  Packet take();
-  // Makes the first worker active again, after the others have left.
-  void resume() { activeCount_ = 1; }
-
-  bool isWanted() const { return isWanted_.load(std::memory_order_relaxed); }
-
- private:
-  std::mutex mutex_;
-  std::condition_variable changed_;
-  std::vector<Packet> packets_;
-  unsigned activeCount_ = 1;
-  std::atomic<bool> isWanted_ = false;
+// The processor time of a pause, which does not depend on how many processors there are.
+struct PauseWork {
+  int64_t totalNanos = 0;
+  // What more workers could not shorten: all between the parallel steps, and the longest piece of each.
+  int64_t serialNanos = 0;
 };
 
-// One worker's own work. What does not fit, and what an idle worker wants, goes to the SharedWork.
-class WorkStack {
+// The workers of one pause.
+class Workers {
  public:
-  explicit WorkStack(SharedWork& shared) : shared_(shared) {}
-  WorkStack(const WorkStack&) = delete;
-  WorkStack& operator=(const WorkStack&) = delete;
+  // The caller alone.
+  Workers() = default;
+  Workers(WorkerPool& pool, unsigned count, bool isMetered = false);
 
-  bool empty() const { return top_ == items_.data(); }
-  size_t size() const { return top_ - items_.data(); }
-  uintptr_t pop() { return *--top_; }
-  void push(uintptr_t item) {
-    if (top_ == items_.data() + kCapacity) [[unlikely]]
-      shareOlderHalf();
-    *top_++ = item;
-  }
+  unsigned count() const { return count_; }
 
-  void shareIfWanted() {
-    if (shared_.isWanted() && size() >= 2) shareOlderHalf();
-  }
-  // For an empty stack. False once no worker has anything left.
-  bool refill();
+  // A parallel step, as WorkerPool::run.
+  void run(const std::function<void(unsigned)>& task) { runOn(count_, task); }
+  // A step of so many pieces, each of which one worker claims.
+  void forEach(size_t pieceCount, const std::function<void(size_t)>& visit);
+  // Within a step: does work that cannot be shared.
+  void doPiece(const std::function<void()>& work);
+
+  // So far, if it is metered. For the thread that made this.
+  PauseWork work() const;
 
  private:
-  static constexpr size_t kCapacity = 4096;
+  void runOn(unsigned workerCount, const std::function<void(unsigned)>& task);
 
-  // In a depth-first walk the older entries lead to the most work.
-  void shareOlderHalf();
+  WorkerPool* pool_ = nullptr;
+  unsigned count_ = 1;
 
-  std::array<uintptr_t, kCapacity> items_;
-  uintptr_t* top_ = items_.data();
-  SharedWork& shared_;
+  bool isMetered_ = false;
+  int64_t startNanos_ = 0;
+  int64_t ownStepNanos_ = 0;
+  int64_t longestPiecesNanos_ = 0;
+  std::atomic<int64_t> taskNanos_ = 0;
+  std::atomic<int64_t> longestPieceNanos_ = 0;  // In the present step.
 };
 
 }  // namespace jkiln

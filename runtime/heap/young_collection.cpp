@@ -4,12 +4,14 @@
 #include <thread>
 #include <vector>
 
-#include "runtime/heap/collector.h"
+#include "runtime/base/intended_races.h"
+#include "runtime/heap/array_slice.h"
+#include "runtime/heap/collections.h"
 #include "runtime/heap/object_walk.h"
-#include "runtime/heap/workers.h"
+#include "runtime/heap/work_stealing.h"
 
 // A depth-first copy, which leaves an object next to the first of its children. The work list holds slots
-// that point at young objects, and each slot is listed once.
+// that point at young objects, each of them once, and the slices of large arrays that are still to be copied.
 namespace jkiln {
 namespace {
 
@@ -37,7 +39,7 @@ struct Scavenge {
   const CollectionContext& context;
   uintptr_t oldTop;  // As the collection began.
   std::atomic<uintptr_t> nextStripe;
-  SharedWork work;
+  WorkStealing work;
 };
 
 // The first card in [card, end) that is dirty, or `end`. Nearly all are clean.
@@ -47,9 +49,9 @@ uint8_t* findDirtyCard(uint8_t* card, uint8_t* end) {
 }
 
 template <bool kParallel>
-class Scavenger final : public RootVisitor, public Tracer {
+class Scavenger final : public RootVisitor, public Liveness {
  public:
-  explicit Scavenger(Scavenge& scavenge)
+  Scavenger(Scavenge& scavenge, unsigned worker)
       : scavenge_(scavenge),
         spaces_(scavenge.context.spaces),
         references_(scavenge.context.references),
@@ -58,7 +60,7 @@ class Scavenger final : public RootVisitor, public Tracer {
         keptYoungBytes_(spaces_.eden.usedBytes()),
         survivorBuffer_{.space = spaces_.emptySurvivors()},
         oldBuffer_{.space = spaces_.old},
-        stack_(scavenge.work) {}
+        work_(scavenge.work.dequeOf(worker)) {}
 
   void visit(Object*& root) override {
     if (isCondemned(root)) root = widen(evacuate(root));
@@ -71,13 +73,19 @@ class Scavenger final : public RootVisitor, public Tracer {
     return root != nullptr;
   }
 
-  void resurrect(std::span<Narrow* const> slots) override {
+  // From now on referents are copied like any other field.
+  void endDiscovery(std::vector<Object*>& all) {
+    all.insert(all.end(), discovered_.begin(), discovered_.end());
     isDiscovering_ = false;
-    scavenge_.work.resume();
-    for (Narrow* slot : slots) {
-      pushIfYoung(slot);
+  }
+
+  void keep(Narrow* slot) { pushIfYoung(slot); }
+
+  // Children are copied after each part, while their parents are in the cache.
+  void scanRoots(RootParts& roots) {
+    while (roots.visitNext(scavenge_.context.workers, *this)) {
+      drain();
     }
-    finish();
   }
 
   void scanDirtyCards() {
@@ -92,15 +100,13 @@ class Scavenger final : public RootVisitor, public Tracer {
   void finish() {
     do {
       drain();
-    } while (stack_.refill());
+    } while (work_.refill());
   }
 
   void retireBuffers() {
     retire(survivorBuffer_);
     retire(oldBuffer_);
   }
-
-  const std::vector<Object*>& discovered() const { return discovered_; }
 
  private:
   bool isCondemned(const Object* object) {
@@ -111,19 +117,24 @@ class Scavenger final : public RootVisitor, public Tracer {
     const Narrow target = *slot;
     if (target < firstYoung_) return;
     __builtin_prefetch(widen(target), 1);
-    stack_.push(addressOf(slot));
+    work_.push(addressOf(slot));
   }
 
   void drain() {
     unsigned untilOffer = kSlotsBetweenOffers;
-    while (!stack_.empty()) {
-      auto* slot = reinterpret_cast<Narrow*>(stack_.pop());
+    while (!work_.empty()) {
+      const uintptr_t item = work_.pop();
+      if (ArraySlice::isSlice(item)) [[unlikely]] {
+        copyPiece(ArraySlice::of(item));
+        continue;
+      }
+      auto* slot = reinterpret_cast<Narrow*>(item);
       const Narrow moved = evacuate(widen(*slot));
       *slot = moved;
-      if (narrow(objectAt(addressOf(slot))) < firstYoung_ && moved >= firstYoung_) markCard(slot);
+      if (narrow(objectAt(addressOf(slot))) < firstYoung_ && moved >= firstYoung_) writeBarrier(slot);
       if (kParallel && --untilOffer == 0) {
         untilOffer = kSlotsBetweenOffers;
-        stack_.shareIfWanted();
+        work_.offer();
       }
     }
   }
@@ -137,7 +148,7 @@ class Scavenger final : public RootVisitor, public Tracer {
     prefetchNeighbours(object);
     const Class* klass = header.klass();
     const size_t bytes = sizeOf(object, klass);
-    if (kParallel && bytes > kLargestBufferedBytes) [[unlikely]]
+    if (bytes > kLargestBufferedBytes) [[unlikely]]
       return evacuateLarge(object, header, bytes);
     Object* copy = objectAt(allocateCopy(object, bytes));
     const Header forwarded = Header::forwardedTo(narrow(copy));
@@ -163,8 +174,28 @@ class Scavenger final : public RootVisitor, public Tracer {
     Object* copy = objectAt(allocateCopy(object, bytes));
     sharedHeader.store(Header::forwardedTo(narrow(copy)), std::memory_order_relaxed);
     headerOf(copy) = header;
+    if (header.klass()->isArray() && ArraySlice::isWorthSlicing(bytes)) {
+      *copy->address<int64_t>(kArrayLengthOffset) = *object->address<int64_t>(kArrayLengthOffset);
+      work_.push(ArraySlice(object, bytes).asItem());
+      return narrow(copy);
+    }
     std::memcpy(copy->address<char>(kHeaderBytes), object->address<char>(kHeaderBytes), bytes - kHeaderBytes);
     return scanCopy(copy, header.klass());
+  }
+
+  // The slice is of the original, whose header leads to the copy.
+  [[gnu::noinline]] void copyPiece(ArraySlice slice) {
+    Object* original = slice.array();
+    Object* copy = widen(std::atomic_ref(headerOf(original)).load(std::memory_order_relaxed).forwardee());
+    const Class* klass = copy->klass();
+    const auto [start, end] = slice.split(sizeOf(copy, klass), work_);
+    if constexpr (kParallel) work_.offer();
+    std::memcpy(copy->address<char>(start), original->address<char>(start), end - start);
+    if (klass->shape != Shape::ReferenceArray) return;
+    // The padding after the last element is zero.
+    for (auto* slot = copy->address<Narrow>(end); slot != copy->address<Narrow>(start);) {
+      pushIfYoung(--slot);
+    }
   }
 
   // A claimed object gets its place in a moment.
@@ -190,6 +221,7 @@ class Scavenger final : public RootVisitor, public Tracer {
   }
 
   [[gnu::always_inline]] static void copyBytes(Object* to, Object* from, size_t bytes) {
+    [[maybe_unused]] const UncheckedReads racesWithOtherWorkers;
     if (bytes > 2 * kBlockBytes) [[unlikely]] {
       std::memcpy(to->address<char>(0), from->address<char>(0), bytes);
       return;
@@ -269,7 +301,7 @@ class Scavenger final : public RootVisitor, public Tracer {
       last = std::min(last, reinterpret_cast<Narrow*>(end));
       for (Narrow* slot = std::max(first, reinterpret_cast<Narrow*>(start)); slot < last; ++slot) {
         pushIfYoung(slot);
-        if (stack_.size() >= kBatchSlots) drain();
+        if (work_.size() >= kBatchSlots) drain();
       }
     };
     forEachObject(addressOf(spaces_.firstObjectOn(start)), end, [&](Object* object, const Class* klass) {
@@ -290,39 +322,65 @@ class Scavenger final : public RootVisitor, public Tracer {
   CopyBuffer oldBuffer_;
   bool isDiscovering_ = true;
   std::vector<Object*> discovered_;
-  WorkStack stack_;
+  WorkDeque& work_;
 };
 
+// The steps of one collection.
 template <bool kParallel>
-void runScavengers(Scavenge& scavenge) {
-  const CollectionContext& context = scavenge.context;
-  std::vector<std::unique_ptr<Scavenger<kParallel>>> workers(context.workerCount);
-  for (auto& worker : workers) {
-    worker = std::make_unique<Scavenger<kParallel>>(scavenge);
-  }
-  Scavenger<kParallel>& first = *workers.front();
-
-  context.pool.run(context.workerCount, [&](unsigned index) {
-    if (index == 0) {
-      context.roots.visitStrong(first);
-      first.visit(context.references.pending);
-    } else if (!scavenge.work.tryJoin()) {
-      return;
+class YoungCollection final : public Tracer {
+ public:
+  explicit YoungCollection(Scavenge& scavenge) : scavenge_(scavenge), context_(scavenge.context) {
+    for (unsigned worker = 0; worker < context_.workers.count(); ++worker) {
+      scavengers_.push_back(std::make_unique<Scavenger<kParallel>>(scavenge, worker));
     }
-    workers[index]->scanDirtyCards();
-    workers[index]->finish();
-  });
+  }
 
-  std::vector<Object*> discovered;
-  for (const auto& worker : workers) {
-    discovered.insert(discovered.end(), worker->discovered().begin(), worker->discovered().end());
+  void run() {
+    const RootScan scan{.threads = context_.threads, .youngStart = context_.spaces.youngStart()};
+    RootParts roots(context_.roots, {RootKind::Strong, RootKind::OfClasses}, scan);
+    first().visit(context_.references.pending);
+    copyAll([&](Scavenger<kParallel>& scavenger) {
+      scavenger.scanRoots(roots);
+      scavenger.scanDirtyCards();
+    });
+
+    std::vector<Object*> discovered;
+    for (const auto& scavenger : scavengers_) {
+      scavenger->endDiscovery(discovered);
+    }
+    context_.references.process(discovered, *this, context_.workers);
+    updateWeakRoots(context_.roots, scan, context_.workers, *this);
+    for (const auto& scavenger : scavengers_) {
+      scavenger->retireBuffers();
+    }
   }
-  context.references.process(discovered, first);
-  context.roots.visitWeak(first, Collection::Young);
-  for (const auto& worker : workers) {
-    worker->retireBuffers();
+
+  bool survives(Object*& root) override { return first().survives(root); }
+
+  void resurrect(std::span<Narrow* const> slots) override {
+    for (Narrow* slot : slots) {
+      first().keep(slot);
+    }
+    copyAll([](Scavenger<kParallel>& /*scavenger*/) {});
   }
-}
+
+ private:
+  Scavenger<kParallel>& first() { return *scavengers_.front(); }
+
+  template <typename FindWork>
+  void copyAll(FindWork findWork) {
+    context_.workers.run([&](unsigned worker) {
+      if (worker != 0 && !scavenge_.work.tryJoin()) return;
+      findWork(*scavengers_[worker]);
+      scavengers_[worker]->finish();
+    });
+    scavenge_.work.resume();
+  }
+
+  Scavenge& scavenge_;
+  const CollectionContext& context_;
+  std::vector<std::unique_ptr<Scavenger<kParallel>>> scavengers_;
+};
 
 }  // namespace
 
@@ -334,11 +392,14 @@ void collectYoung(const CollectionContext& context) {
   spaces.makeGap(spaces.old.top(), oldTop);
   spaces.old.setTop(oldTop);
 
-  Scavenge scavenge{.context = context, .oldTop = oldTop, .nextStripe = spaces.old.base()};
-  if (context.workerCount > 1) {
-    runScavengers<true>(scavenge);
+  Scavenge scavenge{.context = context,
+                    .oldTop = oldTop,
+                    .nextStripe = spaces.old.base(),
+                    .work = WorkStealing(context.workers.count())};
+  if (context.workers.count() > 1) {
+    YoungCollection<true>(scavenge).run();
   } else {
-    runScavengers<false>(scavenge);
+    YoungCollection<false>(scavenge).run();
   }
 
   spaces.eden.clear();

@@ -3,7 +3,7 @@
 #include <functional>
 #include <map>
 
-#include "runtime/support/check.h"
+#include "runtime/base/check.h"
 
 namespace jkiln {
 

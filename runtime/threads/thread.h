@@ -4,9 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "runtime/execution/slot.h"
-#include "runtime/heap/handle.h"
-#include "runtime/support/throws.h"
+#include "runtime/model/handle.h"
+#include "runtime/model/slot.h"
 #include "runtime/threads/diverted_returns.h"
 
 namespace jkiln {
@@ -21,6 +20,9 @@ enum class ThreadState : uint32_t {
   Java,    // Running Java code or the VM's own. It may touch the heap, and a safepoint waits for it.
   Native,  // In foreign code, or blocked. It touches neither the heap nor its frames.
 };
+
+// Whether a thread has to stay in the Native state, and for whom. See stopping.h.
+enum class Hold : uint32_t { None, ForHandshake, ForWorld };
 
 // A Java thread. Everything on a Java path is handed it, and a function that takes one may collect.
 class Thread : public LocalList {
@@ -40,6 +42,7 @@ class Thread : public LocalList {
   // The status word of an object that this thread has locked once. A virtual thread may bring its own.
   uint32_t lockWord = 0;
   std::atomic<ThreadState> state = ThreadState::Native;
+  std::atomic<Hold> hold = Hold::None;
 
   // Roots.
   Object* exception = nullptr;      // The pending one.
@@ -48,7 +51,9 @@ class Thread : public LocalList {
   Object* scopedValueCache = nullptr;
   std::vector<Object*> interpreterLocks;  // The monitors that interpreted frames hold, oldest first.
 
-  // The stacks, which runtime/execution reads and writes.
+  std::vector<Object*> jniMonitors;  // One for each of JNI's MonitorEnter, to be undone when the thread ends.
+
+  // The stacks, whose formats are those of runtime/code/frames.h.
   Frame* topFrame = nullptr;
   CompiledExit* topExit = nullptr;
   Slot* valueStackBase = nullptr;  // It grows upwards.
@@ -56,7 +61,7 @@ class Thread : public LocalList {
   uintptr_t nativeStackLimit = 0;  // What `stackLimit` holds when no attention is needed.
   DivertedReturns<> divertedReturns;
   std::vector<Slot> osrValues;  // What the newest on-stack replacement was handed.
-  uint32_t upcallDepth = 0;     // The calls from C++ to Java that are under way.
+  uint32_t javaCallDepth = 0;   // The calls from C++ to Java that are under way.
 
   ContinuationEntry* continuation = nullptr;  // The innermost that is running.
   const Frame* mountFrame = nullptr;          // The newest frame of the carrier, while a virtual thread runs.
@@ -64,15 +69,20 @@ class Thread : public LocalList {
   JniEnvironment* jni = nullptr;
   ThreadControl* control = nullptr;
 
+  // `object`, for another thread that does not hold this one.
+  Object* javaThread() const { return __atomic_load_n(&object, __ATOMIC_RELAXED); }
+  void setJavaThread(Object* javaThread) { __atomic_store_n(&object, javaThread, __ATOMIC_RELAXED); }
+
   bool needsAttention() const { return stackLimit.load(std::memory_order_relaxed) == kAttentionNeeded; }
-  // Stops for a safepoint if one is asked for, and clears the request. Throws only for Thread.stop, and for a
-  // fault in a mapped file.
-  Throws<> attend();
+  // The steps of a poll, which `attend` (runtime/core/execution/polling.h) takes. The request is cleared
+  // before its reasons are read, so that one that comes meanwhile stays.
+  void clearAttention() { stackLimit.store(nativeStackLimit); }
+  void stopIfHeld();
   // Changes nativeStackLimit without losing a request for attention.
   void setNativeStackLimit(uintptr_t limit);
 
   void enterNative();
-  // Waits for a safepoint to end.
+  // Waits until the thread is not held.
   void leaveNative();
 
   // The thread of the calling OS thread, or null. For entry points that are given no JNIEnv, and signals.

@@ -8,9 +8,8 @@
 #include <functional>
 #include <span>
 
-#include "runtime/execution/mapped_faults.h"
-#include "runtime/execution/sampling.h"
-#include "runtime/threads/futex.h"
+#include "runtime/base/futex.h"
+#include "runtime/threads/signal_state.h"
 #include "runtime/threads/thread.h"
 
 namespace jkiln {
@@ -21,6 +20,9 @@ struct Stalls {
   int64_t nanos = 0;       // Of those that have ended.
   int64_t sinceNanos = 0;  // When the present one began, or 0.
 };
+
+// Only Java code needs a value stack.
+enum class ThreadWork : uint8_t { Java, Vm };
 
 // A Thread, with the means by which others wake, stop and inspect it.
 //
@@ -40,19 +42,21 @@ class ThreadControl {
   std::atomic<uint32_t> isSuspended = 0;
 
   // Roots.
-  Object* pendingStop = nullptr;     // What Thread.stop asked it to throw. Set with the world stopped.
+  Object* pendingStop = nullptr;     // What Thread.stop asked it to throw. Set in a handshake.
   Object* awaitedMonitor = nullptr;  // The object that it is blocked on, or waits on.
 
   uint64_t hashState = uint64_t{id} << 32;  // Of the generator of identity hashes.
   uint64_t takenBytes = 0;                  // From the heap, with the whole of its present buffer.
   uint64_t takenBytesAtDrop = 0;            // What that was at the last collection.
   uintptr_t stretchEnd = 0;                 // See thread_buffers.h.
+  unsigned criticalDepth = 0;               // Of JNI's critical regions.
   Stalls blocked;
   Stalls waited;
   SamplingState sampling;
   MappedFaultState mappedFault;
   const Method* compiling = nullptr;  // For a crash report.
 
+  ThreadWork work = ThreadWork::Java;
   bool isDaemon = false;
   std::atomic<pid_t> osId = 0;   // 0 until it runs.
   sigset_t earlierSignalMask{};  // Of its OS thread.
@@ -61,7 +65,7 @@ class ThreadControl {
   std::span<std::byte> mapping;  // The signal stack and the value stack.
   std::function<void(Thread&)> body;
 
-  // Makes the thread call attend() at its next poll.
+  // Makes the thread come to the runtime at its next poll.
   void requestAttention() { thread.stackLimit.store(Thread::kAttentionNeeded); }
   // The processor time that it has used, or -1.
   int64_t cpuNanos(bool userOnly = false) const;

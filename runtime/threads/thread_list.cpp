@@ -1,253 +1,53 @@
 #include "runtime/threads/thread_list.h"
 
-#include <pthread.h>
-#include <sys/mman.h>
-#include <unistd.h>
-
-#include <algorithm>
-#include <csignal>
-#include <ctime>
-#include <memory>
-#include <optional>
-#include <string>
-
-#include "runtime/execution/stack_walk.h"
-#include "runtime/heap/heap.h"
-#include "runtime/jdk/jni_support.h"
-#include "runtime/support/options.h"
-#include "runtime/support/reservation.h"
-#include "runtime/support/signal_chain.h"
-#include "runtime/threads/float_mode.h"
-#include "runtime/threads/lock_words.h"
-#include "runtime/threads/threads.h"
+#include "runtime/abi/object_layout.h"
 
 namespace jkiln {
-namespace {
 
-// So that a crash report can be made even when the native stack is what ran out.
-constexpr size_t kSignalStackBytes = 128 * kKiB;
-// An interpreted frame is larger than one of HotSpot's compiled frames, and a recursion that fits in its
-// stack should fit in ours. Pages that are not touched cost nothing.
-constexpr size_t kValueBytesPerStackByte = 2;
-constexpr size_t kMinStackBytes = 128 * kKiB;
-constexpr size_t kMaxStackBytes = 16 * kGiB;
-
-ThreadOptions settings;
-ThreadList list;
-// Guarded by the list's mutex.
-std::vector<ThreadControl*> unusedControls;
-
-// The initial-exec model, because the default one may allocate, which a signal handler must not.
-[[gnu::tls_model("initial-exec")]] thread_local Thread* currentThread = nullptr;
-
-ThreadControl* takeControl() {
-  const std::scoped_lock lock(list.mutex);
-  if (unusedControls.empty()) return new ThreadControl(takeLockWord() >> status::kOwnerShift);
-  ThreadControl* control = unusedControls.back();
-  unusedControls.pop_back();
-  return control;
+ThreadControl& ThreadList::takeControl() {
+  const ThreadListLock lock;
+  if (unusedControls_.empty()) return *new ThreadControl(lockWords.take() >> status::kOwnerShift);
+  ThreadControl* control = unusedControls_.back().release();
+  unusedControls_.pop_back();
+  return *control;
 }
 
-void reset(ThreadControl& control) {
-  std::destroy_at(&control.thread);
-  std::construct_at(&control.thread);
-  control.thread.control = &control;
-  control.thread.lockWord = control.id << status::kOwnerShift | status::kThinLock;
-  control.parkPermit.tryTake();
-  control.isSuspended = 0;
-  control.pendingStop = nullptr;
-  control.mappedFault.isPending = false;
-  control.blocked = control.waited = {};
-  control.osId = 0;
+void ThreadList::add(Thread& thread) {
+  const ThreadListLock lock;
+  if (worldStopper_ != nullptr) thread.hold = Hold::ForWorld;  // An exit handler has made it.
+  threads_.push_back(&thread);
 }
 
-void limitNativeStack(Thread& thread) {
-  pthread_attr_t attributes;
-  void* lowest = nullptr;
-  size_t bytes = 0;
-  JKILN_CHECK(pthread_getattr_np(pthread_self(), &attributes) == 0);
-  pthread_attr_getstack(&attributes, &lowest, &bytes);
-  pthread_attr_destroy(&attributes);
-
-  const auto end = reinterpret_cast<uintptr_t>(lowest);
-  const auto here = reinterpret_cast<uintptr_t>(__builtin_frame_address(0));
-  // A thread that we did not make, such as the launcher's under a small -Xss, may lack room for the reserve.
-  const size_t room = here - end;
-  const size_t usable = room - std::min(Thread::kReservedStackBytes, room / 2);
-  thread.control->nativeStackEnd = end;
-  thread.setNativeStackLimit(here - std::min(usable, thread.control->stackBytes));
-}
-
-void* signalStack() {
-  stack_t stack{};
-  sigaltstack(nullptr, &stack);
-  return (stack.ss_flags & SS_DISABLE) != 0 ? nullptr : stack.ss_sp;
-}
-
-// Many libraries start their threads with all signals blocked, and a fault that is blocked ends the process.
-void unblockFaults(ThreadControl& control) {
-  sigset_t faults;
-  sigemptyset(&faults);
-  for (const int signal : kFaultSignals) {
-    sigaddset(&faults, signal);
+void ThreadList::remove(Thread& thread) {
+  const ThreadListLock lock;
+  std::erase(threads_, &thread);
+  for (ThreadObserver* observer : observers_) {
+    observer->threadDestroyed(thread);
   }
-  pthread_sigmask(SIG_UNBLOCK, &faults, &control.earlierSignalMask);
+  unusedControls_.emplace_back(thread.control);
 }
 
-void bindToOsThread(Thread& thread) {
-  unblockFaults(*thread.control);
-  currentThread = &thread;
-  thread.control->osId = gettid();
-  limitNativeStack(thread);
-  if (signalStack() == nullptr) {  // A program that embeds the VM may have its own.
-    const stack_t stack{.ss_sp = thread.control->mapping.data(), .ss_size = kSignalStackBytes};
-    sigaltstack(&stack, nullptr);
+ThreadListLock::ThreadListLock() { lock(); }
+
+ThreadListLock::ThreadListLock(Thread& requester) {
+  if (requester.state == ThreadState::Java) {
+    const NativeScope scope(requester);
+    lock();
+  } else {
+    lock();
   }
-  startSampling(thread);
 }
 
-void unbindFromOsThread(Thread& thread) {
-  stopSampling(thread);
-  currentThread = nullptr;
-  if (signalStack() == thread.control->mapping.data()) {
-    const stack_t none{.ss_flags = SS_DISABLE};
-    sigaltstack(&none, nullptr);
-  }
-  pthread_sigmask(SIG_SETMASK, &thread.control->earlierSignalMask, nullptr);
+void ThreadListLock::lock() {
+  if (isNested_) return;
+  list_.mutex_.lock();
+  list_.lockHolder_.store(std::this_thread::get_id(), std::memory_order_relaxed);
 }
 
-void* runThread(void* argument) {
-  Thread& thread = *static_cast<Thread*>(argument);
-  const JavaFloatMode floatMode;
-  bindToOsThread(thread);
-  std::exchange(thread.control->body, nullptr)(thread);
-  destroyThread(thread);
-  return nullptr;
-}
-
-}  // namespace
-
-ThreadList& threadList() { return list; }
-
-const ThreadOptions& threadOptions() { return settings; }
-
-Thread* Thread::current() { return currentThread; }
-
-Thread* createThread(size_t stackBytes, ThreadWork work) {
-  stackBytes = alignUp(std::clamp(stackBytes, kMinStackBytes, kMaxStackBytes), kLargestPageBytes);
-  const size_t valueBytes = work == ThreadWork::Java ? stackBytes * kValueBytesPerStackByte : 0;
-  const size_t bytes = kSignalStackBytes + valueBytes + Thread::kReservedValueSlots * sizeof(Slot);
-  void* memory =
-      mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (memory == MAP_FAILED) return nullptr;
-  madvise(memory, bytes, MADV_NOHUGEPAGE);  // Most threads touch a few kilobytes.
-
-  ThreadControl& control = *takeControl();
-  reset(control);
-  control.stackBytes = stackBytes;
-  control.mapping = {static_cast<std::byte*>(memory), bytes};
-  Thread& thread = control.thread;
-  thread.valueStackBase = reinterpret_cast<Slot*>(&control.mapping[kSignalStackBytes]);
-  thread.valueStackLimit = reinterpret_cast<Slot*>(&control.mapping[kSignalStackBytes + valueBytes]);
-  createJniEnvironment(thread);
-
-  const std::scoped_lock lock(list.mutex);
-  list.threads.push_back(&thread);
-  return &thread;
-}
-
-Thread* attachThread() {
-  Thread* thread = createThread(settings.stackBytes);
-  if (thread != nullptr) bindToOsThread(*thread);
-  return thread;
-}
-
-void destroyThread(Thread& thread) {
-  {
-    const JavaScope scope(thread);
-    retireAllocationBuffer(thread);
-  }
-  if (currentThread == &thread) unbindFromOsThread(thread);
-  const std::span<std::byte> mapping = thread.control->mapping;
-  {
-    const std::scoped_lock lock(list.mutex);
-    std::erase(list.threads, &thread);
-    destroyJniEnvironment(thread);
-    unusedControls.push_back(thread.control);
-  }
-  munmap(mapping.data(), mapping.size());
-}
-
-bool launchThread(Thread& thread, std::string_view name, std::function<void(Thread&)> body) {
-  thread.control->body = [name = std::string(name), body = std::move(body)](Thread& self) {
-    setOsThreadName(name);
-    body(self);
-  };
-  pthread_attr_t attributes;
-  pthread_attr_init(&attributes);
-  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
-  pthread_attr_setstacksize(&attributes, thread.control->stackBytes + 2 * Thread::kReservedStackBytes);
-  pthread_t handle{};
-  const int error = pthread_create(&handle, &attributes, runThread, &thread);
-  pthread_attr_destroy(&attributes);
-  return error == 0;
-}
-
-void setOsThreadName(std::string_view name) {
-  constexpr size_t kLongestName = 15;
-  pthread_setname_np(pthread_self(), std::string(name.substr(0, kLongestName)).c_str());
-}
-
-Thread& startThreads(const ThreadOptions& options) {
-  settings = options;
-  Thread* thread = attachThread();
-  if (thread == nullptr) exitForWantOfMemory("the stacks of the first thread");
-  thread->leaveNative();
-  return *thread;
-}
-
-bool startVmThread(std::string_view name, size_t stackBytes, std::function<void(Thread&)> body) {
-  std::optional<NativeScope> scope;
-  if (currentThread != nullptr && currentThread->state == ThreadState::Java) scope.emplace(*currentThread);
-  Thread* thread = createThread(stackBytes, ThreadWork::Vm);
-  if (thread == nullptr) return false;
-  const auto run = [body = std::move(body)](Thread& self) {
-    stopSampling(self);  // Samples are of the program.
-    body(self);
-  };
-  if (launchThread(*thread, name, run)) return true;
-  destroyThread(*thread);
-  return false;
-}
-
-void visitThreadRoots(Thread& thread, RootVisitor& visitor) {
-  visitor.visit(thread.exception);
-  visitor.visit(thread.object);
-  visitor.visit(thread.currentObject);
-  visitor.visit(thread.scopedValueCache);
-  visitor.visit(thread.control->pendingStop);
-  visitor.visit(thread.control->awaitedMonitor);
-  for (Object*& lock : thread.interpreterLocks) {
-    visitor.visit(lock);
-  }
-  for (Local* local = thread.newestLocal; local != nullptr; local = local->older()) {
-    visitor.visit(local->slot());
-  }
-  visitJniRoots(thread, visitor);
-  visitFrameRoots(thread, visitor);
-}
-
-int64_t ThreadControl::cpuNanos(bool userOnly) const {
-  // Linux's clock of one thread: the complement of its id, a bit for "thread", and two for the kind of time.
-  constexpr uint32_t kPerThread = 4;
-  constexpr uint32_t kUserTime = 1;
-  constexpr uint32_t kScheduledTime = 2;
-  const auto task = static_cast<uint32_t>(osId.load());
-  if (task == 0) return 0;
-  timespec time{};
-  const auto clock =
-      static_cast<clockid_t>(~task << 3 | kPerThread | (userOnly ? kUserTime : kScheduledTime));
-  return clock_gettime(clock, &time) == 0 ? time.tv_sec * 1'000'000'000 + time.tv_nsec : -1;
+ThreadListLock::~ThreadListLock() {
+  if (isNested_) return;
+  list_.lockHolder_.store({}, std::memory_order_relaxed);
+  list_.mutex_.unlock();
 }
 
 }  // namespace jkiln

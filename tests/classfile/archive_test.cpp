@@ -6,6 +6,7 @@
 #include <gtest/gtest.h>
 
 #include "classfile/jar_file.h"
+#include "runtime/heap/object.h"
 #include "tests/support/class_library.h"
 
 namespace jkiln::classfile {

@@ -3,7 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "jit/cache/relocation.h"
-#include "runtime/support/options.h"
+#include "runtime/base/options.h"
+#include "runtime/code/compiled_method.h"
 #include "tests/jit/sample_code.h"
 
 namespace jkiln::jit {

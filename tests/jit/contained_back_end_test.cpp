@@ -6,10 +6,12 @@
 #include <gtest/gtest.h>
 
 #include "jit/ir/ir.h"
-#include "runtime/jdk/signals.h"
-#include "runtime/support/check.h"
-#include "runtime/support/options.h"
-#include "runtime/support/signal_chain.h"
+#include "runtime/base/check.h"
+#include "runtime/base/options.h"
+#include "runtime/base/signal_chain.h"
+#include "runtime/code/code_registry.h"
+#include "runtime/services/signals/signals.h"
+#include "tests/support/parts.h"
 
 namespace jkiln::jit {
 namespace {
@@ -59,9 +61,11 @@ TEST_F(ContainedBackEndTest, FailedCheckFailsOneCompilationAndReplacesTheBackEnd
 // It used to go on, with whatever the wild writes before the fault had damaged.
 TEST_F(ContainedBackEndTest, FaultEndsTheProcess) {
   const auto fault = [&] {
-    const CrashOptions options;
+    test::makeLowParts();
+    test::HeapParts parts;
+    const CodeRegistry code({}, parts.heap.collector());
     SignalClaims claims;
-    handleFaults(claims, options);
+    handleFaults(claims);
     auto* page = static_cast<volatile char*>(mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
     compile([&] { *page = 1; });
   };

@@ -2,7 +2,7 @@
 
 #include <gtest/gtest.h>
 
-#include "runtime/support/containment.h"
+#include "runtime/base/containment.h"
 #include "tests/jit/static_facts.h"
 
 namespace jkiln::jit {

@@ -6,6 +6,7 @@
 
 #include "jit/ir/printer.h"
 #include "jit/ir/verifier.h"
+#include "runtime/abi/cells.h"
 
 namespace jkiln::jit {
 namespace {

@@ -5,6 +5,8 @@
 
 #include <gtest/gtest.h>
 
+#include "runtime/library/string_object.h"
+
 namespace jkiln::jit::quick {
 namespace {
 

@@ -8,7 +8,7 @@
 #include "jit/cache/externals.h"
 #include "jit/ir/printer.h"
 #include "jit/quick/target.h"
-#include "runtime/execution/stubs.h"
+#include "runtime/core/execution/stubs.h"
 #include "tests/jit/ir_text.h"
 #include "tests/jit/random_graph.h"
 

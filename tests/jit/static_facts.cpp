@@ -1,7 +1,8 @@
 #include "tests/jit/static_facts.h"
 
 #include "classfile/instruction.h"
-#include "runtime/linking/lookup.h"
+#include "runtime/core/linking/linking.h"
+#include "runtime/core/linking/lookup.h"
 #include "tests/support/class_library.h"
 
 namespace jkiln::test {

@@ -3,7 +3,8 @@
 #include "jit/store/machine_key.h"
 #include "jit/store/records.h"
 #include "jit/store/repository.h"
-#include "runtime/loading/fingerprints.h"
+#include "runtime/base/hashing.h"
+#include "runtime/library/release.h"
 
 namespace jkiln::jit {
 namespace {

@@ -1,17 +1,17 @@
-#include "runtime/support/arena.h"
-
 #include <algorithm>
 #include <vector>
 
 #include <gtest/gtest.h>
 
+#include "runtime/base/metadata_arena.h"
+
 namespace jkiln {
 namespace {
 
-TEST(Arena, GivesAlignedZeroedMemoryWithLowAddresses) {
+TEST(MetadataArena, GivesAlignedZeroedMemoryWithLowAddresses) {
   // The second round reuses the chunks that the first has dirtied.
   for (int round = 0; round < 2; ++round) {
-    Arena arena;
+    MetadataArena arena;
     for (const size_t bytes : {1, 24, 1000, 5000, 300'000, 7}) {
       const std::span memory(static_cast<char*>(arena.allocate(bytes, 16)), bytes);
       EXPECT_EQ(reinterpret_cast<uintptr_t>(memory.data()) % 16, 0U);
@@ -22,43 +22,43 @@ TEST(Arena, GivesAlignedZeroedMemoryWithLowAddresses) {
   }
 }
 
-TEST(Arena, GivesItsChunksBack) {
-  const size_t before = Arena::totalBytes();
+TEST(MetadataArena, GivesItsChunksBack) {
+  const size_t before = MetadataArena::totalBytes();
   {
-    Arena arena;
+    MetadataArena arena;
     EXPECT_EQ(arena.copy("java/lang/Object"), "java/lang/Object");
-    EXPECT_GT(Arena::totalBytes(), before);
+    EXPECT_GT(MetadataArena::totalBytes(), before);
   }
-  EXPECT_EQ(Arena::totalBytes(), before);
+  EXPECT_EQ(MetadataArena::totalBytes(), before);
 }
 
-TEST(Arena, SmallChunksThatAreGivenBackServeALargeOne) {
+TEST(MetadataArena, SmallChunksThatAreGivenBackServeALargeOne) {
   constexpr size_t kLargeBytes = size_t{30} << 20;
   {
-    Arena arena;
-    while (Arena::canAllocate(kLargeBytes)) {
+    MetadataArena arena;
+    while (MetadataArena::canAllocate(kLargeBytes)) {
       arena.allocate(kLargeBytes / 100, 8);
     }
-    EXPECT_GT(Arena::totalBytes(), size_t{1} << 30);
+    EXPECT_GT(MetadataArena::totalBytes(), size_t{1} << 30);
   }
-  EXPECT_TRUE(Arena::canAllocate(kLargeBytes));
+  EXPECT_TRUE(MetadataArena::canAllocate(kLargeBytes));
 }
 
 TEST(TentativeArena, LeavesNothingBehindUnlessItIsKept) {
-  Arena owner;
+  MetadataArena owner;
   owner.allocate(8);
-  const size_t before = Arena::totalBytes();
+  const size_t before = MetadataArena::totalBytes();
   for (const size_t bytes : {100, 1500, 100'000, 100}) {
     TentativeArena arena(owner);
     const std::span memory = arena.allocateArray<char>(bytes);
     EXPECT_EQ(static_cast<size_t>(std::ranges::count(memory, 0)), bytes);
     std::ranges::fill(memory, 1);
   }
-  EXPECT_EQ(Arena::totalBytes(), before);
+  EXPECT_EQ(MetadataArena::totalBytes(), before);
 }
 
 TEST(TentativeArena, WhatIsKeptOutlivesWhatIsDroppedAroundIt) {
-  Arena owner;
+  MetadataArena owner;
   std::vector<std::string_view> kept;
   for (int round = 0; round < 500; ++round) {
     TentativeArena subclass(owner);

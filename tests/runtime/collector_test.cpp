@@ -1,5 +1,3 @@
-#include "runtime/heap/collector.h"
-
 #include <deque>
 #include <random>
 #include <unordered_map>
@@ -7,9 +5,10 @@
 
 #include <gtest/gtest.h>
 
-#include "runtime/heap/object_walk.h"
+#include "runtime/heap/collections.h"
 #include "runtime/heap/sizing.h"
 #include "runtime/heap/workers.h"
+#include "runtime/model/class.h"
 
 namespace jkiln {
 namespace {
@@ -20,26 +19,28 @@ constexpr uint32_t kNext = 16;
 constexpr uint32_t kDiscovered = 20;
 constexpr uint32_t kTimestamp = 24;
 
+// Each root is a part, so that several workers get some.
+struct ListedRoots final : RootSource {
+  explicit ListedRoots(std::deque<Object*>& list) : roots(list) {}
+  size_t partCount(const RootScan& /*scan*/) override { return roots.size(); }
+  void visitPart(const RootScan& /*scan*/, size_t part, RootVisitor& visitor) override {
+    visitor.visit(roots[part]);
+  }
+
+  std::deque<Object*>& roots;
+};
+
 // A heap of its own, with hand-made classes. An object's status word holds its id.
-class CollectorTest : public testing::Test, public RootSet {
+class CollectorTest : public testing::Test {
  protected:
   CollectorTest() {
     JKILN_CHECK(spaces->commit(32 * kMiB, 4 * kMiB));
     spaces->eden.setCapacity(4 * kMiB);
     spaces->old.setCapacity(32 * kMiB);
+    rootSet.add(RootKind::Strong, strongSource);
+    rootSet.add(RootKind::Weak, weakSource);
   }
   ~CollectorTest() override { cardTableBias = earlierBias; }
-
-  void visitStrong(RootVisitor& visitor) override {
-    for (Object*& root : roots) {
-      visitor.visit(root);
-    }
-  }
-  void visitWeak(WeakVisitor& visitor, Collection /*kind*/) override {
-    for (Object*& root : weakRoots) {
-      if (root != nullptr) visitor.survives(root);
-    }
-  }
 
   Class* makeClass(Shape shape, uint32_t bytes, ReferenceRun run) {
     auto* klass = arena.create<Class>();
@@ -67,8 +68,8 @@ class CollectorTest : public testing::Test, public RootSet {
   }
 
   void collect(Collection kind, unsigned workerCount = 1, size_t survivorBytes = kMiB) {
-    static auto* const pool = new WorkerPool;
-    const CollectionContext context{*spaces, *this, references, *pool, workerCount};
+    Workers workers(pool, workerCount);
+    const CollectionContext context{*spaces, rootSet, {}, references, workers};
     spaces->emptySurvivors().setCapacity(survivorBytes);
     verifyHeap(context, "before");
     (kind == Collection::Full ? collectFull : collectYoung)(context);
@@ -85,11 +86,15 @@ class CollectorTest : public testing::Test, public RootSet {
   }
 
   const uintptr_t earlierBias = cardTableBias;
-  Arena arena;
+  MetadataArena arena;
   std::unique_ptr<Spaces> spaces = Spaces::reserve(32 * kMiB, 4 * kMiB);
   References references{kReferent, kNext, kDiscovered, kTimestamp};
   std::deque<Object*> roots;
   std::deque<Object*> weakRoots;
+  ListedRoots strongSource{roots};
+  ListedRoots weakSource{weakRoots};
+  RootSet rootSet;
+  WorkerPool pool;
   uint32_t lastId = 0;
   Class* pair = makeClass(Shape::Instance, 24, {kFirstField, 2});
   Class* wide = makeClass(Shape::Instance, 1400, {kFirstField, 300});
@@ -129,6 +134,18 @@ TEST_F(CollectorTest, CompactsObjectsThatSpanSeveralRegions) {
   EXPECT_EQ(roots[0]->element(kLength - 1).get(), roots[3]);
   EXPECT_EQ(roots[2]->element(0).get(), roots[0]);
   EXPECT_EQ(roots[3]->status(), lastId);
+}
+
+TEST_P(EitherCollectionTest, WorkersShareOneLargeArray) {
+  constexpr int32_t kLength = 100'001;
+  roots = {make(array, kLength)};
+  for (int32_t index = 0; index < kLength; ++index) {
+    roots[0]->setElement(index, make(pair));
+  }
+  collect(GetParam(), 8);
+  for (int32_t index = 0; index < kLength; ++index) {
+    ASSERT_EQ(roots[0]->element(index)->status(), index + 2U);
+  }
 }
 
 TEST_P(EitherCollectionTest, TracesTheStaticsOfAMirror) {

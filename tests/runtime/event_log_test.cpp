@@ -1,12 +1,12 @@
-#include "runtime/support/event_log.h"
+#include "runtime/base/event_log.h"
 
 #include <unistd.h>
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "runtime/support/options.h"
-#include "runtime/support/os.h"
+#include "runtime/base/options.h"
+#include "runtime/base/os.h"
 
 namespace jkiln {
 namespace {

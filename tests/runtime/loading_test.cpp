@@ -5,10 +5,10 @@
 
 #include <gtest/gtest.h>
 
-#include "runtime/linking/linking.h"
-#include "runtime/linking/lookup.h"
-#include "runtime/loading/dictionary.h"
-#include "runtime/loading/field_layout.h"
+#include "runtime/core/linking/linking.h"
+#include "runtime/core/linking/lookup.h"
+#include "runtime/core/loading/dictionary.h"
+#include "runtime/core/loading/field_layout.h"
 #include "tests/support/class_assembler.h"
 #include "tests/support/class_library.h"
 
@@ -163,9 +163,10 @@ TEST_F(LoadingTest, ConstraintsPassThroughALoaderThatHasLoadedNothing) {
   test::ClassAssembler other;
   define(subclass("Token"));
   other.define(subclass("Token"));
-  EXPECT_EQ(constrainLoaders(&loader(), &middle.loader(), "(I[LToken;)V"), std::nullopt);
-  EXPECT_EQ(constrainLoaders(&middle.loader(), &other.loader(), "(LUnrelated;)V"), std::nullopt);
-  EXPECT_EQ(constrainLoaders(&middle.loader(), &other.loader(), "()LToken;"), "Token");
+  EXPECT_EQ(the<Dictionary>().constrainLoaders(&loader(), &middle.loader(), "(I[LToken;)V"), std::nullopt);
+  EXPECT_EQ(the<Dictionary>().constrainLoaders(&middle.loader(), &other.loader(), "(LUnrelated;)V"),
+            std::nullopt);
+  EXPECT_EQ(the<Dictionary>().constrainLoaders(&middle.loader(), &other.loader(), "()LToken;"), "Token");
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "runtime/support/option_parser.h"
+#include "runtime/vm/options/option_parser.h"
 
 namespace jkiln {
 namespace {

@@ -1,4 +1,4 @@
-#include "runtime/support/remainder.h"
+#include "runtime/base/remainder.h"
 
 #include <bit>
 #include <limits>

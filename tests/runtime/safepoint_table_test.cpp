@@ -1,4 +1,4 @@
-#include "runtime/execution/safepoint_table.h"
+#include "runtime/abi/safepoint_table.h"
 
 #include <random>
 

@@ -51,8 +51,7 @@ def program(*folders: Path) -> tuple[str, ...]:
 @functools.cache
 def interpreted_output(*arguments: str, variables: frozenset[tuple[str, str]] = frozenset()) -> str:
     return subprocess.run([BUILD / "bin/jkiln", "-Xint", *arguments], env=os.environ | dict(variables),
-                          check=True,
-                          capture_output=True, encoding="utf-8").stdout
+                          check=True, capture_output=True, encoding="utf-8").stdout
 
 
 @dataclass

@@ -1,15 +1,13 @@
 #include "tests/support/class_assembler.h"
 
-#include "runtime/loading/loading.h"
-#include "runtime/support/options.h"
 #include "tests/support/class_library.h"
+#include "tests/support/parts.h"
 
 namespace jkiln::test {
 
 ClassAssembler::ClassAssembler() {
-  static const LoadingOptions kOptions;
-  createBootLoader(kOptions);
-  loader_ = bootLoader();
+  makeLowParts();
+  loader_ = new Loader;
 }
 
 Class* ClassAssembler::find(std::string_view name) {
@@ -24,7 +22,7 @@ AssembledClass ClassAssembler::define(const ClassBuilder& builder,
 
 AssembledClass ClassAssembler::assemble(classfile::Bytes bytes,
                                         const std::vector<std::string_view>& extraInterfaces) {
-  Arena& arena = loader_->arena();
+  MetadataArena& arena = loader_->arena();
   const auto parsed = classfile::parseClassFile(bytes, {.checkFormat = false, .privileged = true},
                                                 classfile::Allocator::of(arena));
   if (!parsed) fatal("{}", parsed.error().message);

@@ -3,8 +3,8 @@
 #include <string_view>
 #include <vector>
 
-#include "runtime/loading/assembly.h"
-#include "runtime/loading/loader.h"
+#include "runtime/core/loading/assembly.h"
+#include "runtime/model/loader.h"
 #include "tests/support/class_builder.h"
 
 namespace jkiln::test {

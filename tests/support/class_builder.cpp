@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "classfile/instruction.h"
+#include "runtime/model/class.h"
 
 namespace jkiln::test {
 namespace {

@@ -9,6 +9,7 @@
 #include "classfile/module_image.h"
 #include "classfile/scratch_arena.h"
 #include "classfile/verifier.h"
+#include "runtime/library/class_object.h"
 
 namespace jkiln::test {
 

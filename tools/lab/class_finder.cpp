@@ -6,8 +6,8 @@
 #include "classfile/jar_file.h"
 #include "classfile/module_image.h"
 #include "classfile/scratch_arena.h"
-#include "runtime/support/os.h"
-#include "runtime/support/text.h"
+#include "runtime/base/os.h"
+#include "runtime/base/text.h"
 #include "tools/launcher/jdk.h"
 
 namespace jkiln::lab {

@@ -4,7 +4,7 @@
 #include "classfile/descriptor.h"
 #include "classfile/modified_utf8.h"
 #include "classfile/scratch_arena.h"
-#include "runtime/support/os.h"
+#include "runtime/base/os.h"
 #include "tools/lab/class_finder.h"
 #include "tools/lab/commands.h"
 #include "tools/lab/javap/listing.h"

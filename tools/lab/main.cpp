@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <span>
 
+#include "runtime/base/options.h"
 #include "tools/lab/commands.h"
 
 namespace jkiln::lab {

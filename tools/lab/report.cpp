@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "runtime/support/event_reader.h"
+#include "runtime/base/event_reader.h"
 #include "tools/lab/commands.h"
 #include "tools/lab/page.h"
 #include "tools/lab/payback.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
-#include "runtime/support/event_reader.h"
+#include "runtime/base/event_reader.h"
 
 namespace jkiln::lab {
 namespace {

@@ -11,7 +11,7 @@
 #include <cstring>
 #include <filesystem>
 
-#include "runtime/support/os.h"
+#include "runtime/base/os.h"
 #include "tools/lab/statistics.h"
 
 namespace jkiln::lab {

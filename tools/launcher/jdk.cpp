@@ -7,9 +7,9 @@
 
 #include <fmt/core.h>
 
-#include "runtime/jdk/releases/release.h"
-#include "runtime/support/os.h"
-#include "runtime/support/text.h"
+#include "runtime/base/os.h"
+#include "runtime/base/text.h"
+#include "runtime/library/release.h"
 
 namespace jkiln::launcher {
 namespace {

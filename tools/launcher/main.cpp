@@ -9,9 +9,9 @@
 
 #include <fmt/core.h>
 
-#include "runtime/jdk/releases/release.h"
-#include "runtime/support/option_parser.h"
-#include "runtime/support/os.h"
+#include "runtime/base/os.h"
+#include "runtime/library/release.h"
+#include "runtime/vm/options/option_parser.h"
 #include "tools/launcher/overlay_home.h"
 
 namespace jkiln::launcher {

@@ -12,7 +12,7 @@
 
 #include <fmt/core.h>
 
-#include "runtime/support/os.h"
+#include "runtime/base/os.h"
 
 namespace jkiln::launcher {
 namespace {

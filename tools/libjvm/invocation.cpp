@@ -10,16 +10,16 @@
 #include <span>
 
 #include "interpreter/interpreter.h"
-#include "jit/jit.h"
-#include "runtime/jdk/jni/environment.h"
-#include "runtime/jdk/jni_support.h"
-#include "runtime/jdk/releases/release.h"
-#include "runtime/support/event_log.h"
-#include "runtime/support/option_parser.h"
-#include "runtime/support/os.h"
-#include "runtime/support/process_limits.h"
-#include "runtime/support/warning.h"
-#include "runtime/vm.h"
+#include "jit/driver/jit.h"
+#include "runtime/base/event_log.h"
+#include "runtime/base/os.h"
+#include "runtime/base/process_limits.h"
+#include "runtime/base/warning.h"
+#include "runtime/library/release.h"
+#include "runtime/services/jni/environment.h"
+#include "runtime/services/jni/jni_support.h"
+#include "runtime/vm/options/option_parser.h"
+#include "runtime/vm/vm.h"
 
 namespace jkiln {
 namespace {
@@ -37,9 +37,6 @@ struct Version1Arguments {
 // Without -Xss on the command line. The VM limits how much of it Java code may use.
 constexpr jint kMainStackBytes = 8 * kMiB;
 
-Options options;
-std::atomic<bool> isClaimed = false;
-
 bool isSupported(jint version) { return version != JNI_VERSION_1_1 && isKnownJniVersion(version); }
 
 // The path by which the library that holds `symbol` was loaded, or "".
@@ -52,7 +49,7 @@ std::string libraryOf(const void* symbol) {
 // VM has none, and has loaded HOME/lib/server/libjvm.so or the libjvm.so beside the bundled home.
 std::optional<std::string> findJavaHome() {
   const std::string libjli = os::realPath(libraryOf(dlsym(RTLD_DEFAULT, "JLI_Launch"))).value_or("");
-  const std::string libjvm = libraryOf(&isClaimed);
+  const std::string libjvm = libraryOf(&kMainStackBytes);
   const char* variable = std::getenv("JAVA_HOME");
   for (const std::string& home :
        {os::parentPath(libjli, 2), os::parentPath(libjvm, 3),
@@ -63,14 +60,14 @@ std::optional<std::string> findJavaHome() {
 }
 
 // False if the option is none of JNI's hooks. The VM writes its messages itself, so "vfprintf" has no effect.
-bool takeHook(const JavaVMOption& option) {
+bool takeHook(const JavaVMOption& option, EmbedderHooks& hooks) {
   const std::string_view name = option.optionString;
-  if (name == "exit") embedderHooks().exit = reinterpret_cast<void (*)(jint)>(option.extraInfo);
-  if (name == "abort") embedderHooks().abort = reinterpret_cast<void (*)()>(option.extraInfo);
+  if (name == "exit") hooks.exit = reinterpret_cast<void (*)(jint)>(option.extraInfo);
+  if (name == "abort") hooks.abort = reinterpret_cast<void (*)()>(option.extraInfo);
   return name == "exit" || name == "abort" || name == "vfprintf";
 }
 
-OptionSources sourcesOf(const JavaVMInitArgs& arguments, std::string javaHome) {
+OptionSources sourcesOf(const JavaVMInitArgs& arguments, std::string javaHome, EmbedderHooks& hooks) {
   const Machine host = Machine::host();
   OptionSources sources{.ignoreUnrecognized = arguments.ignoreUnrecognized != JNI_FALSE,
                         .javaHome = std::move(javaHome),
@@ -78,27 +75,35 @@ OptionSources sourcesOf(const JavaVMInitArgs& arguments, std::string javaHome) {
                         .container = host.withinContainer(),
                         .environment = [](const char* name) -> const char* { return secure_getenv(name); }};
   for (const JavaVMOption& option : std::span(arguments.options, arguments.nOptions)) {
-    if (!takeHook(option)) sources.arguments.emplace_back(option.optionString);
+    if (!takeHook(option, hooks)) sources.arguments.emplace_back(option.optionString);
   }
   return sources;
 }
 
 void printLine(const std::string& line) { os::writeAll(STDERR_FILENO, line + "\n"); }
 
-// Sets `options` and opens the log. Returns what went wrong, or "".
-std::string configure(const JavaVMInitArgs& arguments) {
+// Parses the options, opens the log and makes the tiers. Returns what went wrong, or "".
+std::string gather(const JavaVMInitArgs& arguments, Vm::Ingredients& ingredients) {
   std::optional<std::string> javaHome = findJavaHome();
   if (!javaHome) return "jkiln cannot find its JDK: set JAVA_HOME";
   const auto release = releaseAt(*javaHome);
   if (!release) return release.error();
   selectRelease(**release);
-  ParsedOptions parsed = parseOptions(sourcesOf(arguments, std::move(*javaHome)));
+  ParsedOptions parsed = parseOptions(sourcesOf(arguments, std::move(*javaHome), ingredients.hooks));
   for (const std::string& note : parsed.notes) {
     printLine(note);
   }
-  options = std::move(parsed.options);
+  if (!parsed.error.empty()) return parsed.error;
+  ingredients.settings = std::make_unique<Settings>(std::move(parsed.options));
+  const Options& options = ingredients.settings->options;
   setWarningsPrinted(options.printsWarnings);
-  return parsed.error.empty() ? openEventLog(options.log) : parsed.error;
+  if (std::string error = openEventLog(options.log); !error.empty()) return error;
+
+  auto compiler = jit::createCompiler(options);
+  if (!compiler) return compiler.error();
+  ingredients.compiler = std::move(*compiler);
+  ingredients.interpreter = createInterpreter();
+  return "";
 }
 
 }  // namespace
@@ -114,25 +119,24 @@ JKILN_EXPORT jint JNI_GetDefaultJavaVMInitArgs(void* arguments) {
 JKILN_EXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* untypedArguments) {
   const auto& arguments = *static_cast<const JavaVMInitArgs*>(untypedArguments);
   if (!isSupported(arguments.version)) return JNI_EVERSION;
+  static std::atomic<bool> isClaimed = false;
   if (isClaimed.exchange(true)) return JNI_EEXIST;
   static std::once_flag prepared;
   std::call_once(prepared, prepareForProcessLimits);
-  const auto refuse = [](const std::string& error) {
+  Vm::Ingredients ingredients;
+  if (const std::string error = gather(arguments, ingredients); !error.empty()) {
     printLine(error);
     closeEventLog();
+    ingredients = {};
     isClaimed = false;  // Nothing has started, so the caller may try other options.
     return JNI_EINVAL;
-  };
-  if (const std::string error = configure(arguments); !error.empty()) return refuse(error);
-  const auto compiler = jit::createCompiler(options);
-  if (!compiler) return refuse(compiler.error());
-  if (options.raisesOpenFileLimit) raiseOpenFileLimit();
-  return createVm(options, {.interpreter = createInterpreter(), .compiler = *compiler}, vm,
-                  reinterpret_cast<JNIEnv**>(env));
+  }
+  if (vmOptions().raisesOpenFileLimit) raiseOpenFileLimit();
+  return Vm::create(std::move(ingredients), vm, reinterpret_cast<JNIEnv**>(env));
 }
 
 JKILN_EXPORT jint JNI_GetCreatedJavaVMs(JavaVM** vms, jsize capacity, jsize* count) {
-  JavaVM* vm = createdVm();
+  JavaVM* vm = Vm::ifRunning();
   if (count != nullptr) *count = vm != nullptr ? 1 : 0;
   if (vm != nullptr && capacity > 0) vms[0] = vm;
   return JNI_OK;

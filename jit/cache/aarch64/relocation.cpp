@@ -6,7 +6,8 @@
 #include <cstring>
 #include <utility>
 
-#include "runtime/support/options.h"
+#include "runtime/base/options.h"
+#include "runtime/model/member.h"
 
 // The relocations are those of "ELF for the Arm 64-bit Architecture", section 5.7.
 namespace jkiln::jit {

@@ -6,7 +6,8 @@
 #include <cstring>
 #include <utility>
 
-#include "runtime/support/options.h"
+#include "runtime/base/options.h"
+#include "runtime/model/member.h"
 
 namespace jkiln::jit {
 namespace {

@@ -1,6 +1,6 @@
 #include "jit/ir/intrinsics/intrinsics.h"
 #include "jit/leaves/math.h"
-#include "runtime/jdk/elementary_functions.h"
+#include "runtime/abi/elementary_functions.h"
 
 // Arithmetic that the processor does exactly as the library specifies it.
 namespace jkiln::jit {

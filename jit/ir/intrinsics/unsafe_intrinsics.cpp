@@ -1,5 +1,6 @@
 #include "jit/ir/folding.h"
 #include "jit/ir/intrinsics/intrinsics.h"
+#include "runtime/abi/cells.h"
 
 // The memory accesses and fences of jdk.internal.misc.Unsafe.
 namespace jkiln::jit {

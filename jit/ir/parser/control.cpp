@@ -3,6 +3,7 @@
 
 #include "jit/ir/arithmetic.h"
 #include "jit/ir/parser/parser.h"
+#include "runtime/abi/cells.h"
 
 // Branches, returns and monitors.
 namespace jkiln::jit {

@@ -4,7 +4,7 @@
 #include <string_view>
 
 #include "jit/facts/ids.h"
-#include "runtime/execution/level.h"
+#include "runtime/base/level.h"
 
 namespace jkiln::jit {
 

@@ -1,5 +1,6 @@
 #include "jit/ir/folding.h"
 #include "jit/ir/parser/parser.h"
+#include "runtime/abi/cells.h"
 
 // Fields, arrays and allocation.
 namespace jkiln::jit {

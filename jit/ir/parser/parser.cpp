@@ -5,6 +5,7 @@
 #include "classfile/reference_map.h"
 #include "classfile/scratch_arena.h"
 #include "jit/ir/folding.h"
+#include "runtime/core/execution/exceptions.h"
 
 // Activations, the order in which blocks are parsed, and frames.
 namespace jkiln::jit {

@@ -11,6 +11,8 @@
 #include "jit/ir/parser/emitter.h"
 #include "jit/ir/parser/inlining.h"
 #include "jit/ir/parser/method_plan.h"
+#include "runtime/core/concurrency/monitors.h"
+#include "runtime/core/execution/calls.h"
 
 namespace jkiln::jit {
 
@@ -199,7 +201,7 @@ class Parser {
   void countNull(const SeenTypes& seen);
   void countAndReport(size_t count, size_t limit, RuntimeCall report, FrameState* state);
   void increment(Node* base, size_t offset);
-  Node* loadCells();
+  Node* loadBody();
   Node* loadTypeProfile(const SeenTypes& seen);
 
   Build& build_;

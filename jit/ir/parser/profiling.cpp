@@ -1,4 +1,5 @@
 #include "jit/ir/parser/parser.h"
+#include "runtime/model/method_body.h"
 
 // The counts that code of Level::Profiling adds to the interpreter's profile.
 namespace jkiln::jit {
@@ -22,13 +23,13 @@ void Parser::increment(Node* base, size_t offset) {
   emit_.add(Op::Increment, Type::Void, {base, graph_.intConstant(0)})->access = ofProfile(offset);
 }
 
-Node* Parser::loadCells() {
-  return emit_.loadMetadata(graph_.methodConstant(method_), inMethod(offsetof(MethodProfile, cells)),
-                            JavaType::Long);
+Node* Parser::loadBody() {
+  return emit_.loadMetadata(graph_.methodConstant(method_), offsetof(Method, body), JavaType::Int);
 }
 
 void Parser::countInCell(uint32_t cell) {
-  if (counts_ && !emit_.isDead()) increment(loadCells(), (instruction_.bci + cell) * sizeof(Cell));
+  if (counts_ && !emit_.isDead())
+    increment(loadBody(), sizeof(MethodBody) + (instruction_.bci + cell) * sizeof(Cell));
 }
 
 void Parser::countAndReport(size_t count, size_t limit, RuntimeCall report, FrameState* state) {
@@ -62,7 +63,8 @@ void Parser::countLoop() {
 // The interpreter makes an instruction's TypeProfile when it first runs it.
 Node* Parser::loadTypeProfile(const SeenTypes& seen) {
   if (!counts_ || seen.total == 0 || emit_.isDead()) return nullptr;
-  return emit_.load(ofProfile((instruction_.bci + cell::kTypes) * sizeof(Cell)), loadCells());
+  return emit_.load(ofProfile(sizeof(MethodBody) + (instruction_.bci + cell::kTypes) * sizeof(Cell)),
+                    loadBody());
 }
 
 void Parser::countNull(const SeenTypes& seen) {

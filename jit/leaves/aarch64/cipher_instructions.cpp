@@ -5,6 +5,7 @@
 #include <sys/auxv.h>
 
 #include "jit/leaves/elements.h"
+#include "runtime/base/unaligned.h"
 
 #define JKILN_CIPHER_TARGET [[gnu::target("aes,crc")]]
 

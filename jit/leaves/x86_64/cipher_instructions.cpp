@@ -5,6 +5,7 @@
 #include <bit>
 
 #include "jit/leaves/elements.h"
+#include "runtime/base/unaligned.h"
 
 #define JKILN_CIPHER_TARGET [[gnu::target("aes,pclmul,sse4.2")]]
 

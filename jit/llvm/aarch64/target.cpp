@@ -7,7 +7,7 @@
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/TargetParser/SubtargetFeature.h>
 
-#include "runtime/execution/frames.h"
+#include "runtime/abi/transfer.h"
 
 namespace jkiln::jit::target {
 

@@ -7,8 +7,8 @@
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/TargetParser/Host.h>
 
-#include "runtime/execution/stubs.h"
-#include "runtime/execution/x86_64/saved_registers.h"
+#include "runtime/abi/transfer.h"
+#include "runtime/abi/x86_64/saved_registers.h"
 
 namespace jkiln::jit::target {
 namespace {

@@ -1,7 +1,7 @@
 #include <unordered_map>
 
 #include "jit/policy/policies.h"
-#include "runtime/support/event_reader.h"
+#include "runtime/base/event_reader.h"
 
 // Hindsight. What an earlier run compiled goes to the level that it reached there, as soon as it has a
 // profile to speculate on, and nothing else is compiled.

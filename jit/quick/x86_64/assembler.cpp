@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "runtime/support/check.h"
+#include "runtime/base/check.h"
 
 namespace jkiln::jit::quick::x86_64 {
 namespace {

@@ -5,7 +5,7 @@
 #include <gtest/gtest.h>
 
 #include "jit/cache/code_cache.h"
-#include "runtime/support/options.h"
+#include "runtime/base/options.h"
 #include "tests/jit/disassembler.h"
 
 namespace jkiln::jit::quick::aarch64 {

@@ -4,7 +4,7 @@
 
 #include <gtest/gtest.h>
 
-#include "runtime/execution/mapped_faults.h"
+#include "runtime/core/execution/mapped_faults.h"
 
 namespace jkiln::cpu {
 namespace {

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "classfile/modified_utf8.h"
-#include "runtime/support/text.h"
+#include "runtime/base/text.h"
 #include "tools/lab/javap/listing.h"
 
 // JVMS 4.7.16. Each annotation is shown twice: by its indices, and by what they stand for.

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "classfile/modified_utf8.h"
-#include "runtime/support/text.h"
+#include "runtime/base/text.h"
 #include "tools/lab/javap/listing.h"
 
 namespace jkiln::lab::javap {

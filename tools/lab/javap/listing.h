@@ -6,6 +6,7 @@
 #include <fmt/core.h>
 
 #include "classfile/class_file.h"
+#include "runtime/model/class.h"
 
 // A class file in the form of `javap -v -p`.
 namespace jkiln::lab::javap {

@@ -1,0 +1,15 @@
+#include "runtime/base/signal_context.h"
+
+#include <ucontext.h>
+
+namespace jkiln::cpu {
+
+uintptr_t programCounter(const void* context) {
+  return static_cast<const ucontext_t*>(context)->uc_mcontext.pc;
+}
+
+void setProgramCounter(void* context, uintptr_t address) {
+  static_cast<ucontext_t*>(context)->uc_mcontext.pc = address;
+}
+
+}  // namespace jkiln::cpu

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+
+namespace jkiln {
+
+// The order of all the VM's mutexes. A thread may take one only if it comes later here than all that the
+// thread holds, so there is no deadlock. The checked build enforces that.
+enum class LockRank : uint8_t {
+  // These two are held across safepoints, so a thread waits for them only in the Native state.
+  Collection,
+  ThreadList,
+
+  // The JIT.
+  StoreThread,
+  StoreFile,
+  StoreChanges,
+  StoredCode,
+  CompileQueue,
+  NamedBlocks,
+
+  // Services.
+  Notifications,
+  PoolHistory,
+  NativeBinding,
+  UpcallStubs,
+
+  // The core.
+  DeoptimizationStress,
+  JavaThreads,
+  ClassState,
+  CallSites,
+  HandlePrimitives,
+  LoaderCreation,
+  Dictionary,
+  MonitorEntrants,
+  Unblocker,
+
+  // The layers below it.
+  InternShard,
+  CodeShard,
+  DependentsShard,
+  CodeMemory,
+  HeapFigures,
+  Workers,
+  MonitorBlocks,
+  StrongSlotBlocks,
+  WeakSlotBlocks,
+  LockWords,
+  Fingerprints,
+  Loader,
+  ClassSpaces,
+  ClassSpace,
+  Arena,
+  MetadataRange,
+  EventLog,
+};
+inline constexpr size_t kLockRankCount = static_cast<size_t>(LockRank::EventLog) + 1;
+
+struct LockRankInfo {
+  LockRank rank;
+  std::string_view name;
+  bool isGlobal;  // The VM has one such mutex, and not one for each shard or object.
+};
+
+const LockRankInfo& infoOf(LockRank rank);
+
+}  // namespace jkiln

@@ -1,0 +1,63 @@
+#include "runtime/base/options.h"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+
+namespace jkiln {
+namespace {
+
+std::string withDots(std::string_view className) {
+  std::string name(className);
+  std::ranges::replace(name, '/', '.');
+  return name;
+}
+
+std::optional<bool> lastDirective(const std::vector<AssertionOptions::Directive>& directives,
+                                  std::string_view name) {
+  auto found =
+      std::ranges::find(directives.rbegin(), directives.rend(), name, &AssertionOptions::Directive::name);
+  if (found == directives.rend()) return std::nullopt;
+  return found->enabled;
+}
+
+}  // namespace
+
+bool MethodPatterns::matches(std::string_view className, std::string_view methodName) const {
+  if (patterns.empty()) return false;
+  std::string name = withDots(className).append("::").append(methodName);
+  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
+    return fnmatch(pattern.c_str(), name.c_str(), FNM_NOESCAPE) == 0;
+  });
+}
+
+bool AssertionOptions::enabledFor(std::string_view className, bool isBootClass) const {
+  std::string name = withDots(className);
+  if (auto enabled = lastDirective(classes, name)) return *enabled;
+  // The innermost package with a directive decides. The unnamed package encloses no other.
+  if (!name.contains('.')) {
+    if (auto enabled = lastDirective(packages, "")) return *enabled;
+  }
+  while (name.contains('.')) {
+    name.resize(name.rfind('.'));
+    if (auto enabled = lastDirective(packages, name)) return *enabled;
+  }
+  return isBootClass ? systemDefault : userDefault;
+}
+
+std::optional<std::string_view> Options::property(std::string_view name) const {
+  auto found = std::ranges::find(properties, name, &Property::name);
+  if (found == properties.end()) return std::nullopt;
+  return found->value;
+}
+
+void Options::setProperty(std::string_view name, std::string_view value) {
+  auto found = std::ranges::find(properties, name, &Property::name);
+  if (found == properties.end()) {
+    properties.push_back({std::string(name), std::string(value)});
+  } else {
+    found->value = value;
+  }
+}
+
+}  // namespace jkiln

@@ -1,0 +1,11 @@
+#pragma once
+
+#include <cstdint>
+
+namespace jkiln::cpu {
+
+// The program counter in a signal's ucontext_t.
+uintptr_t programCounter(const void* context);
+void setProgramCounter(void* context, uintptr_t address);
+
+}  // namespace jkiln::cpu

@@ -1,0 +1,15 @@
+#include "runtime/base/signal_context.h"
+
+#include <ucontext.h>
+
+namespace jkiln::cpu {
+
+uintptr_t programCounter(const void* context) {
+  return static_cast<const ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP];
+}
+
+void setProgramCounter(void* context, uintptr_t address) {
+  static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP] = static_cast<greg_t>(address);
+}
+
+}  // namespace jkiln::cpu

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "runtime/abi/null_fault.h"
+#include "runtime/abi/safepoint_table.h"
+#include "runtime/base/level.h"
+#include "runtime/model/class.h"
+#include "runtime/model/method_body.h"
+
+// Installed machine code, and its life: installed, retired (no new call reaches it), released.
+//
+// The calling convention is preserve_none. A method takes the Thread*, its own Method*, and then its Java
+// arguments as i32, i64, float, double or a full address; narrow integers are ints, both ways. Callers go
+// through Method::entry, which they load with no safepoint between the load and the call. A frame starts with
+// a FrameRecord, and its stack pointer is a fixed distance below that at every call.
+//
+// Code for on-stack replacement takes the Thread*, the Method* and a Slot* to the interpreter's values: all
+// locals, then the operand stack, then the monitors held, oldest first. It reads them all before its first
+// safepoint, and then owns the activation: it leaves those monitors, and returns the method's result.
+namespace jkiln {
+
+struct CompiledMethod {
+  static constexpr uint32_t kNotOsr = UINT32_MAX;
+  // Code starts at a multiple of this, and no two methods share a granule.
+  static constexpr size_t kGranuleBytes = 128;
+
+  Method* method = nullptr;
+  uint32_t osrBci = kNotOsr;
+  uint32_t id = 0;
+  Level level = Level::Llvm;
+  // So many frames may leave it by a failed guess before it is retired.
+  uint32_t toleratedExits = 0;
+  std::span<const uint8_t> code;  // Offsets count from its start.
+  const void* entry = nullptr;
+  std::span<Object*> constants;  // Roots, which the code loads.
+  std::vector<Method*> methods;
+  std::vector<const MethodBody*> bodies;  // By the same index, for the methods that scopes name. Else null.
+  std::vector<Class*> classes;
+  std::vector<Assumption*> assumptions;
+  SafepointTable safepoints;
+  std::vector<NullFault> nullFaults;
+
+  // The runtime's own.
+  std::atomic<bool> isRetired = false;
+  std::atomic<bool> isDormant = false;
+  std::atomic<bool> isOnStack = false;  // Only while the world is stopped to release code.
+  uint32_t idleSweeps = 0;              // See CodeRegistry::sweep.
+  std::atomic<uint32_t> exits = 0;
+  std::atomic<uint32_t> resolverCalls = 0;
+  std::atomic<uint32_t> samplesSinceRetired = 0;
+  // The time of its samples that the scheduler has been told of, and the rest.
+  std::atomic<uint64_t> reportedMicros = 0;
+  std::atomic<uint64_t> unreportedMicros = 0;
+  std::atomic<CompiledMethod*> nextOsr = nullptr;
+
+  bool isOsr() const { return osrBci != kNotOsr; }
+};
+
+CompiledMethod* findOsrCode(const Method* method, uint32_t bci);
+
+}  // namespace jkiln

@@ -1,0 +1,122 @@
+#include "runtime/code/sampling.h"
+
+#include <csignal>
+
+#include "runtime/base/event_log.h"
+#include "runtime/base/signal_chain.h"
+#include "runtime/base/signal_context.h"
+#include "runtime/code/code_registry.h"
+#include "runtime/code/compiled_method.h"
+#include "runtime/code/tiers.h"
+#include "runtime/threads/stopping.h"
+
+namespace jkiln {
+namespace {
+
+using Place = Sample::Place;
+
+// Native profilers take SIGPROF. Debuggers pass this one on in silence too.
+constexpr int kSignal = SIGVTALRM;
+// Linux checks such timers at its tick, which may be longer, and then says how many periods have passed.
+constexpr uint32_t kPeriodMicros = 2000;
+
+void logSample(const Sample& sample) {
+  Event event(EventKind::Sampled);
+  if (sample.method != nullptr) event.add("method", sample.method->fullName());
+  switch (sample.place) {
+    case Place::Interpreter: event.add(Level::Interpreter); break;
+    case Place::Compiled: event.add(sample.code->level).add("id", sample.code->id); break;
+    case Place::Native: event.add("tier", "native"); break;
+    case Place::Runtime: event.add("tier", "runtime"); break;
+  }
+  event.add("micros", sample.micros);
+  if (sample.method != nullptr) {
+    event.add("calls", sample.method->profile.calls).add("loops", sample.method->profile.loops);
+  }
+  event.emit();
+}
+
+}  // namespace
+
+Sample Sampler::locate(const Thread& thread, const uint8_t* address) const {
+  if (CompiledMethod* code = findCode(address)) return {Place::Compiled, code->method, code};
+  // Elsewhere the newest frame may be half made.
+  if (address >= interpreterCode_.data() && address < interpreterCode_.data() + interpreterCode_.size()) {
+    if (thread.topFrame != nullptr) return {Place::Interpreter, thread.topFrame->method()};
+  } else if (thread.state == ThreadState::Native && thread.topFrame != nullptr &&
+             thread.topFrame->method()->kind == MethodKind::Native) {
+    return {Place::Native, thread.topFrame->method()};
+  }
+  return {};
+}
+
+void Sampler::onTimer(int signal, siginfo_t* info, void* context) {
+  if (info->si_code != SI_TIMER || info->si_value.sival_ptr != &the<Sampler>()) {
+    forwardSignal(signal, info, context);
+    return;
+  }
+  Thread* thread = Thread::current();
+  if (thread == nullptr) return;
+  SamplingState& state = thread->control->sampling;
+  // A thread that has not polled since the last sample is still in the same long call.
+  if (state.pendingMicros.fetch_add((1 + info->si_overrun) * kPeriodMicros) == 0) {
+    state.pending =
+        the<Sampler>().locate(*thread, reinterpret_cast<const uint8_t*>(cpu::programCounter(context)));
+  }
+  thread->control->requestAttention();
+}
+
+void Sampler::enable(SignalClaims& claims) {
+  interpreterCode_ = tiers().interpreter->handlerCode();
+  claims.claim(kSignal, onTimer);
+  isEnabled_ = true;
+}
+
+bool Sampler::usesSignal(int signal) const { return isEnabled_ && signal == kSignal; }
+
+// A thread that can have no timer is not sampled. Its methods are still compiled by their counts.
+void Sampler::threadStarted(Thread& thread) {
+  if (!isEnabled_) return;
+  SamplingState& state = thread.control->sampling;
+  sigevent event{};
+  event.sigev_notify = SIGEV_THREAD_ID;
+  event.sigev_signo = kSignal;
+  event.sigev_value.sival_ptr = this;  // Tells our timers from the program's.
+  event._sigev_un._tid = thread.control->osId;
+  state.hasTimer = timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &state.timer) == 0;
+  if (!state.hasTimer) return;
+
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, kSignal);
+  pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+  constexpr timespec kPeriod{.tv_nsec = kPeriodMicros * 1000L};
+  constexpr itimerspec kSchedule{.it_interval = kPeriod, .it_value = kPeriod};
+  timer_settime(state.timer, 0, &kSchedule, nullptr);
+}
+
+void Sampler::threadEnding(Thread& thread) {
+  SamplingState& state = thread.control->sampling;
+  if (std::exchange(state.hasTimer, false)) timer_delete(state.timer);
+  state.pendingMicros = 0;
+}
+
+void reportSample(Thread& thread) {
+  SamplingState& state = thread.control->sampling;
+  if (state.pendingMicros == 0) return;
+  Sample sample = state.pending;
+  sample.micros = state.pendingMicros.exchange(0);
+  if (Event::enabled(EventKind::Sampled)) logSample(sample);
+  if (tiers().compiler != nullptr) tiers().compiler->reportSample(thread, sample);
+}
+
+// A thread in native code may be sampled meanwhile, but in a method that it is running, which stays.
+void detachSamples(const StoppedWorld& world) {
+  for (const Thread* thread : world.threads()) {
+    Sample& sample = thread->control->sampling.pending;
+    const bool isRunning = thread->topFrame != nullptr && thread->topFrame->method() == sample.method;
+    if (sample.place != Place::Native || !isRunning) sample = {};
+  }
+}
+
+}  // namespace jkiln

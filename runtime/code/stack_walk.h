@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "runtime/code/frames.h"
+
+// Reading a thread's stack: its own, or that of one that is held.
+namespace jkiln {
+
+// The Java frames from the newest to the oldest, whatever their tier, inlined ones and native methods
+// included. It holds no reference, and stays good while the thread runs code above the frames that it has yet
+// to give.
+//
+//   for (StackWalk walk(thread); !walk.done(); walk.next()) { ... walk.method() ... }
+class StackWalk {
+ public:
+  // While the thread carries a virtual one, these are the frames of that.
+  explicit StackWalk(const Thread& thread);
+  // The frames of the platform thread itself.
+  static StackWalk ofCarrier(const Thread& thread);
+
+  bool done() const { return body_ == nullptr; }
+  void next();
+  // The frame pointer, if this is the oldest Java frame of a compiled one. Else null.
+  FrameRecord* endOfCompiledFrame() const;
+  // As PhysicalFrames::resumeAbove.
+  void resumeAbove(FrameRecord* callee);
+
+  const MethodBody& body() const { return *body_; }
+  Method* method() const { return body_->method; }
+  uint32_t bci() const { return bci_; }  // 0 in a native method.
+  bool isCompiled() const { return frames_.isCompiled(); }
+  // The monitors that this frame has entered, oldest first.
+  std::vector<Object*> monitors() const;
+  // The object in a local variable that the method has yet to read and that has escaped; else null.
+  Object* referenceLocal(uint32_t index) const;
+
+  // Where compiled code has dropped a value or removed an object, the slot is zero.
+  struct TypedSlot {
+    bool isReference;
+    Slot value;
+  };
+  std::vector<TypedSlot> locals() const;
+  // Less the arguments of the call that it is making.
+  std::vector<TypedSlot> operands() const;
+
+ private:
+  void enterFrame();
+  void enterScope(uint32_t scope);
+
+  PhysicalFrames frames_;
+  const Frame* end_;
+  const MethodBody* body_ = nullptr;
+  uint32_t bci_ = 0;
+  uint32_t scope_ = 0;
+  uint32_t newerLockCount_ = 0;  // Of the interpreted frames that it has passed.
+};
+
+}  // namespace jkiln

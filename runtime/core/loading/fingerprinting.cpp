@@ -1,0 +1,58 @@
+#include "runtime/core/loading/fingerprinting.h"
+
+#include "classfile/opcodes.h"
+#include "runtime/base/hashing.h"
+#include "runtime/code/stack_walk.h"
+#include "runtime/model/loader.h"
+
+namespace jkiln {
+namespace {
+
+// The number that ends a generated name depends on the order in which classes were needed.
+uint64_t hashWithoutSerialNumber(const classfile::ClassFile& file) {
+  const std::string_view bytes = classfile::asText(file.bytes);
+  const size_t nameStart = file.name.data() - bytes.data();
+  const uint64_t before = hashText(bytes.substr(0, nameStart - sizeof(uint16_t)));
+  const uint64_t name = hashText(file.name.substr(0, file.name.find_last_not_of("0123456789") + 1), before);
+  return hashText(bytes.substr(nameStart + file.name.size()), name);
+}
+
+// Lambdas with the same bytes are told apart by the invokedynamic that each is made for.
+uint64_t hashOfLinkingSite(const Thread& thread) {
+  constexpr int kMostFrames = 32;
+  StackWalk walk(thread);
+  for (int depth = 0; depth < kMostFrames && !walk.done(); ++depth, walk.next()) {
+    const Method& method = *walk.method();
+    if (method.kind == MethodKind::Bytecode &&
+        static_cast<classfile::Op>(walk.body().code.bytes[walk.bci()]) == classfile::Op::InvokeDynamic) {
+      return combineHashes(method.keyHash, walk.bci());
+    }
+  }
+  return 0;
+}
+
+uint64_t hashOfDefinition(const Thread& thread, const Class& klass) {
+  if (!klass.isHidden) return hashText(classfile::asText(klass.file->bytes));
+  const bool isLambda = klass.name.contains("$$Lambda");
+  return combineHashes(hashWithoutSerialNumber(*klass.file), isLambda ? hashOfLinkingSite(thread) : 0);
+}
+
+}  // namespace
+
+void takeFingerprint(const Thread& thread, Class* klass) {
+  if (klass->file == nullptr) {
+    klass->fingerprint =
+        klass->isArray() ? hashText("[", klass->component->fingerprint) : hashText(klass->name);
+    return;
+  }
+  const LoaderKind kind = klass->loader->kind();
+  const LoaderKind trust = kind == LoaderKind::Custom ? LoaderKind::Application : kind;
+  uint64_t hash = combineHashes(hashOfDefinition(thread, *klass), std::to_underlying(trust));
+  if (klass->super != nullptr) hash = combineHashes(hash, klass->super->fingerprint);
+  for (const Class* interface : klass->interfaces) {
+    hash = combineHashes(hash, interface->fingerprint);
+  }
+  klass->fingerprint = hash;
+}
+
+}  // namespace jkiln

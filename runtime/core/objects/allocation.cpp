@@ -1,0 +1,82 @@
+#include "runtime/core/objects/allocation.h"
+
+#include <atomic>
+
+#include "runtime/base/settings.h"
+#include "runtime/core/execution/exceptions.h"
+#include "runtime/core/objects/out_of_memory.h"
+#include "runtime/core/objects/out_of_memory_actions.h"
+#include "runtime/heap/heap.h"
+#include "runtime/heap/object_walk.h"
+#include "runtime/heap/thread_buffers.h"
+
+namespace jkiln {
+namespace {
+
+// As in HotSpot, whose limit the class library's collections are written around.
+constexpr int32_t kMaxArrayLength = INT32_MAX - 2;
+
+// The caller completes the header, and publishes it.
+[[gnu::always_inline]] inline Throws<Object*> allocate(Thread& thread, Class* klass, size_t bytes) {
+  Ref::expireAll();
+  if (Object* object = tryAllocate(thread, klass, bytes)) [[likely]]
+    return object;
+  Object* object = objectAt(the<Heap>().allocate(thread, bytes, klass->shape != Shape::PrimitiveArray));
+  if (object == nullptr) return throwOutOfMemory(thread);
+  object->setClass(klass);
+  return object;
+}
+
+// A thread that is handed the object through a race must still find its header.
+Ref publish(Object* object) {
+  std::atomic_thread_fence(std::memory_order_release);
+  return object;
+}
+
+Thrown throwNegativeSize(Thread& thread, int32_t length) {
+  return throwFormatted(thread, "java/lang/NegativeArraySizeException", "{}", length);
+}
+
+Throws<Ref> allocateNested(Thread& thread, Class* arrayClass, std::span<const int32_t> lengths) {
+  const Local array(thread, TRY(allocateArray(thread, arrayClass, lengths.front())));
+  for (int32_t i = 0; lengths.size() > 1 && i < lengths.front(); ++i) {
+    const Ref element = TRY(allocateNested(thread, arrayClass->component, lengths.subspan(1)));
+    array->setElement(i, element);
+  }
+  return array.get();
+}
+
+}  // namespace
+
+Throws<Ref> allocateInstance(Thread& thread, Class* klass) {
+  return publish(TRY(allocate(thread, klass, klass->instanceBytes)));
+}
+
+Throws<Ref> allocateArray(Thread& thread, Class* arrayClass, int32_t length) {
+  if (length < 0) [[unlikely]]
+    return throwNegativeSize(thread, length);
+  if (length > kMaxArrayLength) [[unlikely]] {
+    constexpr const char* kMessage = "Requested array size exceeds VM limit";
+    runOutOfMemoryActions(vmOptions().heap, kMessage);
+    return throwNew(thread, "java/lang/OutOfMemoryError", kMessage);
+  }
+  Object* array = TRY(allocate(thread, arrayClass, arrayClass->arrayBytes(length)));
+  array->store<int32_t>(kArrayLengthOffset, length);
+  return publish(array);
+}
+
+Throws<Ref> allocateMultiArray(Thread& thread, Class* arrayClass, std::span<const int32_t> lengths) {
+  // JVMS 6.5: a negative count is an error even after a zero one.
+  for (const int32_t length : lengths) {
+    if (length < 0) return throwNegativeSize(thread, length);
+  }
+  return allocateNested(thread, arrayClass, lengths);
+}
+
+Throws<Ref> allocateMirror(Thread& thread, Class* classClass, Class* mirrored) {
+  Object* mirror = TRY(allocate(thread, classClass, mirrorBytesOf(classClass, mirrored)));
+  mirror->store<uint32_t>(kMirroredClassOffset, LowPointer<Class>(mirrored).address());
+  return publish(mirror);
+}
+
+}  // namespace jkiln

@@ -1,0 +1,30 @@
+#include "runtime/core/objects/out_of_memory_actions.h"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <cstdlib>
+
+#include <fmt/core.h>
+
+#include "runtime/base/options.h"
+#include "runtime/base/os.h"
+
+namespace jkiln {
+
+void runOutOfMemoryActions(const HeapOptions& options, std::string_view message) {
+  constexpr int kExitStatus = 3;
+  static constinit std::atomic<bool> hasRun = false;
+  if (hasRun.exchange(true)) return;
+  for (const std::string& command : options.outOfMemoryCommands) {
+    os::writeAll(STDOUT_FILENO, fmt::format("# java.lang.OutOfMemoryError: {}\n", message));
+    os::runUsersCommand(command);
+  }
+  if (!options.exitOnOutOfMemory && !options.crashOnOutOfMemory) return;
+  os::writeAll(STDOUT_FILENO, fmt::format("{} due to java.lang.OutOfMemoryError: {}\n",
+                                          options.crashOnOutOfMemory ? "Aborting" : "Terminating", message));
+  if (options.crashOnOutOfMemory) std::abort();
+  _exit(kExitStatus);
+}
+
+}  // namespace jkiln

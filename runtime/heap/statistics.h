@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+
+#include "runtime/base/mutex.h"
+#include "runtime/base/options.h"
+#include "runtime/heap/pause.h"
+#include "runtime/heap/spaces.h"
+
+namespace jkiln {
+
+struct MemoryUsage {
+  static constexpr size_t kUnlimited = SIZE_MAX;  // The beans see -1.
+
+  size_t initialBytes = 0;
+  size_t usedBytes = 0;
+  size_t committedBytes = 0;
+  size_t maxBytes = 0;
+};
+
+struct CollectorFigures {
+  uint64_t count = 0;
+  int64_t pauseNanos = 0;
+};
+
+struct HeapFigures {
+  MemoryUsage whole;  // For Runtime: totalMemory is committedBytes.
+  MemoryUsage young;
+  MemoryUsage old;
+  CollectorFigures youngCollections;
+  CollectorFigures fullCollections;
+  size_t liveBytes = 0;                 // After the last full collection.
+  int64_t lastFullCollectionNanos = 0;  // On the monotonic clock; at first, when the heap was made.
+};
+
+// The figures of the heap, which any thread may read in any state.
+class HeapStatistics {
+ public:
+  HeapStatistics(const HeapOptions& options, size_t maxEdenBytes, const Spaces& spaces);
+
+  HeapFigures figures();
+
+  // The world is stopped.
+  void noteSizes(size_t survivorBytes, size_t youngCommittedBytes, size_t oldCommittedBytes);
+  void noteCollection(Collection kind, int64_t startNanos, int64_t endNanos);
+
+ private:
+  const Spaces& spaces_;
+  Mutex mutex_{LockRank::HeapFigures};
+  // As of the last collection. The young generation's use is that of the survivors.
+  HeapFigures figures_ GUARDED_BY(mutex_);
+};
+
+}  // namespace jkiln

@@ -1,0 +1,23 @@
+#include "runtime/heap/thread_roots.h"
+
+#include "runtime/model/handle.h"
+#include "runtime/threads/thread_control.h"
+
+namespace jkiln {
+
+void ThreadRoots::visitThread(Thread& thread, RootVisitor& visitor) {
+  for (Object** root : {&thread.exception, &thread.object, &thread.currentObject, &thread.scopedValueCache,
+                        &thread.control->pendingStop, &thread.control->awaitedMonitor}) {
+    visitor.visit(*root);
+  }
+  for (std::vector<Object*>* monitors : {&thread.interpreterLocks, &thread.jniMonitors}) {
+    for (Object*& monitor : *monitors) {
+      visitor.visit(monitor);
+    }
+  }
+  for (Local* local = thread.newestLocal; local != nullptr; local = local->older()) {
+    visitor.visit(local->slot());
+  }
+}
+
+}  // namespace jkiln

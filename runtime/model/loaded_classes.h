@@ -1,0 +1,71 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <span>
+#include <vector>
+
+#include "runtime/base/mutex.h"
+#include "runtime/base/part.h"
+#include "runtime/model/class_space.h"
+#include "runtime/model/fingerprints.h"
+#include "runtime/model/loader.h"
+
+namespace jkiln {
+
+// All classes, by the spaces that they lie in. At first there is only the boot loader, with an empty
+// java.base.
+class LoadedClasses : public Part<LoadedClasses> {
+ public:
+  LoadedClasses();
+  ~LoadedClasses();
+
+  Loader* bootLoader() const { return bootLoader_; }
+  // It holds all of the boot loader's packages until the library defines it.
+  Module* javaBase() const { return javaBase_; }
+  uint64_t newModuleId() { return ++lastModuleId_; }
+
+  void addSpace(ClassSpace* space);
+
+  // For these the world is stopped, or no other thread defines classes yet.
+  std::span<ClassSpace* const> spaces() const NO_LOCK_ANALYSIS { return spaces_; }
+  template <typename Visit>
+  void forEachClass(Visit visit) const {
+    for (const ClassSpace* space : spaces()) {
+      for (Class* klass = space->firstClass(); klass != nullptr; klass = klass->nextInSpace) {
+        visit(*klass);
+      }
+    }
+  }
+  // Frees the spaces that are not `isLive`, with the loaders whose own they are.
+  void deleteDeadSpaces();
+
+  std::array<Class*, static_cast<size_t>(classfile::Type::Reference)> primitiveTypes{};
+  FingerprintIndex byFingerprint;
+  // Since the start, without arrays and primitive types.
+  std::atomic<uint64_t> loadedCount = 0;
+  std::atomic<uint64_t> unloadedCount = 0;
+
+ private:
+  Mutex mutex_{LockRank::ClassSpaces};
+  std::vector<ClassSpace*> spaces_ GUARDED_BY(mutex_);
+  std::atomic<uint64_t> lastModuleId_ = 0;
+  Loader* const bootLoader_ = new Loader;
+  Module* javaBase_ = nullptr;
+};
+
+inline Loader* bootLoader() { return the<LoadedClasses>().bootLoader(); }
+inline Module* javaBaseModule() { return the<LoadedClasses>().javaBase(); }
+inline bool isJavaBaseDefined() { return javaBaseModule()->object != nullptr; }
+
+inline Class* primitiveClass(classfile::Type type) {
+  return the<LoadedClasses>().primitiveTypes[static_cast<size_t>(type)];
+}
+inline Class* primitiveArrayClass(classfile::Type element) {
+  return primitiveClass(element)->arrayClass.load(std::memory_order_relaxed);
+}
+
+// Loads nothing, and may be called in any thread state. Null if `loader` has not loaded it.
+Class* findLoadedClass(const Loader* loader, std::string_view name);
+
+}  // namespace jkiln

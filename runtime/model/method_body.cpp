@@ -1,0 +1,61 @@
+#include "runtime/model/method_body.h"
+
+#include <algorithm>
+
+#include "runtime/model/class_space.h"
+
+namespace jkiln {
+
+MethodBody::MethodBody(Method& owner, const classfile::Code& bytecode)
+    : method(&owner),
+      maxLocals(std::max(bytecode.maxLocals, owner.argumentSlots)),
+      maxStack(bytecode.maxStack),
+      frameSlots(maxLocals + kFrameOverheadSlots + maxStack),
+      entersSlowly(owner.isSynchronized() || frameSlots > kUsualFrameSlots),
+      code(bytecode),
+      pool(*owner.holder->pool) {}
+
+const MethodBody* MethodBody::create(Method& method, const classfile::Code& code) {
+  void* memory = arenaOf(method.holder).allocate(sizeof(MethodBody) + code.size() * sizeof(Cell));
+  return new (memory) MethodBody(method, code);
+}
+
+const classfile::ReferenceMap& MethodBody::referenceMap() const {
+  const classfile::ReferenceMap* map = builtReferenceMap.load(std::memory_order_acquire);
+  if (map == nullptr) {
+    map = classfile::ReferenceMap::build(*method->info, code, pool.symbols(),
+                                         classfile::Allocator::of(arenaOf(pool.holder)));
+    if (map == nullptr) fatal("{} was not verified, and its code is inconsistent", method->fullName());
+    builtReferenceMap.store(map, std::memory_order_release);
+  }
+  return *map;
+}
+
+bool MethodBody::hasFailed(uint32_t bci, DeoptReason reason) const {
+  for (const Failure* known = failures.load(std::memory_order_acquire); known != nullptr;
+       known = known->next) {
+    if (known->bci == bci && known->reason == reason) return true;
+  }
+  return false;
+}
+
+void MethodBody::recordFailure(uint32_t bci, DeoptReason reason) const {
+  if (hasFailed(bci, reason)) return;
+  auto* failure = arenaOf(pool.holder).create<Failure>(failures.load(), bci, reason);
+  while (!failures.compare_exchange_weak(failure->next, failure)) {
+  }
+}
+
+const classfile::Code& Method::code() const {
+  const MethodBody* present = body.load(std::memory_order_acquire);
+  return present != nullptr ? present->code : info->code;
+}
+
+const MethodBody& bodyOf(Method& method) {
+  LowPointer<const MethodBody> present = method.body.load(std::memory_order_acquire);
+  if (present != nullptr) return *present.get();
+  const MethodBody* made = MethodBody::create(method, method.info->code);
+  return method.body.compare_exchange_strong(present, made) ? *made : *present.get();
+}
+
+}  // namespace jkiln

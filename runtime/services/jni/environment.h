@@ -1,0 +1,115 @@
+#pragma once
+
+#include <deque>
+#include <vector>
+
+#include "runtime/model/root_visitor.h"
+#include "runtime/services/jni/jni_support.h"
+
+// What the files that implement JNI share.
+namespace jkiln {
+
+// Whether any release has this version of JNI, and whether the one in use does.
+bool isKnownJniVersion(jint version);
+bool isSupportedJniVersion(jint version);
+
+// A thread's local references: a stack of frames, of which a call of a native method gets its first only when
+// it needs one. A deleted reference is a slot that holds null. Only for a thread in the Java state.
+class LocalReferences {
+ public:
+  Object** add(Object* object);
+
+  // Around each call of a native method.
+  void beginCall() { ++callDepth_; }
+  void endCall() {
+    if (newestFrameDepth_ == callDepth_) dropFramesOfCall();
+    --callDepth_;
+  }
+
+  // PushLocalFrame and PopLocalFrame, which pops only what the same call has pushed.
+  void pushFrame() { openFrame(true); }
+  void popFrame();
+
+  void visit(RootVisitor& visitor);
+
+ private:
+  struct LocalFrame {
+    size_t start;
+    uint32_t callDepth;
+    bool wasPushed;
+  };
+
+  void openFrame(bool isPushed);
+  void dropFrame();
+  void dropFramesOfCall();
+  void findDeletedSlots();
+
+  uint32_t callDepth_ = 0;
+  uint32_t newestFrameDepth_ = 0;  // Zero if there is no frame.
+  std::deque<Object*> slots_;      // Its elements never move.
+  std::vector<LocalFrame> frames_;
+  std::vector<Object**> reusable_;  // Deleted slots of the newest frame.
+};
+
+struct JniEnvironment : JniEnvironmentBase {
+  LocalReferences locals;
+};
+
+// Foreign code often calls on without looking for an exception. This sets that one aside for a scope, and
+// puts it back unless a newer one is pending.
+class SuspendedException {
+ public:
+  explicit SuspendedException(Thread& thread)
+      : thread_(thread), exception_(thread, std::exchange(thread.exception, nullptr)) {}
+  SuspendedException(const SuspendedException&) = delete;
+  SuspendedException& operator=(const SuspendedException&) = delete;
+  ~SuspendedException() {
+    if (thread_.exception == nullptr) thread_.exception = exception_.slot();
+  }
+
+ private:
+  Thread& thread_;
+  Local exception_;
+};
+
+// As enterVm, for a body that may throw or run Java code.
+template <typename Body>
+auto enterJni(JNIEnv* env, Body body) {
+  return enterVm(env, [&](Thread& thread) {
+    const SuspendedException suspended(thread);
+    return body(thread);
+  });
+}
+
+// The same for a body that gives a Throws<Ref>, which becomes a local reference.
+template <typename Reference = jobject, typename Body>
+Reference enterJniForObject(JNIEnv* env, Body body) {
+  return static_cast<Reference>(enterJni(env, [&](Thread& thread) -> Throws<jobject> {
+    return newLocalRef(thread, TRY(Throws<Ref>(body(thread))));
+  }));
+}
+
+inline Method* methodOf(jmethodID id) { return reinterpret_cast<Method*>(id); }
+inline Field* fieldOf(jfieldID id) { return reinterpret_cast<Field*>(id); }
+
+// Each fills in its part of the function table.
+void addReferenceFunctions(JNINativeInterface_& table);
+void addClassFunctions(JNINativeInterface_& table);
+void addMemberFunctions(JNINativeInterface_& table);
+void addDataFunctions(JNINativeInterface_& table);
+
+// RegisterNatives for one method. Null unbinds it. A method that the VM implements stays as it is.
+void registerNative(Method* method, void* function);
+
+}  // namespace jkiln
+
+// The primitive types as JNI's functions spell them: `X(Name, type)` for each.
+#define JKILN_JNI_PRIMITIVES(X) \
+  X(Boolean, jboolean)          \
+  X(Byte, jbyte)                \
+  X(Char, jchar)                \
+  X(Short, jshort)              \
+  X(Int, jint)                  \
+  X(Long, jlong)                \
+  X(Float, jfloat)              \
+  X(Double, jdouble)

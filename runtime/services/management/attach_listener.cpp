@@ -1,0 +1,175 @@
+#include "runtime/services/management/attach_listener.h"
+
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "runtime/base/os.h"
+#include "runtime/base/settings.h"
+#include "runtime/base/warning.h"
+#include "runtime/core/concurrency/java_threads.h"
+#include "runtime/core/execution/exceptions.h"
+#include "runtime/core/objects/throwables.h"
+#include "runtime/services/management/diagnostic_commands.h"
+#include "runtime/services/management/management.h"
+
+namespace jkiln {
+namespace {
+
+// A request is five words, each ended by a zero byte: the protocol's version, an operation and its arguments.
+constexpr size_t kRequestWords = 5;
+constexpr size_t kLongestRequestBytes = 4096;
+constexpr std::string_view kProtocolVersion = "1";
+constexpr int kSucceeded = 0;
+constexpr int kFailed = -1;
+constexpr int kBadVersion = 101;
+constexpr int kBacklog = 5;
+// A tool that stalls must not keep the others out.
+constexpr timeval kPatience = {.tv_sec = 30};
+
+struct Operation {
+  std::string_view name;
+  std::string_view command;
+};
+
+constexpr std::array<Operation, 4> kCommandOperations = {{
+    {"threaddump", "Thread.print"},
+    {"datadump", "Thread.print"},
+    {"inspectheap", "GC.class_histogram"},
+    {"properties", "VM.system_properties"},
+}};
+
+std::string socketPath() { return fmt::format("/tmp/.java_pid{}", getpid()); }
+
+bool isTrusted(uid_t user) { return user == 0 || user == geteuid(); }
+
+bool isToolWaiting() {
+  return std::ranges::any_of(std::array{".", "/tmp"}, [](const char* folder) {
+    struct stat status{};
+    return stat(fmt::format("{}/.attach_pid{}", folder, getpid()).c_str(), &status) == 0 &&
+           isTrusted(status.st_uid);
+  });
+}
+
+// A tool connects as soon as the socket has its name, so that is given last. -1 on failure, with errno set.
+int openSocket() {
+  const std::string draft = socketPath() + ".tmp";
+  sockaddr_un address{.sun_family = AF_UNIX};
+  draft.copy(address.sun_path, sizeof address.sun_path - 1);
+  const int listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+  if (listener < 0) return -1;
+  unlink(draft.c_str());
+  if (bind(listener, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0 &&
+      chmod(draft.c_str(), S_IRUSR | S_IWUSR) == 0 && listen(listener, kBacklog) == 0 &&
+      std::rename(draft.c_str(), socketPath().c_str()) == 0) {
+    return listener;
+  }
+  const int error = errno;
+  unlink(draft.c_str());
+  close(listener);
+  errno = error;
+  return -1;
+}
+
+// Nothing if the peer is not trusted, or sends no whole request.
+std::optional<std::vector<std::string>> readRequest(int connection) {
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) != 0 || !isTrusted(peer.uid)) {
+    return std::nullopt;
+  }
+  setsockopt(connection, SOL_SOCKET, SO_RCVTIMEO, &kPatience, sizeof kPatience);
+  setsockopt(connection, SOL_SOCKET, SO_SNDTIMEO, &kPatience, sizeof kPatience);
+  std::vector<std::string> words;
+  std::string word;
+  char letter = 0;
+  for (size_t count = 0;
+       count < kLongestRequestBytes && TEMP_FAILURE_RETRY(read(connection, &letter, 1)) == 1; ++count) {
+    if (letter != 0) {
+      word += letter;
+    } else {
+      words.push_back(std::exchange(word, ""));
+      if (words.size() == kRequestWords) return words;
+    }
+  }
+  return std::nullopt;
+}
+
+Throws<std::string> perform(Thread& thread, std::string_view name, std::string_view argument) {
+  if (name == "jcmd") return runDiagnosticCommand(thread, argument);
+  if (name == "agentProperties") return describeAgentProperties(thread);
+  const auto* operation = std::ranges::find(kCommandOperations, name, &Operation::name);
+  if (operation != kCommandOperations.end()) return runDiagnosticCommand(thread, operation->command);
+  return throwFormatted(
+      thread, "java/lang/UnsupportedOperationException", "jkiln does not support {}",
+      name == "load" ? "agents or debuggers (JVMTI)" : fmt::format("the operation {}", name));
+}
+
+std::string answer(Thread& thread, const std::vector<std::string>& request) {
+  if (request[0] != kProtocolVersion) return fmt::format("{}\n", kBadVersion);
+  const Throws<std::string> output = perform(thread, request[1], request[2]);
+  if (output.threw()) return fmt::format("{}\n{}\n", kFailed, describeThrowable(takeException(thread)));
+  return fmt::format("{}\n{}", kSucceeded, output.value());
+}
+
+Throws<> serve(Thread& thread) {
+  const NativeScope waiting(thread);
+  while (true) {
+    const int connection = accept4(the<Management>().attachSocket, nullptr, nullptr, SOCK_CLOEXEC);
+    if (connection < 0) {
+      sleep(1);  // The process may be out of descriptors for a while.
+      continue;
+    }
+    if (const auto request = readRequest(connection)) {
+      const std::string reply = [&] {
+        const JavaScope working(thread);
+        return answer(thread, *request);
+      }();
+      os::writeAll(connection, reply);
+    }
+    close(connection);
+  }
+}
+
+Throws<> startListening(Thread& thread) {
+  const int listener = openSocket();
+  if (listener < 0) {
+    warn("tools cannot attach, for want of {}: {}", socketPath(), std::strerror(errno));
+    return {};
+  }
+  the<Management>().attachSocket = listener;
+  return startSystemThread(thread, "Attach Listener", serve);
+}
+
+}  // namespace
+
+Throws<> prepareForAttaching(Thread& thread) {
+  if (!vmOptions().allowsAttaching) return {};
+  // An earlier process with this id may have been killed, and tools would take its socket for ours.
+  unlink(socketPath().c_str());
+  // With no handler, a tool's SIGQUIT would end the process.
+  return vmOptions().threads.handleSignals ? Throws<>() : startListening(thread);
+}
+
+Throws<bool> listenIfToolIsWaiting(Thread& thread) {
+  if (!vmOptions().allowsAttaching || !isToolWaiting()) return false;
+  if (the<Management>().attachSocket < 0) TRY(startListening(thread));
+  return true;
+}
+
+void removeAttachSocket() {
+  if (the<Management>().attachSocket >= 0) unlink(socketPath().c_str());
+}
+
+}  // namespace jkiln

@@ -1,0 +1,248 @@
+#include "runtime/services/management/memory_beans.h"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+#include <vector>
+
+#include "runtime/base/os.h"
+#include "runtime/base/settings.h"
+#include "runtime/core/execution/calls.h"
+#include "runtime/core/loading/loading.h"
+#include "runtime/core/objects/objects.h"
+#include "runtime/core/objects/strings.h"
+#include "runtime/heap/heap.h"
+#include "runtime/library/string_object.h"
+#include "runtime/model/loaded_classes.h"
+#include "runtime/services/management/management.h"
+#include "runtime/services/natives/natives.h"
+
+namespace jkiln {
+namespace {
+
+constexpr std::string_view kMemory = "sun/management/MemoryImpl";
+constexpr std::string_view kPool = "sun/management/MemoryPoolImpl";
+constexpr std::string_view kManager = "sun/management/MemoryManagerImpl";
+constexpr std::string_view kCollector = "sun/management/GarbageCollectorImpl";
+constexpr std::string_view kExtendedCollector = "com/sun/management/internal/GarbageCollectorExtImpl";
+constexpr std::string_view kInfoBuilder = "com/sun/management/internal/GcInfoBuilder";
+constexpr std::string_view kUsage = "java/lang/management/MemoryUsage";
+
+constinit const KnownClass usageClass(kUsage);
+constinit const KnownClass poolInterface("java/lang/management/MemoryPoolMXBean");
+constinit const KnownClass managerInterface("java/lang/management/MemoryManagerMXBean");
+constinit const KnownField poolNameField(kPool, "name", "Ljava/lang/String;");
+constinit const KnownField managerNameField(kManager, "name", "Ljava/lang/String;");
+constinit const KnownMethod initUsage(kUsage, "<init>", "(JJJJ)V");
+constinit const KnownMethod initPool(kPool, "<init>", "(Ljava/lang/String;ZJJ)V");
+constinit const KnownMethod initManager(kManager, "<init>", "(Ljava/lang/String;)V");
+constinit const KnownMethod initCollector(kCollector, "<init>", "(Ljava/lang/String;)V");
+constinit const KnownMethod initExtendedCollector(kExtendedCollector, "<init>", "(Ljava/lang/String;)V");
+constinit const KnownMethod initCollectionInfo(
+    "com/sun/management/GcInfo", "<init>",
+    "(Lcom/sun/management/internal/GcInfoBuilder;JJJ[Ljava/lang/management/MemoryUsage;"
+    "[Ljava/lang/management/MemoryUsage;[Ljava/lang/Object;)V");
+// The library keeps the beans, in the order of the tables below.
+constinit const KnownMethod allPoolBeans(kMemory, "getMemoryPools",
+                                         "()[Ljava/lang/management/MemoryPoolMXBean;");
+constinit const KnownMethod allManagerBeans(kMemory, "getMemoryManagers",
+                                            "()[Ljava/lang/management/MemoryManagerMXBean;");
+
+struct PoolInfo {
+  std::string_view name;  // Monitoring libraries tell the kinds of pool by HotSpot's names.
+  bool isHeap;
+};
+
+// By Pool.
+constexpr std::array<PoolInfo, kPoolCount> kPools = {{
+    {"Young Gen", true},
+    {"Old Gen", true},
+    {"Metaspace", false},
+    {"CodeCache", false},
+}};
+
+constexpr unsigned bitOf(Pool pool) { return 1U << std::to_underlying(pool); }
+
+struct ManagerInfo {
+  std::string_view name;
+  unsigned pools;
+  bool isCollector;
+};
+
+// The collectors come first, by Collection.
+constexpr std::array<ManagerInfo, 4> kManagers = {{
+    {"Young Collector", bitOf(Pool::Young), true},
+    {"Full Collector", bitOf(Pool::Young) | bitOf(Pool::Old), true},
+    {"Metaspace Manager", bitOf(Pool::Metadata), false},
+    {"CodeCacheManager", bitOf(Pool::Code), false},
+}};
+
+template <typename Table>
+size_t rowOfBean(const Table& rows, Ref bean, const KnownField& nameField) {
+  const std::string name = toModifiedUtf8(getField(bean, nameField));
+  const auto found = std::ranges::find(rows, name, &Table::value_type::name);
+  JKILN_CHECK(found != rows.end());
+  return found - rows.begin();
+}
+
+Throws<Ref> newPoolBeans(Thread& thread) {
+  constexpr int64_t kUnset = 0;
+  constexpr int64_t kUnsupported = -1;
+  return newArrayOf(thread, poolInterface, kPools, [&](const PoolInfo& pool) -> Throws<Ref> {
+    // The young generation is meant to fill up, so a threshold on its use would say nothing.
+    const bool isYoung = &pool == &kPools[std::to_underlying(Pool::Young)];
+    const Local name(thread, TRY(newString(thread, pool.name)));
+    return construct(thread, initPool, name, pool.isHeap, isYoung ? kUnsupported : kUnset,
+                     pool.isHeap ? kUnset : kUnsupported);
+  });
+}
+
+Throws<Ref> newManagerBeans(Thread& thread) {
+  // The module jdk.management may be absent.
+  const bool isExtended = TRY(tryLoadClass(thread, bootLoader(), kExtendedCollector)) != nullptr;
+  const KnownMethod& initAnyCollector = isExtended ? initExtendedCollector : initCollector;
+  return newArrayOf(thread, managerInterface, kManagers, [&](const ManagerInfo& manager) -> Throws<Ref> {
+    const Local name(thread, TRY(newString(thread, manager.name)));
+    return construct(thread, manager.isCollector ? initAnyCollector : initManager, name);
+  });
+}
+
+template <typename Predicate>
+Throws<Ref> selectBeans(Thread& thread, const KnownMethod& allBeans, const KnownClass& type,
+                        Predicate isWanted) {
+  const Local beans(thread, TRY(call(thread, allBeans)).asRef());
+  std::vector<size_t> rows;
+  for (size_t row = 0; std::cmp_less(row, beans->length()); ++row) {
+    if (isWanted(row)) rows.push_back(row);
+  }
+  return newArrayOf(thread, type, rows, [&](size_t row) -> Throws<Ref> { return beans->element(row); });
+}
+
+Throws<Ref> poolsOfManager(Thread& thread, Handle bean) {
+  const unsigned pools = kManagers[rowOfBean(kManagers, bean.get(), managerNameField)].pools;
+  return selectBeans(thread, allPoolBeans, poolInterface,
+                     [&](size_t row) { return (pools & bitOf(static_cast<Pool>(row))) != 0; });
+}
+
+Throws<Ref> managersOfPool(Thread& thread, Handle bean) {
+  const Pool pool = poolOfBean(bean.get());
+  return selectBeans(thread, allManagerBeans, managerInterface,
+                     [&](size_t row) { return (kManagers[row].pools & bitOf(pool)) != 0; });
+}
+
+Throws<Ref> totalUsage(Thread& thread, Handle /*bean*/, bool ofHeap) {
+  if (ofHeap) return newMemoryUsage(thread, the<Heap>().figures().whole);
+  const PoolUsages usages = poolUsages();
+  MemoryUsage sum;
+  for (size_t pool = 0; pool < kPoolCount; ++pool) {
+    if (kPools[pool].isHeap) continue;
+    sum.usedBytes += usages[pool].usedBytes;
+    sum.committedBytes += usages[pool].committedBytes;
+    sum.maxBytes = __builtin_elementwise_add_sat(sum.maxBytes, usages[pool].maxBytes);
+  }
+  return newMemoryUsage(thread, sum);
+}
+
+Throws<Ref> currentUsageOfPool(Thread& thread, Handle bean) {
+  return newMemoryUsage(thread, poolUsages()[std::to_underlying(poolOfBean(bean.get()))]);
+}
+
+Throws<Ref> peakUsageOfPool(Thread& thread, Handle bean) {
+  return newMemoryUsage(thread, the<Management>().pools.peakUsage(poolOfBean(bean.get())));
+}
+
+void resetPeakOfPool(Thread& /*thread*/, Handle bean) {
+  the<Management>().pools.resetPeakUsage(poolOfBean(bean.get()));
+}
+
+Throws<Ref> collectedUsageOfPool(Thread& thread, Handle bean) {
+  const Pool pool = poolOfBean(bean.get());
+  const size_t row = std::to_underlying(pool);
+  if (!kPools[row].isHeap) return nullptr;
+  const MemoryUsage now = poolUsages()[row];
+  MemoryUsage usage{.initialBytes = now.initialBytes, .maxBytes = now.maxBytes};
+  int64_t latestNanos = 0;
+  for (const Collection kind : {Collection::Young, Collection::Full}) {
+    const std::optional<CollectionRecord> record = the<Management>().pools.lastCollection(kind);
+    if (!record || !isCollectedBy(pool, kind) || record->endNanos < latestNanos) continue;
+    latestNanos = record->endNanos;
+    usage = record->after[row];
+  }
+  return newMemoryUsage(thread, usage);
+}
+
+CollectorFigures figuresOfCollector(Ref bean) {
+  const HeapFigures figures = the<Heap>().figures();
+  return collectionOfBean(bean) == Collection::Young ? figures.youngCollections : figures.fullCollections;
+}
+
+int64_t collectionCount(Thread& /*thread*/, Handle bean) { return figuresOfCollector(bean.get()).count; }
+
+int64_t collectionMillis(Thread& /*thread*/, Handle bean) {
+  return figuresOfCollector(bean.get()).pauseNanos / os::kNanosPerMillisecond;
+}
+
+Throws<Ref> lastCollectionInfo(Thread& thread, Handle builder, Handle bean) {
+  const std::optional<CollectionRecord> record =
+      the<Management>().pools.lastCollection(collectionOfBean(bean.get()));
+  if (!record) return nullptr;
+  return newCollectionInfo(thread, builder, *record);
+}
+
+constexpr std::array kNatives = {
+    native<newPoolBeans>(kMemory, "getMemoryPools0"),
+    native<newManagerBeans>(kMemory, "getMemoryManagers0"),
+    native<totalUsage>(kMemory, "getMemoryUsage0"),
+    native<poolsOfManager>(kManager, "getMemoryPools0"),
+    native<managersOfPool>(kPool, "getMemoryManagers0"),
+    native<currentUsageOfPool>(kPool, "getUsage0"),
+    native<peakUsageOfPool>(kPool, "getPeakUsage0"),
+    native<resetPeakOfPool>(kPool, "resetPeakUsage0"),
+    native<collectedUsageOfPool>(kPool, "getCollectionUsage0"),
+    native<collectionCount>(kCollector, "getCollectionCount"),
+    native<collectionMillis>(kCollector, "getCollectionTime"),
+    native<lastCollectionInfo>(kInfoBuilder, "getLastGcInfo0"),
+    // A GcInfo has no attributes beyond the standard ones.
+    native<constant<0>>(kInfoBuilder, "getNumGcExtAttributes"),
+    native<doNothing>(kInfoBuilder, "fillGcAttributeInfo"),
+};
+const NativeTable table(kNatives);
+
+}  // namespace
+
+std::string_view poolName(Pool pool) { return kPools[std::to_underlying(pool)].name; }
+
+Pool poolOfBean(Ref bean) { return static_cast<Pool>(rowOfBean(kPools, bean, poolNameField)); }
+
+Collection collectionOfBean(Ref bean) {
+  return static_cast<Collection>(rowOfBean(kManagers, bean, managerNameField));
+}
+
+Throws<Ref> collectorBean(Thread& thread, Collection kind) {
+  return TRY(call(thread, allManagerBeans)).asRef()->element(std::to_underlying(kind));
+}
+
+std::string_view collectorName(Collection kind) { return kManagers[std::to_underlying(kind)].name; }
+
+bool isCollectedBy(Pool pool, Collection kind) {
+  return (kManagers[std::to_underlying(kind)].pools & bitOf(pool)) != 0;
+}
+
+Throws<Ref> newMemoryUsage(Thread& thread, const MemoryUsage& usage) {
+  return construct(thread, initUsage, usage.initialBytes, usage.usedBytes, usage.committedBytes,
+                   usage.maxBytes);
+}
+
+Throws<Ref> newCollectionInfo(Thread& thread, Handle builder, const CollectionRecord& record) {
+  const auto newUsage = [&](const MemoryUsage& usage) { return newMemoryUsage(thread, usage); };
+  const auto uptimeMillis = [](int64_t nanos) {
+    return (nanos - vmStartTime().monotonicNanos) / os::kNanosPerMillisecond;
+  };
+  const Local before(thread, TRY(newArrayOf(thread, usageClass, record.before, newUsage)));
+  const Local after(thread, TRY(newArrayOf(thread, usageClass, record.after, newUsage)));
+  const Local attributes(thread, TRY(newReferenceArray(thread, kObjectClass, 0)));
+  return construct(thread, initCollectionInfo, builder, record.number, uptimeMillis(record.startNanos),
+                   uptimeMillis(record.endNanos), before, after, attributes);
+}
+
+}  // namespace jkiln

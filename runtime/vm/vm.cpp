@@ -1,0 +1,140 @@
+#include "runtime/vm/vm.h"
+
+#include <unistd.h>
+
+#include <cstdlib>
+#include <cstring>
+
+#include "runtime/base/event_log.h"
+#include "runtime/base/float_mode.h"
+#include "runtime/base/os.h"
+#include "runtime/base/signal_chain.h"
+#include "runtime/core/concurrency/java_threads.h"
+#include "runtime/core/execution/calls.h"
+#include "runtime/core/execution/exceptions.h"
+#include "runtime/core/execution/stubs.h"
+#include "runtime/core/loading/loading.h"
+#include "runtime/core/objects/throwables.h"
+#include "runtime/heap/heap.h"
+#include "runtime/services/jni/jni_support.h"
+#include "runtime/services/jni/libraries.h"
+#include "runtime/services/management/attach_listener.h"
+#include "runtime/services/management/diagnostic_commands.h"
+#include "runtime/services/management/flags.h"
+#include "runtime/services/natives/natives.h"
+#include "runtime/services/signals/signals.h"
+#include "runtime/threads/stopping.h"
+#include "runtime/threads/thread_life.h"
+#include "runtime/vm/boot.h"
+#include "runtime/vm/final_counts.h"
+#include "runtime/vm/invocation_functions.h"
+
+namespace jkiln {
+namespace {
+
+constinit const KnownMethod runShutdownHooks("java/lang/Shutdown", "shutdown", "()V");
+
+// The standard output, as with HotSpot.
+void reportBootFailure(std::string_view cause) {
+  os::writeAll(STDOUT_FILENO, fmt::format("Error occurred during initialization of VM\n{}", cause));
+}
+
+Throws<bool> runBootSteps(Thread& thread) {
+  if (vmOptions().printsGivenFlags) os::writeAll(STDOUT_FILENO, describeGivenFlags());
+  if (vmOptions().printsFlags) os::writeAll(STDOUT_FILENO, describeFlags());
+  TRY(startLoading(thread));
+  if (!TRY(bootLibrary(thread))) return false;
+  TRY(prepareForAttaching(thread));
+  TRY(startManagementAgentIfWanted(thread));
+  return true;
+}
+
+void halt(Thread& thread, int32_t status) { the<Vm>().halt(thread, status); }
+
+constexpr std::array kNatives = {native<halt>("java/lang/Shutdown", "halt0")};
+const NativeTable table(kNatives);
+
+}  // namespace
+
+Vm::Vm(Ingredients ingredients, std::unique_ptr<Spaces> spaces)
+    : settings_(std::move(ingredients.settings)),
+      heap_(options_.heap, std::move(spaces), threads_),
+      tiers_(std::move(ingredients.interpreter), std::move(ingredients.compiler),
+             {.interpreterEntry = addressOf(jkilnInterpreterEntry),
+              .enterReturned = addressOf(jkilnEnterReturned),
+              .divertedReturn = addressOf(jkilnDivertedReturn)}),
+      code_(tiers_.compiler != nullptr ? tiers_.compiler->codeRange() : std::span<const uint8_t>(),
+            collector_),
+      jni_(threads_, collector_.roots(), invocationFunctions(), ingredients.hooks) {}
+
+jint Vm::create(Ingredients ingredients, JavaVM** vm, JNIEnv** env) {
+  const JavaFloatMode floatMode;
+  const HeapOptions& heapOptions = ingredients.settings->options.heap;
+  std::unique_ptr<Spaces> spaces = Heap::reserve(heapOptions);
+  if (spaces == nullptr) {
+    reportBootFailure(
+        fmt::format("Could not reserve enough space for {}KB object heap\n", heapOptions.maxBytes / kKiB));
+    return JNI_ERR;
+  }
+  Vm& self = *new Vm(std::move(ingredients), std::move(spaces));
+  if (const std::string error = self.prepare(); !error.empty()) {
+    reportBootFailure(error + "\n");
+    return JNI_ERR;
+  }
+  *env = environmentOf(self.boot());
+  *vm = running = &self.jni_.javaVm;
+  return JNI_OK;
+}
+
+std::string Vm::prepare() {
+  if (!heap_.start())
+    return fmt::format("Could not commit enough memory for the initial heap: {}", std::strerror(errno));
+  if (std::string error = openJavaLibrary(options_.javaHome); !error.empty()) return error;
+
+  answerSignalsOfUsers();
+  SignalClaims claims;
+  handleFaults(claims);
+  if (tiers_.compiler != nullptr || Event::enabled(EventKind::Sampled)) sampler_.enable(claims);
+  return "";
+}
+
+Thread& Vm::boot() {
+  Thread* thread = attachThread();
+  if (thread == nullptr) exitForWantOfMemory("the stacks of the first thread");
+  const JavaScope scope(*thread);
+  const Throws<bool> booted = runBootSteps(*thread);
+  if (booted.threw()) reportBootFailure(describeWithBacktrace(takeException(*thread)));
+  // Threads of the library are running by now, so the process cannot go on without its VM.
+  if (!booted.value()) std::exit(EXIT_FAILURE);
+  if (tiers_.compiler != nullptr) tiers_.compiler->start(*thread);
+  return *thread;
+}
+
+// Stops the compiler, and every other thread for good.
+void Vm::stopRunning(Thread& thread) {
+  if (StoppedWorld::isHeldBy(thread)) return;  // An exit handler halts.
+  removeAttachSocket();
+  if (tiers_.compiler != nullptr) tiers_.compiler->stop(thread);
+  lastStop_ = std::make_unique<StoppedWorld>(thread);
+  logFinalCounts(*lastStop_);
+  threads_.isStoppedForGood = true;
+  running = nullptr;
+}
+
+void Vm::destroy(Thread& thread) {
+  thread.exception = nullptr;
+  waitForOtherNonDaemonThreads(thread);
+  if (call(thread, runShutdownHooks).threw()) takeException(thread);
+  stopRunning(thread);
+}
+
+void Vm::halt(Thread& thread, int32_t status) {
+  stopRunning(thread);
+  // The exit handlers of native libraries run now, and may call JNI. The VM and LLVM register none, so
+  // nothing is pulled from under a compilation that is still running.
+  thread.enterNative();
+  if (jni_.hooks.exit != nullptr) jni_.hooks.exit(status);
+  std::exit(status);
+}
+
+}  // namespace jkiln

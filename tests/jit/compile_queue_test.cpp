@@ -1,0 +1,79 @@
+#include "jit/policy/compile_queue.h"
+
+#include <deque>
+#include <mutex>
+#include <thread>
+#include <vector>
+
+#include <gtest/gtest.h>
+
+#include "jit/policy/policies.h"
+#include "tests/jit/fake_method.h"
+
+namespace jkiln::jit {
+namespace {
+
+class CompileQueueTest : public testing::Test {
+ protected:
+  static constexpr unsigned kMostThreads = 3;
+
+  ~CompileQueueTest() override { queue.stop(); }
+
+  void startThread(Lane lane) {
+    const std::scoped_lock lock(threadsMutex);
+    threads.emplace_back([this, lane] {
+      while (const std::optional<Request> request = queue.take(lane)) {
+        queue.finish([&](Scheduler& scheduler) {
+          static_cast<FakeMethod*>(request->method)->code[request->osrBci] = {request->level, 800};
+          scheduler.onCompiled(*request, 1);
+          ++compiledCount;
+        });
+      }
+    });
+  }
+
+  Scheduler::Outcome call(FakeMethod& method, bool waits) {
+    return queue.submit([&](Scheduler& scheduler) {
+      ++method.counts.calls;
+      return scheduler.onCall(method, waits);
+    });
+  }
+
+  const std::unique_ptr<Policy> policy = std::move(createPolicy("eager").value());
+  CompileQueue queue{
+      Scheduler(*policy, {}, nullptr),
+      {.mostThreads = {kMostThreads, kMostThreads}, .startThread = [this](Lane lane) { startThread(lane); }}};
+  std::deque<FakeMethod> methods{200};
+  size_t compiledCount = 0;
+  std::mutex threadsMutex;
+  std::vector<std::jthread> threads;
+};
+
+TEST_F(CompileQueueTest, CompilesEachMethodOnceHoweverManyThreadsAsk) {
+  {
+    std::vector<std::jthread> callers(8);
+    for (std::jthread& caller : callers) {
+      caller = std::jthread([&] {
+        for (FakeMethod& method : methods) {
+          queue.addProcessorTime(100);
+          const Scheduler::Outcome outcome = call(method, /*waits=*/true);
+          if (outcome.request) queue.await(*outcome.request);
+        }
+      });
+    }
+  }
+  queue.drain();
+  EXPECT_EQ(compiledCount, methods.size());
+  EXPECT_LE(threads.size(), kMostThreads);
+}
+
+TEST_F(CompileQueueTest, StartsNoThreadBeforeThereIsWork) {
+  queue.drain();
+  EXPECT_TRUE(threads.empty());
+  queue.await(call(methods[0], /*waits=*/true).request.value());
+  EXPECT_EQ(threads.size(), 1U);
+  EXPECT_EQ(compiledCount, 1U);
+}
+
+}  // namespace
+}  // namespace jkiln::jit

@@ -1,0 +1,17 @@
+#include "tests/support/parts.h"
+
+#include "runtime/base/settings.h"
+#include "runtime/core/linking/linking_state.h"
+#include "runtime/core/loading/dictionary.h"
+#include "runtime/model/loaded_classes.h"
+
+namespace jkiln::test {
+
+void makeLowParts() {
+  static const Settings settings({.threads = {.processorCount = 2}});
+  static LoadedClasses classes;
+  static Dictionary dictionary;
+  static Linking linking;
+}
+
+}  // namespace jkiln::test
