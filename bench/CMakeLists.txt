@@ -5,7 +5,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(benchmarks EXCLUDE_FROM_ALL ${sources} ${PROJECT_SOURCE_DIR}/tests/jit/static_facts.cpp)
-target_link_libraries(benchmarks PRIVATE test_support interpreter jit llvm_build_id benchmark::benchmark_main)
+target_link_libraries(benchmarks PRIVATE test_support interpreter driver benchmark::benchmark_main)
 jkiln_use_headers(benchmarks common_headers)
 
 # The interpreter's benchmarks embed the VM as any program would.

@@ -5,11 +5,12 @@
 
 #include <benchmark/benchmark.h>
 
+#include "jit/builder/builder.h"
 #include "jit/driver/llvm_library.h"
-#include "jit/ir/builder.h"
 #include "jit/passes/pipeline.h"
 #include "jit/quick/quick_back_end.h"
 #include "tests/jit/static_facts.h"
+#include "tests/jit/test_target.h"
 
 namespace jkiln::jit {
 namespace {
@@ -61,13 +62,14 @@ void compileMethods(benchmark::State& state, Level level) {
   }
   // This loads the classes that they use.
   for (const MethodId method : methods) {
-    benchmark::DoNotOptimize(buildGraph(facts, {.method = method, .level = level}));
+    benchmark::DoNotOptimize(buildGraph(facts, testTarget(), {.method = method, .level = level}));
   }
 
   int64_t bytes = 0;
   for ([[maybe_unused]] const auto iteration : state) {
     for (const MethodId method : methods) {
-      const std::unique_ptr<Graph> graph = buildGraph(facts, {.method = method, .level = level}).value();
+      const std::unique_ptr<Graph> graph =
+          buildGraph(facts, testTarget(), {.method = method, .level = level}).value();
       runPipeline(*graph, facts, {.level = level});
       JKILN_CHECK((*backEnd)->compile(*graph, nullptr));
       bytes += facts.about(method).code->size();

@@ -49,7 +49,7 @@ set(JKILN_COMMON_HEADERS
   string string_view unordered_map unordered_set utility variant vector fmt/core.h)
 # Nearly every source of a folder includes these, and they take longer to compile than most sources do.
 set(JKILN_RUNTIME_HEADERS ${JKILN_COMMON_HEADERS} runtime/model/class.h runtime/threads/thread.h)
-set(JKILN_IR_HEADERS ${JKILN_RUNTIME_HEADERS} jit/facts/facts.h jit/ir/ir.h)
+set(JKILN_IR_HEADERS ${JKILN_COMMON_HEADERS} jit/ir/facts.h jit/ir/ir.h)
 jkiln_precompiled_headers(common_headers HEADERS ${JKILN_COMMON_HEADERS})
 jkiln_precompiled_headers(runtime_headers HEADERS ${JKILN_RUNTIME_HEADERS})
 jkiln_precompiled_headers(ir_headers HEADERS ${JKILN_IR_HEADERS})
@@ -86,7 +86,7 @@ function(jkiln_layer name)
   target_link_libraries(${name}_alone PRIVATE ${name})
   set_target_properties(${name}_alone PROPERTIES LINK_LIBRARY_OVERRIDE_${name} WHOLE_ARCHIVE
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/layers)
-  target_link_options(${name}_alone PRIVATE LINKER:--no-undefined,--no-gc-sections,--strip-all)
+  target_link_options(${name}_alone PRIVATE LINKER:--no-undefined,--no-gc-sections,--strip-all,-Bsymbolic)
   add_dependencies(layers ${name}_alone)
 endfunction()
 

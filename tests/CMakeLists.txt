@@ -21,7 +21,7 @@ file(GLOB_RECURSE folders CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}
 list(TRANSFORM folders REPLACE "/.*" "")
 list(REMOVE_DUPLICATES folders)
 foreach(folder IN LISTS folders)
-  set(libraries interpreter jit vm)
+  set(libraries interpreter driver vm)
   if(TARGET ${folder})
     set(libraries ${folder})
   endif()

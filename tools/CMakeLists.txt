@@ -4,7 +4,7 @@ jkiln_use_headers(jvm common_headers)
 set_target_properties(jvm PROPERTIES DEFINE_SYMBOL "" LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/libjvm/exports.map)
 # Only the JDK's libraries call the JVM_* functions, and tables of natives list themselves, so the
 # linker must be told to keep them.
-target_link_libraries(jvm PRIVATE interpreter jit llvm_build_id vm)
+target_link_libraries(jvm PRIVATE interpreter driver vm)
 set_target_properties(jvm PROPERTIES LINK_LIBRARY_OVERRIDE_services WHOLE_ARCHIVE LINK_LIBRARY_OVERRIDE_vm WHOLE_ARCHIVE)
 target_link_options(jvm PRIVATE -static-libstdc++ -static-libgcc
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libjvm/exports.map,-Bsymbolic,-z,pack-relative-relocs)

@@ -9,6 +9,7 @@
 #include <fmt/core.h>
 
 #include "jit/cache/relocation.h"
+#include "runtime/base/alignment.h"
 #include "runtime/base/metadata_arena.h"
 #include "runtime/base/options.h"
 #include "runtime/code/compiled_method.h"

@@ -10,10 +10,11 @@
 #include <unordered_map>
 #include <vector>
 
-#include "jit/cache/machine_code.h"
 #include "jit/cache/range_allocator.h"
+#include "jit/ir/machine_code.h"
 #include "runtime/base/mutex.h"
 #include "runtime/base/reservation.h"
+#include "runtime/model/ref.h"
 
 namespace jkiln::jit {
 

@@ -3,8 +3,10 @@
 #include <cmath>
 #include <cstring>
 
-#include "jit/ir/leaf_calls.h"
+#include "jit/ir/externals.h"
+#include "jit/leaves/addresses.h"
 #include "runtime/core/execution/stubs.h"
+#include "runtime/heap/barrier.h"
 
 namespace jkiln::jit {
 namespace {
@@ -19,10 +21,8 @@ uintptr_t addressOf(Function* function) {
 uintptr_t addressOfExternal(std::string_view name) {
   if (name == kRuntimeEntryName) return addressOf(jkilnRuntimeEntry);
   if (name == kPreservingEntryName) return addressOf(cpu::preservingEntry());
-  if (name == kCardTableName) return cardTableBias;
-  for (const LeafInfo& leaf : allLeaves()) {
-    if (name == leaf.name) return addressOf(leaf.address);
-  }
+  if (name == nameOf(ExternalAddress::CardTableBias)) return cardTableBias;
+  if (const uintptr_t leaf = addressOfLeaf(name)) return leaf;
   // What a back end calls on a CPU that lacks the instruction.
   if (name == "floor") return addressOf<double(double)>(floor);
   if (name == "ceil") return addressOf<double(double)>(ceil);

@@ -6,14 +6,11 @@
 
 namespace jkiln::jit {
 
-bool hasQuickBackEnd() { return createQuickBackEnd().has_value(); }
-
 std::expected<std::unique_ptr<BackEnd>, std::string> createBackEnd(Lane lane,
                                                                    const CompilerOptions& options) {
   if (lane == Lane::Llvm) return loadLlvmBackEnd(vmLibraryFolder(), options);
-  auto bare = createQuickBackEnd();
-  if (!bare || kChecked || options.verifiesIr) return bare;
-  const auto create = [](Containment& /*containment*/) { return createQuickBackEnd()->release(); };
+  if (kChecked || options.verifiesIr) return createQuickBackEnd();
+  const auto create = [](Containment& /*containment*/) { return createQuickBackEnd().release(); };
   return std::make_unique<ContainedBackEnd>(create, WorkLimits{});
 }
 

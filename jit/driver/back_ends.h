@@ -4,13 +4,12 @@
 #include <memory>
 #include <string>
 
-#include "jit/back_end.h"
+#include "jit/ir/back_end.h"
 #include "jit/policy/scheduler.h"
 #include "runtime/base/options.h"
 
 namespace jkiln::jit {
 
-bool hasQuickBackEnd();
 // For one compiler thread.
 std::expected<std::unique_ptr<BackEnd>, std::string> createBackEnd(Lane lane, const CompilerOptions& options);
 

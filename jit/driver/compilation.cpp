@@ -83,21 +83,22 @@ std::expected<Figures, Failure> run(Thread& thread, const CompileRequest& reques
   const bool prints = options.printIr.matches(request.method->holder->name, request.method->name());
   // Profiling code counts into this run's own profile, and serves no other run.
   CodeStore* store = request.level != Level::Profiling ? context.store : nullptr;
-  VmFacts facts(thread, request.method, options, store != nullptr ? &store->repository() : nullptr);
+  VmFacts facts(thread, request.method, context.target.options,
+                store != nullptr ? &store->repository() : nullptr);
   const BuildRequest what{.method = Inquiry::kRoot,
                           .osrBci = request.osrBci,
-                          .usesProfile = options.mode != ExecutionMode::CompileOnly,
+
                           .level = request.level};
   const PipelineOptions how{.level = request.level,
                             .printsIr = prints && options.printsPasses,
-                            .verifies = kChecked || options.verifiesIr,
-                            .skippedPasses = options.skippedPasses};
-  const auto lowered = runFrontEnd(facts, what, how, [&](std::string_view stage, const Graph& graph) {
-    if (!prints) return;
-    const std::string text = printGraph(graph, facts);
-    const Containment::Pause pause;  // The log has a lock.
-    print(request, stage, text);
-  });
+                            .verifies = kChecked || options.verifiesIr};
+  const auto lowered =
+      runFrontEnd(facts, context.target, what, how, [&](std::string_view stage, const Graph& graph) {
+        if (!prints) return;
+        const std::string text = printGraph(graph, facts);
+        const Containment::Pause pause;  // The log has a lock.
+        print(request, stage, text);
+      });
   if (!lowered) return std::unexpected(Failure{lowered.error()});
   const Graph& graph = **lowered;
 

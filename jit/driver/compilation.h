@@ -1,7 +1,8 @@
 #pragma once
 
-#include "jit/back_end.h"
 #include "jit/cache/installer.h"
+#include "jit/ir/back_end.h"
+#include "jit/ir/target.h"
 #include "runtime/base/options.h"
 
 namespace jkiln::jit {
@@ -11,6 +12,7 @@ class CodeStore;
 // What a compiler thread works with.
 struct CompilerContext {
   const CompilerOptions& options;
+  const Target& target;
   BackEnd& backEnd;
   Installer& installer;
   CodeStore* store;  // Null if it is off.

@@ -67,7 +67,7 @@ void CompilerThreads::compileAndFinish(Thread& thread, const Request& request, c
                                        BackEnd& backEnd) {
   const int64_t startNanos = os::monotonicNanos();
   const int64_t startProcessorNanos = os::threadProcessorNanos();
-  const auto outcome = compile(thread, order, {options_, backEnd, installer_, store_});
+  const auto outcome = compile(thread, order, {options_, target_.get(), backEnd, installer_, store_});
   compileNanos_ += os::monotonicNanos() - startNanos;
   const double millis = os::millisOf(os::threadProcessorNanos() - startProcessorNanos);
 

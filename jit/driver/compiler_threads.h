@@ -3,6 +3,7 @@
 #include <atomic>
 
 #include "jit/driver/compilation.h"
+#include "jit/facts/host_target.h"
 #include "jit/policy/compile_queue.h"
 
 namespace jkiln::jit {
@@ -11,8 +12,9 @@ namespace jkiln::jit {
 class CompilerThreads {
  public:
   // `store` is null if it is off.
-  CompilerThreads(const CompilerOptions& options, CompileQueue& queue, Installer& installer, CodeStore* store)
-      : options_(options), queue_(queue), installer_(installer), store_(store) {}
+  CompilerThreads(const CompilerOptions& options, HostTarget& target, CompileQueue& queue,
+                  Installer& installer, CodeStore* store)
+      : options_(options), target_(target), queue_(queue), installer_(installer), store_(store) {}
 
   // One more. If the system refuses it, the lane is turned off.
   void start(Lane lane);
@@ -26,6 +28,7 @@ class CompilerThreads {
   void giveUp(Lane lane, std::string_view cause);
 
   const CompilerOptions& options_;
+  HostTarget& target_;
   CompileQueue& queue_;
   Installer& installer_;
   CodeStore* const store_;

@@ -3,7 +3,7 @@
 #include <functional>
 #include <memory>
 
-#include "jit/back_end.h"
+#include "jit/ir/back_end.h"
 #include "runtime/base/containment.h"
 
 namespace jkiln::jit {

@@ -5,12 +5,13 @@
 
 namespace jkiln::jit {
 
-std::expected<std::unique_ptr<Graph>, std::string> runFrontEnd(Facts& facts, const BuildRequest& request,
+std::expected<std::unique_ptr<Graph>, std::string> runFrontEnd(Facts& facts, const Target& target,
+                                                               const BuildRequest& request,
                                                                const PipelineOptions& options,
                                                                const GraphObserver& observe) {
   std::expected<std::unique_ptr<Graph>, std::string> result;
   const auto work = [&] {
-    auto graph = buildGraph(facts, request);
+    auto graph = buildGraph(facts, target, request);
     if (!graph) {
       result = std::unexpected(std::string(nameOf(graph.error())));
       return;

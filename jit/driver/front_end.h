@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "jit/ir/builder.h"
+#include "jit/builder/builder.h"
 #include "jit/passes/pipeline.h"
 
 namespace jkiln::jit {
@@ -15,7 +15,8 @@ using GraphObserver = std::function<void(std::string_view stage, const Graph& gr
 
 // Builds, optimizes and lowers a graph, or fails with a reason for the log. A failed check or a fault of the
 // compiler is such a failure too, unless the IR is being verified: that run is looking for them.
-std::expected<std::unique_ptr<Graph>, std::string> runFrontEnd(Facts& facts, const BuildRequest& request,
+std::expected<std::unique_ptr<Graph>, std::string> runFrontEnd(Facts& facts, const Target& target,
+                                                               const BuildRequest& request,
                                                                const PipelineOptions& options,
                                                                const GraphObserver& observe);
 

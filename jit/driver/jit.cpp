@@ -47,16 +47,17 @@ class Jit final : public Compiler {
   Jit(const Options& options, const Resources& resources, std::unique_ptr<Policy> policy,
       std::unique_ptr<CodeCache> cache)
       : options_(options.compiler),
+        target_(options),
         policy_(std::move(policy)),
         leastCounts_(policy_->leastCounts()),
         installer_(std::move(cache), options_),
         queue_(makeScheduler(*policy_, resources, options_),
                {.mostThreads = {options_.quickThreadCount, options_.llvmThreadCount},
                 .startThread = [this](Lane lane) { threads_.start(lane); }}),
-        store_(options_.store.isOn
-                   ? std::make_unique<CodeStore>(options, installer_, std::bind_front(&Jit::inherit, this))
-                   : nullptr),
-        threads_(options_, queue_, installer_, store_.get()),
+        store_(options_.store.isOn ? std::make_unique<CodeStore>(options, target_, installer_,
+                                                                 std::bind_front(&Jit::inherit, this))
+                                   : nullptr),
+        threads_(options_, target_, queue_, installer_, store_.get()),
         processorCount_(options.threads.processorCount) {}
 
   std::span<const uint8_t> codeRange() const override { return installer_.codeRange(); }
@@ -249,6 +250,7 @@ class Jit final : public Compiler {
   }
 
   const CompilerOptions& options_;
+  HostTarget target_;
   const std::unique_ptr<Policy> policy_;
   const Counters leastCounts_;
   Installer installer_;
@@ -273,7 +275,7 @@ std::expected<std::unique_ptr<Compiler>, std::string> createCompiler(const Optio
   if (!policy) return std::unexpected("-XX:Policy: " + policy.error());
 
   const bool compiles = options.mode != ExecutionMode::InterpretOnly;
-  const Resources resources{.hasQuick = compiles && options.quickTier && hasQuickBackEnd(),
+  const Resources resources{.hasQuick = compiles && options.quickTier && hostFeatures().runsQuickCode,
                             .hasLlvm = compiles && options.llvmTier,
                             .processors = processors,
                             .llvmThreads = options.llvmThreadCount};

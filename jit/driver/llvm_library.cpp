@@ -2,8 +2,8 @@
 
 #include <dlfcn.h>
 
-#include "jit/driver/build_id.h"
 #include "jit/driver/contained_back_end.h"
+#include "jit/facts/build_id.h"
 #include "runtime/base/os.h"
 
 namespace jkiln::jit {

@@ -4,7 +4,7 @@
 #include <memory>
 #include <string>
 
-#include "jit/back_end.h"
+#include "jit/ir/back_end.h"
 #include "runtime/base/options.h"
 
 namespace jkiln::jit {

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "jit/facts/ids.h"
 #include "jit/facts/question.h"
+#include "jit/ir/ids.h"
 #include "runtime/base/containment.h"
 #include "runtime/heap/global.h"
 #include "runtime/model/class.h"

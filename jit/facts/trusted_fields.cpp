@@ -70,4 +70,11 @@ bool isBeyondReflection(const Field& field) {
          (field.holder->loader == bootLoader() && std::ranges::any_of(kTrustedPrefixes, isInPackage));
 }
 
+// A program's own final fields are written by its frameworks so often that trusting them would not pay.
+bool keepsFirstValue(const Field& field) {
+  if (field.isStatic()) return false;
+  return neverChanges(field) ||
+         (field.isFinal() && isPrivileged(field.holder->loader) && !isWrittenByTheVm(field));
+}
+
 }  // namespace jkiln::jit

@@ -10,4 +10,7 @@ bool neverChanges(const Field& field);
 // Whether that holds of a final field even once it has been exposed: see Field::unexposed.
 bool isBeyondReflection(const Field& field);
 
+// Whether code that makes an object may go on using the value that it stored in the field.
+bool keepsFirstValue(const Field& field);
+
 }  // namespace jkiln::jit

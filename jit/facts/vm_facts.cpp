@@ -6,6 +6,7 @@
 #include "jit/facts/public_numbers.h"
 #include "jit/facts/trusted_fields.h"
 #include "runtime/heap/typed_access.h"
+#include "runtime/library/method_handles.h"
 #include "runtime/model/modules.h"
 
 // The questions that are recorded. Those about the profile are in profile_facts.cpp.
@@ -23,20 +24,19 @@ bool isLeaf(const Class* klass) {
 }
 
 // The user's wishes about inlining count as the library's own do.
-classfile::VmAnnotations annotationsOf(const Method& method, const CompilerOptions& options) {
+classfile::VmAnnotations annotationsOf(const Method& method, const CodeOptions& options) {
   const auto isIn = [&](const MethodPatterns& methods) {
     return methods.matches(method.holder->name, method.name());
   };
   classfile::VmAnnotations annotations = method.info->vmAnnotations;
-  if (isIn(options.excluded) || isIn(options.neverInlined))
-    annotations.add(classfile::VmAnnotation::DontInline);
+  if (isIn(options.neverInlined)) annotations.add(classfile::VmAnnotation::DontInline);
   if (isIn(options.alwaysInlined)) annotations.add(classfile::VmAnnotation::ForceInline);
   return annotations;
 }
 
 }  // namespace
 
-VmFacts::VmFacts(Thread& thread, Method* root, const CompilerOptions& options, PastRuns* past)
+VmFacts::VmFacts(Thread& thread, Method* root, const CodeOptions& options, PastRuns* past)
     : thread_(thread), options_(options), past_(past), inquiry_(thread, root) {}
 
 size_t VmFacts::QuestionHash::operator()(const Question& question) const {
@@ -155,7 +155,8 @@ const FieldFacts& VmFacts::about(FieldId field) {
                        .isFinal = next.isFinal(),
                        .isVolatile = next.isVolatile(),
                        .isStable = !varies && next.info->vmAnnotations.has(classfile::VmAnnotation::Stable),
-                       .isTrustedFinal = !varies && neverChanges(next)});
+                       .isTrustedFinal = !varies && neverChanges(next),
+                       .keepsFirstValue = keepsFirstValue(next)});
   }
   return fields_[Inquiry::indexOf(field)];
 }

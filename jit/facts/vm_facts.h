@@ -6,9 +6,10 @@
 #include <unordered_set>
 #include <vector>
 
-#include "jit/facts/facts.h"
 #include "jit/facts/inquiry.h"
 #include "jit/facts/saved_profile.h"
+#include "jit/ir/facts.h"
+#include "jit/ir/target.h"
 #include "runtime/base/options.h"
 
 namespace jkiln::jit {
@@ -18,7 +19,7 @@ namespace jkiln::jit {
 class VmFacts final : public Facts {
  public:
   // `past` may be null. Its profiles are added to those of this run.
-  VmFacts(Thread& thread, Method* root, const CompilerOptions& options, PastRuns* past);
+  VmFacts(Thread& thread, Method* root, const CodeOptions& options, PastRuns* past);
 
   const Inquiry& inquiry() const { return inquiry_; }
   // All that the code may rest on, in the order of asking.
@@ -100,7 +101,7 @@ class VmFacts final : public Facts {
   void addSavedTypes(SeenTypes& seen, const SavedProfile::Site& site, const Loader* loader);
 
   Thread& thread_;
-  const CompilerOptions& options_;
+  const CodeOptions& options_;
   PastRuns* const past_;
   Inquiry inquiry_;
   std::deque<ClassFacts> classes_;

@@ -70,11 +70,6 @@ std::optional<bool> compareRanges(Condition condition, Range left, Range right) 
   return std::nullopt;
 }
 
-bool isMirrorLoad(const Node* node) {
-  return node->is(Op::Load) && node->input(0)->type == Type::Int && node->type == Type::Ref &&
-         node->access.offset == offsetof(Class, mirror);
-}
-
 bool isAllocation(const Node* node) { return node->is(Op::NewInstance) || node->is(Op::NewArray); }
 
 class Folder {
@@ -113,6 +108,11 @@ class Folder {
   }
 
  private:
+  bool isMirrorLoad(const Node* node) const {
+    return node->is(Op::Load) && node->input(0)->type == Type::Int && node->type == Type::Ref &&
+           node->access.offset == graph_.target.layout.klass.mirror;
+  }
+
   Node* left() const { return node_->input(0); }
   Node* right() const { return node_->input(1); }
   Node* boolean(bool value) { return graph_.boolConstant(value); }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jit/facts/facts.h"
+#include "jit/ir/facts.h"
 #include "jit/ir/ir.h"
 
 // What the builder and the passes can tell of a node from its inputs alone.

@@ -62,6 +62,12 @@ Condition swapped(Condition condition) {
   }
 }
 
+bool Node::needsBarrier() const {
+  const bool writes = is(Op::Store) || is(Op::Exchange) || is(Op::CompareExchange);
+  return writes && access.storage == JavaType::Reference && input(0)->type == Type::Ref && !skipsBarrier &&
+         !inputs.back()->isNull();
+}
+
 Node* Node::unrefined() {
   Node* value = this;
   while (value->is(Op::Refine)) {
@@ -197,8 +203,12 @@ Node* Graph::classConstant(ClassId klass) {
   return intern(Op::ClassConstant, Type::Int, static_cast<int64_t>(klass));
 }
 
-Node* Graph::methodConstant(MethodId target) {
-  return intern(Op::MethodConstant, Type::Int, static_cast<int64_t>(target));
+Node* Graph::methodConstant(MethodId callee) {
+  return intern(Op::MethodConstant, Type::Int, static_cast<int64_t>(callee));
+}
+
+Node* Graph::externalConstant(ExternalAddress address) {
+  return intern(Op::ExternalConstant, Type::Int, static_cast<int64_t>(address));
 }
 
 Node* Graph::objectConstant(ObjectId object, ClassId klass) {

@@ -11,13 +11,16 @@
 #include <vector>
 
 #include "classfile/descriptor.h"
-#include "jit/facts/ids.h"
+#include "jit/ir/effects.h"
+#include "jit/ir/externals.h"
+#include "jit/ir/ids.h"
+#include "jit/ir/inlining.h"
 #include "jit/ir/leaf_calls.h"
 #include "jit/ir/ops.h"
-#include "jit/ir/parser/inlining.h"
+#include "jit/ir/target.h"
 #include "runtime/abi/runtime_call.h"
 #include "runtime/abi/safepoint_table.h"
-#include "runtime/library/release.h"
+#include "runtime/base/check.h"
 
 // The compiler's SSA form: blocks of ordered nodes. It holds no address of this process. Loops are natural
 // unless the bytecode's own are not.
@@ -176,7 +179,7 @@ struct Node {
   DeoptReason reason = DeoptReason::Unreached;
   OnThrow onThrow = OnThrow::Unwind;
   bool cannotWrap = false;       // An Add or Sub whose signed result is known to fit.
-  bool skipsCard = false;        // A Store of a reference that needs no card mark.
+  bool skipsBarrier = false;     // A Store of a reference that the collector need not learn of.
   uint8_t stableDimensions = 0;  // Of a constant array: so deep, an element that is not zero stays as it is.
   uint32_t id = 0;               // Below Graph::nodeCount().
   RefType refType;
@@ -203,6 +206,13 @@ struct Node {
   bool isNull() const { return op == Op::Constant && type == Type::Ref; }
   bool isConstant(int64_t value) const { return op == Op::Constant && immediate == value; }
 
+  // A constant below 2 GiB that is known only when the code is placed.
+  bool isLowAddress() const {
+    return is(Op::ClassConstant) || is(Op::MethodConstant) || is(Op::ExternalConstant);
+  }
+  // Whether it writes a reference into an object, and the write barrier must follow.
+  bool needsBarrier() const;
+
   int32_t asInt() const { return static_cast<int32_t>(immediate); }
   float asFloat() const { return std::bit_cast<float>(asInt()); }
   double asDouble() const { return std::bit_cast<double>(immediate); }
@@ -210,6 +220,7 @@ struct Node {
   MethodId methodId() const { return static_cast<MethodId>(immediate); }
   ObjectId objectId() const { return static_cast<ObjectId>(immediate); }
   RuntimeCall runtimeCall() const { return static_cast<RuntimeCall>(immediate); }
+  ExternalAddress externalAddress() const { return static_cast<ExternalAddress>(immediate); }
   Leaf leaf() const { return static_cast<Leaf>(immediate); }
 
   // The value under any Refines.
@@ -268,8 +279,10 @@ struct Block {
 // It owns its blocks, nodes and states.
 class Graph {
  public:
-  Graph(MethodId root, uint32_t entryBci) : method(root), osrBci(entryBci) {}
+  Graph(const Target& where, MethodId root, uint32_t entryBci)
+      : target(where), method(root), osrBci(entryBci) {}
 
+  const Target& target;
   MethodId method;
   uint32_t osrBci;
   // After the thread and the Method*. For OSR one Long, the Slot*.
@@ -278,6 +291,10 @@ class Graph {
   // The entry is the first, and has no predecessor.
   std::vector<Block*> blocks;
   std::vector<InlineRecord> inlining;
+  // For LLVM, which puts one after each write that needsBarrier(), once its safepoints are explicit. Each
+  // takes the slot's address as a Long, and has no safepoint.
+  std::unique_ptr<Graph> barrierAfterPlainWrite;
+  std::unique_ptr<Graph> barrierAfterOrderedWrite;
 
   Block* entry() const { return blocks.front(); }
   uint32_t nodeCount() const { return nodeCount_; }
@@ -304,7 +321,8 @@ class Graph {
   Node* doubleConstant(double value) { return constant(Type::Double, std::bit_cast<int64_t>(value)); }
   Node* null() { return constant(Type::Ref, 0); }
   Node* classConstant(ClassId klass);
-  Node* methodConstant(MethodId target);
+  Node* methodConstant(MethodId callee);
+  Node* externalConstant(ExternalAddress address);
   Node* objectConstant(ObjectId object, ClassId klass);
 
   // Moves `node` and all that follows it, with the successors, to a new block. The old one is left open.

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <string_view>
 
 #include "classfile/descriptor.h"
-#include "runtime/heap/object_walk.h"
+#include "jit/ir/effects.h"
 
 // The plain C functions that compiled code calls. None reaches a safepoint, throws or keeps a reference.
 namespace jkiln::jit {
@@ -96,27 +95,19 @@ enum class Leaf : uint8_t {
   GhashBlocks,  // (byte[], index, blocks, long[] state, long[] subkey)
 };
 
-// What a call may do to memory that compiled code can see.
-enum class LeafEffects : uint8_t {
-  None,          // The result depends on the arguments alone, so calls may be merged or dropped.
-  Profile,       // Changes a profile, and nothing else.
-  Header,        // Changes no field and no element.
-  Reads,         // Reads fields or elements.
-  WritesArrays,  // Reads and writes elements, but no field.
-  WritesAll,     // Reads and writes anything, or orders other accesses as a lock does.
-};
+inline constexpr int32_t kAesBlockBytes = 16;
 
 struct LeafInfo {
   Leaf leaf;
   std::string_view name;
-  const void* address;
-  bool takesThread;                             // As its first argument.
-  std::span<const classfile::Type> parameters;  // Int, Long, Float, Double or Reference.
-  classfile::Type result;                       // One of those, or Void.
-  LeafEffects effects;
+  // As a method's descriptor, with L for any reference, and T for the Thread*, which comes first.
+  std::string_view signature;
+  Effects effects;
+
+  bool takesThread() const { return signature[1] == 'T'; }
+  classfile::Type result() const { return classfile::typeOf(signature.back()); }
 };
 
 const LeafInfo& infoOf(Leaf leaf);
-std::span<const LeafInfo> allLeaves();
 
 }  // namespace jkiln::jit

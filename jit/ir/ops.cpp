@@ -8,7 +8,6 @@ namespace {
 using namespace trait;
 
 constexpr int8_t kAny = OpInfo::kAnyCount;
-constexpr uint16_t kUpdates = kReads | kWrites | kRequired;
 constexpr uint16_t kMayCollect = kHasState | kSafepoint;
 constexpr uint16_t kEnds = kTerminator | kRequired;
 
@@ -17,6 +16,7 @@ constexpr OpInfo kOps[] = {
     {Op::ClassConstant, "ClassConstant", 0, kPure | kConstant},
     {Op::MethodConstant, "MethodConstant", 0, kPure | kConstant},
     {Op::ObjectConstant, "ObjectConstant", 0, kPure | kConstant},
+    {Op::ExternalConstant, "ExternalConstant", 0, kPure | kConstant},
     {Op::Parameter, "Parameter", 0, 0},
     {Op::CurrentThread, "CurrentThread", 0, kPure},
     {Op::StackPointer, "StackPointer", 0, 0},
@@ -57,20 +57,21 @@ constexpr OpInfo kOps[] = {
     {Op::SubOverflows, "SubOverflows", 2, kPure},
     {Op::MulOverflows, "MulOverflows", 2, kPure | kCommutative},
     {Op::Select, "Select", 3, kPure},
-    {Op::Load, "Load", 2, kReads | kDependent},
-    {Op::Store, "Store", 3, kWrites | kRequired},
-    {Op::CompareExchange, "CompareExchange", 4, kUpdates},
-    {Op::Exchange, "Exchange", 3, kUpdates},
-    {Op::FetchAdd, "FetchAdd", 3, kUpdates},
+    {Op::Load, "Load", 2, kDependent},
+    {Op::Store, "Store", 3, kRequired},
+    {Op::CompareExchange, "CompareExchange", 4, kRequired},
+    {Op::Exchange, "Exchange", 3, kRequired},
+    {Op::FetchAdd, "FetchAdd", 3, kRequired},
+    {Op::AddressOf, "AddressOf", 2, 0},
     {Op::Increment, "Increment", 2, kRequired},
-    {Op::Fence, "Fence", 0, kUpdates},
+    {Op::Fence, "Fence", 0, kRequired},
     {Op::Publish, "Publish", 1, kRequired},
     {Op::KeepAlive, "KeepAlive", 1, kRequired},
     {Op::SpinWait, "SpinWait", 0, kRequired},
     {Op::MakeReference, "MakeReference", 1, kRequired},
-    {Op::Call, "Call", kAny, kUpdates | kMayCollect},
-    {Op::CallRuntime, "CallRuntime", kAny, kUpdates | kMayCollect},
-    {Op::CallLeaf, "CallLeaf", kAny, kUpdates},
+    {Op::Call, "Call", kAny, kRequired | kMayCollect},
+    {Op::CallRuntime, "CallRuntime", kAny, kRequired | kMayCollect},
+    {Op::CallLeaf, "CallLeaf", kAny, kRequired},
     {Op::CaughtException, "CaughtException", 0, kRequired},
     {Op::Guard, "Guard", 1, kHasState | kRequired},
     {Op::Jump, "Jump", 0, kEnds},
@@ -90,8 +91,8 @@ constexpr OpInfo kOps[] = {
     {Op::Compare3, "Compare3", 2, kJava | kPure},
     {Op::NewInstance, "NewInstance", 1, kJava | kMayCollect},
     {Op::NewArray, "NewArray", 2, kJava | kMayCollect | kRequired},
-    {Op::MonitorEnter, "MonitorEnter", 1, kJava | kUpdates | kMayCollect},
-    {Op::MonitorExit, "MonitorExit", 1, kJava | kUpdates},
+    {Op::MonitorEnter, "MonitorEnter", 1, kJava | kRequired | kMayCollect},
+    {Op::MonitorExit, "MonitorExit", 1, kJava | kRequired},
     {Op::CheckStack, "CheckStack", 0, kJava | kMayCollect | kRequired},
     {Op::Poll, "Poll", 0, kJava | kMayCollect | kRequired},
 };

@@ -17,6 +17,8 @@ enum class Op : uint8_t {
   MethodConstant,  // -> method: methodId()
   ObjectConstant,  // -> Ref: objectId(), never null. It is loaded from the code's table wherever it is used.
 
+  ExternalConstant,  // -> Int: externalAddress()
+
   Parameter,      // `immediate` indexes Graph::parameterTypes. In the entry block.
   CurrentThread,  // -> Long: the Thread*.
   StackPointer,   // -> Long: an address near the low end of this frame.
@@ -68,12 +70,13 @@ enum class Op : uint8_t {
 
   // These use `access`, which says how base and index make an address. The base is not null.
   Load,             // (base, index). `guard` is the range check of an element.
-  Store,            // (base, index, value). That of a reference into an object marks its card.
+  Store,            // (base, index, value)
   CompareExchange,  // (base, index, expected, value) -> what was there. Strong. Int, Long or Reference.
-  Exchange,         // (base, index, value) -> what was there. Both mark cards as Store does.
+  Exchange,         // (base, index, value) -> what was there.
   FetchAdd,         // (base, index, value) -> what was there. Int or Long.
-  Increment,        // (base, index): adds 1 to an Int of a profile. Not atomic, and only in quick code.
-  Fence,            // `access.order`: Acquire, Release, or Volatile for a full one.
+  AddressOf,  // (base, index) -> Long. It is stale after the next safepoint, so it is only in quick code.
+  Increment,  // (base, index): adds 1 to an Int of a profile. Not atomic, and only in quick code.
+  Fence,      // `access.order`: Acquire, Release, or Volatile for a full one.
   Publish,    // (object): a store-store fence after a constructor. Needless if the object does not escape.
   KeepAlive,  // (object): no code, but the object is reachable until here.
   SpinWait,   // The processor's hint for a busy loop.
@@ -124,20 +127,17 @@ namespace trait {
 inline constexpr uint16_t kPure = 1U << 0U;
 // It may not run before the test that made it safe: see Node::guard.
 inline constexpr uint16_t kDependent = 1U << 1U;
-// Memory: that of `access` for a memory operation, that of its row for a leaf, and otherwise all.
-inline constexpr uint16_t kReads = 1U << 2U;
-inline constexpr uint16_t kWrites = 1U << 3U;
 // It has a state, so every earlier store must have been made, and no later one.
-inline constexpr uint16_t kHasState = 1U << 4U;
+inline constexpr uint16_t kHasState = 1U << 2U;
 // Objects may move, and it may throw.
-inline constexpr uint16_t kSafepoint = 1U << 5U;
-// It stays even if nothing uses it.
-inline constexpr uint16_t kRequired = 1U << 6U;
-inline constexpr uint16_t kTerminator = 1U << 7U;
-inline constexpr uint16_t kCommutative = 1U << 8U;
-inline constexpr uint16_t kConstant = 1U << 9U;
+inline constexpr uint16_t kSafepoint = 1U << 3U;
+// It may have to stay even if nothing uses it: see effects.h.
+inline constexpr uint16_t kRequired = 1U << 4U;
+inline constexpr uint16_t kTerminator = 1U << 5U;
+inline constexpr uint16_t kCommutative = 1U << 6U;
+inline constexpr uint16_t kConstant = 1U << 7U;
 // No back end sees it.
-inline constexpr uint16_t kJava = 1U << 10U;
+inline constexpr uint16_t kJava = 1U << 8U;
 }  // namespace trait
 
 struct OpInfo {

@@ -72,6 +72,7 @@ class Printer {
   std::string operand(const Node* node) {
     if (node == nullptr) return "_";
     if (node->is(Op::ClassConstant)) return std::string(facts_.about(node->classId()).name);
+    if (node->is(Op::ExternalConstant)) return std::string(nameOf(node->externalAddress()));
     if (node->is(Op::MethodConstant)) return nameOfMethod(node->methodId());
     if (node->is(Op::ObjectConstant)) return fmt::format("#{}", facts_.about(node->refType.klass).name);
     if (!node->is(Op::Constant)) return fmt::format("v{}", node->id);
@@ -133,7 +134,7 @@ class Printer {
     if (node.guard != nullptr && node.guard->block != nullptr)
       text_ += fmt::format(" after v{}", node.guard->id);
     if (node.cannotWrap) text_ += " no-wrap";
-    if (node.skipsCard) text_ += " no-card";
+    if (node.skipsBarrier) text_ += " no-card";
     text_ += nameIn(kOnThrowNames, node.onThrow);
     if (node.type != Type::Void) text_ += " : " + typeOf(node);
     if (node.isTerminator()) printSuccessors(node);

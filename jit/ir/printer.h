@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "jit/facts/facts.h"
+#include "jit/ir/facts.h"
 #include "jit/ir/ir.h"
 
 namespace jkiln::jit {

@@ -2,12 +2,11 @@
 
 #include <cstdint>
 
+#include "jit/ir/leaf_calls.h"
 #include "runtime/heap/object.h"
 
 // The leaf calls for AES and its modes, which need hasCipherInstructions(). leaf_calls.h describes each.
 namespace jkiln::jit::leaf {
-
-inline constexpr int32_t kAesBlockBytes = 16;
 
 void aesEncrypt(Object* keys, Object* source, int32_t sourceIndex, Object* target, int32_t targetIndex);
 void aesDecrypt(Object* keys, Object* source, int32_t sourceIndex, Object* target, int32_t targetIndex);

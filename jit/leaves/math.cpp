@@ -2,12 +2,8 @@
 
 #include <dlfcn.h>
 
-#include <algorithm>
 #include <array>
-#include <atomic>
 #include <string>
-
-#include "runtime/services/jni/libraries.h"
 
 namespace jkiln::jit::leaf {
 namespace {
@@ -19,27 +15,24 @@ constexpr std::string_view kNames[] = {"sin",  "cos",   "tan",   "asin",  "acos"
                                        "atan", "atan2", "log",   "log10", "sinh",
                                        "cosh", "tanh",  "expm1", "log1p", "IEEEremainder"};
 
-std::array<std::atomic<Function>, std::size(kNames)> functions;
-
-Function functionAt(size_t number) {
-  Function function = functions[number].load(std::memory_order_relaxed);
-  // Stored code may be the first to ask.
-  if (function == nullptr) [[unlikely]] {
-    const std::string symbol = "Java_java_lang_StrictMath_" + std::string(kNames[number]);
-    functions[number] = function = reinterpret_cast<Function>(dlsym(javaLibrary(), symbol.c_str()));
-  }
-  return function;
-}
+// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): like a linker's table, it is filled
+// once.
+std::array<Function, std::size(kNames)> functions;
 
 }  // namespace
 
-int32_t findStrictFunction(std::string_view name) {
-  const auto number = static_cast<size_t>(std::ranges::find(kNames, name) - kNames);
-  return number != functions.size() && functionAt(number) != nullptr ? static_cast<int32_t>(number) : -1;
+std::vector<std::string> bindStrictFunctions(void* javaLibrary) {
+  std::vector<std::string> names(functions.size());
+  for (size_t number = 0; number < functions.size(); ++number) {
+    const std::string symbol = "Java_java_lang_StrictMath_" + std::string(kNames[number]);
+    functions[number] = reinterpret_cast<Function>(dlsym(javaLibrary, symbol.c_str()));
+    if (functions[number] != nullptr) names[number] = kNames[number];
+  }
+  return names;
 }
 
 double callStrictFunction(int32_t function, double first, double second) {
-  return functionAt(function)(nullptr, nullptr, first, second);
+  return functions[function](nullptr, nullptr, first, second);
 }
 
 }  // namespace jkiln::jit::leaf

@@ -22,8 +22,9 @@ add_library(jkiln-llvm MODULE ${sources})
 target_include_directories(jkiln-llvm SYSTEM PRIVATE ${llvm_include})
 jkiln_use_headers(jkiln-llvm llvm_headers)
 set_target_properties(jkiln-llvm PROPERTIES DEFINE_SYMBOL "" LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-# Of jit and runtime it takes copies of a few functions that have no state: the IR's, and the table builders.
-target_link_libraries(jkiln-llvm PRIVATE jit ${llvm_archives} zstd)
+# It takes copies of a few functions that have no state: the IR's, and the table builders.
+target_link_libraries(jkiln-llvm PRIVATE ir ${llvm_archives} zstd)
+jkiln_limit_includes(jkiln-llvm ${CMAKE_CURRENT_SOURCE_DIR} ir)
 target_link_options(jkiln-llvm PRIVATE -static-libstdc++ -static-libgcc
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map,-Bsymbolic,-z,pack-relative-relocs,--wrap=__cxa_atexit)
 target_link_options(jkiln-llvm PRIVATE LINKER:--wrap=malloc)  # For limit_checks.cpp.

@@ -5,8 +5,8 @@
 namespace jkiln::jit {
 namespace {
 
-constexpr llvm::StringRef kWritesRuntime = "writes-runtime";
-constexpr llvm::StringRef kWritesElements = "writes-elements";
+constexpr llvm::StringRef kKeepsElements = "keeps-elements";
+constexpr llvm::StringRef kKeepsFields = "keeps-fields";
 
 // The name of a tag's type starts with one of these.
 constexpr char kImmutable = 'I';
@@ -37,9 +37,13 @@ llvm::MDNode* tagOf(llvm::LLVMContext& context, Alias alias) {
   return builder.createTBAAStructTagNode(type, type, 0);
 }
 
-void limitWrites(llvm::CallBase& call, CallWrites writes) {
-  call.addFnAttr(llvm::Attribute::get(call.getContext(),
-                                      writes == CallWrites::Runtime ? kWritesRuntime : kWritesElements));
+void describeEffects(llvm::CallBase& call, const Effects& effects) {
+  if (effects.writes == Memory::None)
+    return effects.reads == Memory::None ? call.setDoesNotAccessMemory() : call.setOnlyReadsMemory();
+  if (!overlap(effects.writes, Memory::Elements))
+    call.addFnAttr(llvm::Attribute::get(call.getContext(), kKeepsElements));
+  if (!overlap(effects.writes, Memory::Fields))
+    call.addFnAttr(llvm::Attribute::get(call.getContext(), kKeepsFields));
 }
 
 llvm::ModRefInfo CallAliasAnalysis::Result::getModRefInfo(const llvm::CallBase* call,
@@ -49,8 +53,8 @@ llvm::ModRefInfo CallAliasAnalysis::Result::getModRefInfo(const llvm::CallBase* 
     const llvm::AttributeList attributes = call->getAttributes();
     switch (kind) {
       case kImmutable: return false;
-      case kElement: return !attributes.hasFnAttr(kWritesRuntime);
-      case kField: return !attributes.hasFnAttr(kWritesRuntime) && !attributes.hasFnAttr(kWritesElements);
+      case kElement: return !attributes.hasFnAttr(kKeepsElements);
+      case kField: return !attributes.hasFnAttr(kKeepsFields);
       default: return true;
     }
   };

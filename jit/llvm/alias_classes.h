@@ -12,9 +12,7 @@ namespace jkiln::jit {
 // Null for an untyped access.
 llvm::MDNode* tagOf(llvm::LLVMContext& context, Alias alias);
 
-// What a call may write. It may read anything, for a deoptimization must find every earlier store made.
-enum class CallWrites : uint8_t { Runtime, RuntimeAndElements };
-void limitWrites(llvm::CallBase& call, CallWrites writes);
+void describeEffects(llvm::CallBase& call, const Effects& effects);
 
 class CallAliasAnalysis : public llvm::AnalysisInfoMixin<CallAliasAnalysis> {
  public:

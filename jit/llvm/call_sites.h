@@ -4,8 +4,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "jit/cache/machine_code.h"
 #include "jit/ir/ir.h"
+#include "jit/ir/machine_code.h"
 
 // What is kept on the side while LLVM works, to make sense of its output.
 namespace jkiln::jit {

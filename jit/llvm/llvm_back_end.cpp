@@ -15,11 +15,11 @@
 #include <llvm/TargetParser/SubtargetFeature.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 
-#include "jit/back_end.h"
+#include "jit/ir/back_end.h"
+#include "jit/llvm/cpu.h"
 #include "jit/llvm/object_reader.h"
 #include "jit/llvm/optimizer.h"
 #include "jit/llvm/references.h"
-#include "jit/llvm/target.h"
 #include "jit/llvm/translator.h"
 #include "runtime/base/containment.h"
 
@@ -27,7 +27,7 @@ namespace jkiln::jit {
 namespace {
 
 void startLlvm() {
-  target::registerWithLlvm();
+  llvm_cpu::registerWithLlvm();
   std::vector<const char*> arguments = {
       "jkiln",
       "-enable-implicit-null-checks",
@@ -39,7 +39,7 @@ void startLlvm() {
       "-combiner-reduce-load-op-store-width=false",
       "-combiner-shrink-load-replace-store-with-store=false",
   };
-  llvm::append_range(arguments, target::options());
+  llvm::append_range(arguments, llvm_cpu::options());
   llvm::cl::ParseCommandLineOptions(static_cast<int>(arguments.size()), arguments.data());
   llvm::install_fatal_error_handler(
       [](void* /*data*/, const char* reason, bool /*diagnose*/) { fatal("LLVM: {}", reason); });
@@ -57,7 +57,7 @@ std::unique_ptr<llvm::TargetMachine> createHostMachine() {
   for (const auto& [name, isPresent] : llvm::sys::getHostCPUFeatures()) {
     features.AddFeature(name, isPresent);
   }
-  target::adjustFeatures(features);
+  llvm_cpu::adjustFeatures(features);
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
   // A call that does not return still has its return address inside the code.
@@ -103,7 +103,7 @@ class LlvmBackEnd final : public BackEnd {
     }
     optimizer_.optimize(function);
     list(listing, "optimized", function);
-    optimizer_.rewriteStatepoints(function);
+    insertBarriers(graph, optimizer_.rewriteStatepoints(function), tables);
     module.setDataLayout(machine_->createDataLayout());
     function.setDoesNotThrow();  // The runtime unwinds by frame pointers, and needs no table for that.
 
@@ -114,7 +114,7 @@ class LlvmBackEnd final : public BackEnd {
     }
     const auto object = emit(module, llvm::CodeGenFileType::ObjectFile);
     if (!errors.empty()) return std::unexpected("LLVM: " + errors);
-    return readObject({reinterpret_cast<const uint8_t*>(object.data()), object.size()}, tables);
+    return readObject({reinterpret_cast<const uint8_t*>(object.data()), object.size()}, tables, graph.target);
   }
 
  private:

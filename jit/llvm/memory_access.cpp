@@ -5,7 +5,6 @@
 #include "jit/llvm/alias_classes.h"
 #include "jit/llvm/arithmetic.h"
 #include "jit/llvm/references.h"
-#include "runtime/heap/object.h"
 
 namespace jkiln::jit {
 namespace {
@@ -51,7 +50,7 @@ class AccessTranslator {
   bool isNarrowReference() const { return isInObject_ && access_.storage == JavaType::Reference; }
 
   llvm::Align alignment() const {
-    if (access_.storage == JavaType::Reference) return llvm::Align(sizeof(Object*));
+    if (access_.storage == JavaType::Reference) return llvm::Align(sizeof(void*));
     const bool isPlain = access_.order == Order::Plain && (node_.is(Op::Load) || node_.is(Op::Store));
     return llvm::Align(isPlain && isUntyped(access_.alias) ? 1 : 1U << log2Bytes(access_.storage));
   }
@@ -105,7 +104,7 @@ class AccessTranslator {
   Value* store(Value* place) {
     llvm::StoreInst* store = builder_.CreateAlignedStore(stored(2), place, alignment());
     describe(*store);
-    if (node_.skipsCard) skipCardMark(*store);
+    if (isNarrowReference() && !node_.needsBarrier()) skipBarrier(*store);
     return store;
   }
 

@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include "jit/llvm/stack_maps.h"
+#include "runtime/base/alignment.h"
 
 namespace jkiln::jit {
 namespace {
@@ -17,7 +18,8 @@ namespace {
 // The object is LLVM's own work, so its structure is trusted. What we do not support is reported.
 class ObjectReader {
  public:
-  ObjectReader(std::span<const uint8_t> object, const SideTables& tables) : object_(object), tables_(tables) {
+  ObjectReader(std::span<const uint8_t> object, const SideTables& tables, const Target& target)
+      : object_(object), tables_(tables), target_(target) {
     const auto& header = *reinterpret_cast<const Elf64_Ehdr*>(object.data());
     sections_ = {reinterpret_cast<const Elf64_Shdr*>(object.data() + header.e_shoff), header.e_shnum};
     sectionNames_ = &sections_[header.e_shstrndx];
@@ -35,8 +37,8 @@ class ObjectReader {
       if (auto done = readRelocations(section); !done) return std::unexpected(done.error());
     }
 
-    auto safepoints =
-        readSafepoints(contentOf(".llvm_stackmaps"), contentOf(".gcc_except_table"), tables_.sites);
+    auto safepoints = readSafepoints(contentOf(".llvm_stackmaps"), contentOf(".gcc_except_table"),
+                                     tables_.sites, target_.largestFrameBytes());
     if (!safepoints) return std::unexpected(safepoints.error());
     code_.safepoints = std::move(*safepoints);
     code_.nullFaults = readNullFaults(contentOf(".llvm_faultmaps"));
@@ -112,6 +114,7 @@ class ObjectReader {
 
   std::span<const uint8_t> object_;
   const SideTables& tables_;
+  const Target& target_;
   std::span<const Elf64_Shdr> sections_;
   const Elf64_Shdr* sectionNames_;
   std::vector<std::optional<uint32_t>> placements_;  // Each section's offset in the code, if it is there.
@@ -120,9 +123,9 @@ class ObjectReader {
 
 }  // namespace
 
-std::expected<MachineCode, std::string> readObject(std::span<const uint8_t> object,
-                                                   const SideTables& tables) {
-  return ObjectReader(object, tables).read();
+std::expected<MachineCode, std::string> readObject(std::span<const uint8_t> object, const SideTables& tables,
+                                                   const Target& target) {
+  return ObjectReader(object, tables, target).read();
 }
 
 }  // namespace jkiln::jit

@@ -5,12 +5,13 @@
 #include <span>
 #include <string>
 
-#include "jit/cache/machine_code.h"
+#include "jit/ir/machine_code.h"
 #include "jit/llvm/call_sites.h"
 
 namespace jkiln::jit {
 
 // Turns the ELF object of one function into our own format.
-std::expected<MachineCode, std::string> readObject(std::span<const uint8_t> object, const SideTables& tables);
+std::expected<MachineCode, std::string> readObject(std::span<const uint8_t> object, const SideTables& tables,
+                                                   const Target& target);
 
 }  // namespace jkiln::jit

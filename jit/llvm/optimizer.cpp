@@ -81,8 +81,8 @@ void Optimizer::optimize(llvm::Function& function) {
   managers_->forgetResults();
 }
 
-void Optimizer::rewriteStatepoints(llvm::Function& function) {
-  lowerReferences(function, [&] {
+std::vector<ReferenceWrite> Optimizer::rewriteStatepoints(llvm::Function& function) {
+  return lowerReferences(function, [&] {
     llvm::RewriteStatepointsForGC().run(*function.getParent(), managers_->modules);
     managers_->forgetResults();
   });

@@ -2,6 +2,8 @@
 
 #include <memory>
 
+#include "jit/llvm/references.h"
+
 namespace llvm {
 class Function;
 class TargetMachine;
@@ -17,7 +19,7 @@ class Optimizer {
 
   void optimize(llvm::Function& function);
   // Makes safepoints explicit, and with them all that had to be hidden until then.
-  void rewriteStatepoints(llvm::Function& function);
+  std::vector<ReferenceWrite> rewriteStatepoints(llvm::Function& function);
 
  private:
   struct Managers;

@@ -6,12 +6,10 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
-#include "jit/cache/externals.h"
 #include "jit/llvm/call_sites.h"
-#include "jit/llvm/target.h"
-#include "runtime/heap/object.h"
+#include "jit/llvm/cpu.h"
+#include "runtime/abi/object_layout.h"
 
 namespace jkiln::jit {
 namespace {
@@ -19,7 +17,7 @@ namespace {
 using llvm::Value;
 using InstructionSet = llvm::SmallPtrSet<llvm::Instruction*, 16>;
 
-constexpr llvm::StringRef kSkipsCard = "skips.card";
+constexpr llvm::StringRef kSkipsBarrier = "skips.barrier";
 constexpr std::array<llvm::StringRef, 7> kPlaceholderNames = {
     "ref.slot", "ref.constant", "ref.make", "ref.cmpxchg", "ref.xchg", "ref.publish", "ref.keep"};
 constexpr llvm::Align kNarrowAlignment = llvm::Align::Constant<sizeof(Narrow)>();
@@ -173,10 +171,10 @@ class ConstantLoader {
 // computed from one of them here is therefore never stale.
 class ReferenceExpander {
  public:
-  ReferenceExpander(llvm::Function& function, const InstructionSet& unmarkedStores)
-      : function_(function), unmarkedStores_(unmarkedStores), builder_(function.getContext()) {}
+  ReferenceExpander(llvm::Function& function, const InstructionSet& bareStores)
+      : function_(function), bareStores_(bareStores), builder_(function.getContext()) {}
 
-  void run() {
+  std::vector<ReferenceWrite> run() {
     // In this order a definition comes before its uses.
     for (llvm::BasicBlock* block : llvm::ReversePostOrderTraversal<llvm::Function*>(&function_)) {
       for (llvm::Instruction& instruction : llvm::make_early_inc_range(*block)) {
@@ -184,15 +182,10 @@ class ReferenceExpander {
         expand(instruction);
       }
     }
-    for (llvm::StoreInst* mark : sharedMarks_) {
-      skipIfDirty(*mark);
-    }
+    return std::move(writes_);
   }
 
  private:
-  // An access that is ordered is one that other threads make too.
-  enum class Sharing : uint8_t { Unknown, Shared };
-
   void expand(llvm::Instruction& instruction) {
     if (auto* load = llvm::dyn_cast<llvm::LoadInst>(&instruction)) return expandLoad(*load);
     if (auto* store = llvm::dyn_cast<llvm::StoreInst>(&instruction)) return expandStore(*store);
@@ -239,9 +232,7 @@ class ReferenceExpander {
     if (!isReference(value) || !isReference(slot)) return;
     store.setOperand(0, narrow(value));
     store.setAlignment(kNarrowAlignment);
-    builder_.SetInsertPoint(store.getNextNode());
-    if (!unmarkedStores_.contains(&store))
-      markCard(slot, value, store.isAtomic() ? Sharing::Shared : Sharing::Unknown);
+    if (!bareStores_.contains(&store)) noteWrite(&store, slot, value);
   }
 
   void narrowCompare(llvm::ICmpInst& compare) {
@@ -256,19 +247,21 @@ class ReferenceExpander {
     switch (placeholder) {
       case Placeholder::MakeReference:
         // Neither another thread nor this code's own loads may get ahead of the header's stores.
-        target::emitStoreFence(builder_);
+        llvm_cpu::emitStoreFence(builder_);
         return replace(call, builder_.CreateIntToPtr(call.getOperand(0), call.getType()));
       case Placeholder::CompareExchange: {
         Value* expected = narrow(call.getOperand(1));
-        Value* pair = builder_.CreateAtomicCmpXchg(call.getOperand(0), expected, narrow(call.getOperand(2)),
-                                                   kNarrowAlignment, kSequential, kSequential);
-        markCard(call.getOperand(0), call.getOperand(2), Sharing::Shared);
+        llvm::Instruction* pair =
+            builder_.CreateAtomicCmpXchg(call.getOperand(0), expected, narrow(call.getOperand(2)),
+                                         kNarrowAlignment, kSequential, kSequential);
+        noteWrite(pair, call.getOperand(0), call.getOperand(2));
         return replace(call, widen(builder_.CreateExtractValue(pair, 0)));
       }
       case Placeholder::Exchange: {
-        Value* old = builder_.CreateAtomicRMW(llvm::AtomicRMWInst::Xchg, call.getOperand(0),
-                                              narrow(call.getOperand(1)), kNarrowAlignment, kSequential);
-        markCard(call.getOperand(0), call.getOperand(1), Sharing::Shared);
+        llvm::Instruction* old =
+            builder_.CreateAtomicRMW(llvm::AtomicRMWInst::Xchg, call.getOperand(0),
+                                     narrow(call.getOperand(1)), kNarrowAlignment, kSequential);
+        noteWrite(old, call.getOperand(0), call.getOperand(1));
         return replace(call, widen(old));
       }
       case Placeholder::Publish: builder_.CreateFence(llvm::AtomicOrdering::Release); break;
@@ -294,28 +287,17 @@ class ReferenceExpander {
     return builder_.CreateTrunc(builder_.CreateLShr(address, kReferenceShift), builder_.getInt32Ty());
   }
 
-  void markCard(Value* slot, Value* value, Sharing sharing) {
+  void noteWrite(llvm::Instruction* write, Value* slot, Value* value) {
     // A constant slot is one of null, on a path that cannot run.
     if (llvm::isa<llvm::ConstantPointerNull>(value) || llvm::isa<llvm::Constant>(slot)) return;
-    Value* index = builder_.CreateLShr(builder_.CreatePtrToInt(slot, builder_.getInt64Ty()), kCardShift);
-    Value* card = builder_.CreatePtrAdd(lowAddressSymbol(*function_.getParent(), kCardTableName), index);
-    llvm::StoreInst* mark = builder_.CreateStore(builder_.getInt8(kDirtyCard), card);
-    if (sharing == Sharing::Shared) sharedMarks_.push_back(mark);
-  }
-
-  // One cache line holds the cards of 32 KiB, and each write takes it away from the other processors.
-  void skipIfDirty(llvm::StoreInst& mark) {
-    builder_.SetInsertPoint(&mark);
-    Value* state = builder_.CreateLoad(builder_.getInt8Ty(), mark.getPointerOperand());
-    Value* isClean = builder_.CreateICmpNE(state, mark.getValueOperand());
-    mark.moveBefore(llvm::SplitBlockAndInsertIfThen(isClean, &mark, false)->getIterator());
+    writes_.push_back({write, slot, write->isAtomic()});
   }
 
   llvm::Function& function_;
-  const InstructionSet& unmarkedStores_;
+  const InstructionSet& bareStores_;
   llvm::IRBuilder<> builder_;
   llvm::DenseMap<Value*, Value*> narrowed_;  // For a reference that was loaded, its 32 bits.
-  llvm::SmallVector<llvm::StoreInst*> sharedMarks_;
+  std::vector<ReferenceWrite> writes_;
 };
 
 }  // namespace
@@ -354,17 +336,18 @@ llvm::GlobalVariable* lowAddressSymbol(llvm::Module& module, const llvm::Twine& 
   return symbol;
 }
 
-void skipCardMark(llvm::StoreInst& store) {
-  store.setMetadata(kSkipsCard, llvm::MDNode::get(store.getContext(), {}));
+void skipBarrier(llvm::StoreInst& store) {
+  store.setMetadata(kSkipsBarrier, llvm::MDNode::get(store.getContext(), {}));
 }
 
-void lowerReferences(llvm::Function& function, llvm::function_ref<void()> rewriteStatepoints) {
+std::vector<ReferenceWrite> lowerReferences(llvm::Function& function,
+                                            llvm::function_ref<void()> rewriteStatepoints) {
   // The rewriting keeps the stores, but not their metadata.
-  InstructionSet unmarkedStores;
-  const unsigned skipsCard = function.getContext().getMDKindID(kSkipsCard);
+  InstructionSet bareStores;
+  const unsigned skipsBarrier = function.getContext().getMDKindID(kSkipsBarrier);
   llvm::IRBuilder<> builder(function.getContext());
   for (llvm::Instruction& instruction : llvm::make_early_inc_range(llvm::instructions(function))) {
-    if (instruction.hasMetadata(skipsCard)) unmarkedStores.insert(&instruction);
+    if (instruction.hasMetadata(skipsBarrier)) bareStores.insert(&instruction);
     if (placeholderOf(&instruction) != Placeholder::Slot) continue;
     builder.SetInsertPoint(&instruction);
     replace(instruction, builder.CreatePtrAdd(instruction.getOperand(0), instruction.getOperand(1)));
@@ -372,7 +355,7 @@ void lowerReferences(llvm::Function& function, llvm::function_ref<void()> rewrit
   sinkFieldAddresses(function);
   ConstantLoader(function).run();
   rewriteStatepoints();
-  ReferenceExpander(function, unmarkedStores).run();
+  return ReferenceExpander(function, bareStores).run();
 }
 
 }  // namespace jkiln::jit

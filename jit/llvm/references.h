@@ -3,10 +3,9 @@
 #include <cstdint>
 #include <span>
 #include <string_view>
+#include <vector>
 
 #include <llvm/IR/IRBuilder.h>
-
-#include "runtime/model/slot.h"
 
 // References, as LLVM sees them. The heap holds 32 bits, but an optimizer that saw them as integers would
 // carry one across a safepoint, where the collector cannot update it. So until safepoints are explicit a
@@ -35,12 +34,20 @@ llvm::CallInst* callPlaceholder(llvm::IRBuilderBase& builder, Placeholder placeh
 // An address below 2 GiB that is known only when the code is placed.
 llvm::GlobalVariable* lowAddressSymbol(llvm::Module& module, const llvm::Twine& name);
 
-// The store of a reference need not mark its card.
-void skipCardMark(llvm::StoreInst& store);
+// The store of a reference needs no write barrier.
+void skipBarrier(llvm::StoreInst& store);
+
+// A write of a reference that the barrier has yet to follow.
+struct ReferenceWrite {
+  llvm::Instruction* write;
+  llvm::Value* slot;
+  bool isOrdered;
+};
 
 // Runs `rewriteStatepoints` on an optimized function. Before, it exposes the addresses that the collector
-// must update; after, it narrows accesses, marks cards and removes the placeholders. No optimizer of LLVM's
-// IR may follow it.
-void lowerReferences(llvm::Function& function, llvm::function_ref<void()> rewriteStatepoints);
+// must update; after, it narrows accesses and removes the placeholders. No optimizer of LLVM's IR may follow
+// it.
+std::vector<ReferenceWrite> lowerReferences(llvm::Function& function,
+                                            llvm::function_ref<void()> rewriteStatepoints);
 
 }  // namespace jkiln::jit

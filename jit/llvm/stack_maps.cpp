@@ -8,8 +8,7 @@
 #include <llvm/Object/StackMapParser.h>
 #include <llvm/Support/LEB128.h>
 
-#include "jit/llvm/target.h"
-#include "runtime/threads/thread.h"
+#include "jit/llvm/cpu.h"
 
 namespace jkiln::jit {
 namespace {
@@ -17,9 +16,6 @@ namespace {
 using StackMaps = llvm::StackMapParser<llvm::endianness::native>;
 using Location = StackMaps::LocationAccessor;
 using LocationKind = StackMaps::LocationKind;
-
-// A frame is pushed before the stack is checked, so it must fit well within the stack's reserve.
-constexpr uint64_t kMaxFrameBytes = Thread::kReservedStackBytes / 4;
 
 // The call-site table of the Itanium C++ ABI's language-specific data area.
 class LandingPads {
@@ -103,10 +99,10 @@ class RecordReader {
   int32_t slotOf(const Location& location) {
     std::optional<int32_t> slot;
     if (location.getKind() == LocationKind::Indirect) {
-      slot = target::frameOffset(location.getDwarfRegNum(), location.getOffset(),
-                                 maps_.getFunction(0).getStackSize());
+      slot = llvm_cpu::frameOffset(location.getDwarfRegNum(), location.getOffset(),
+                                   maps_.getFunction(0).getStackSize());
     } else if (location.getKind() == LocationKind::Register) {
-      slot = target::savedRegisterOffset(location.getDwarfRegNum(), maps_.getFunction(0).getStackSize());
+      slot = llvm_cpu::savedRegisterOffset(location.getDwarfRegNum(), maps_.getFunction(0).getStackSize());
     }
     if (!slot) isSupported_ = false;
     return slot.value_or(0);
@@ -130,7 +126,7 @@ class RecordReader {
   void addReferences(const Location& base, const Location& derived) {
     if (isConstant(base) || isConstant(derived)) return;
     if (base.getSizeInBytes() != derived.getSizeInBytes()) isSupported_ = false;
-    for (int32_t lane = 0; lane < static_cast<int32_t>(base.getSizeInBytes()); lane += sizeof(Object*)) {
+    for (int32_t lane = 0; lane < static_cast<int32_t>(base.getSizeInBytes()); lane += sizeof(void*)) {
       references_.push_back({slotOf(base) + lane, slotOf(derived) + lane});
     }
   }
@@ -153,12 +149,13 @@ uint32_t handlerOffsetOf(const CallSite& site, uint32_t pad) {
 
 std::expected<SafepointTable, std::string> readSafepoints(std::span<const uint8_t> stackMaps,
                                                           std::span<const uint8_t> exceptionTable,
-                                                          std::span<const CallSite> sites) {
+                                                          std::span<const CallSite> sites,
+                                                          uint64_t largestFrameBytes) {
   SafepointTable::Builder builder;
   if (stackMaps.empty()) return std::move(builder).finish();
 
   const StackMaps maps({stackMaps.data(), stackMaps.size()});
-  if (const uint64_t frameBytes = maps.getFunction(0).getStackSize(); frameBytes > kMaxFrameBytes) {
+  if (const uint64_t frameBytes = maps.getFunction(0).getStackSize(); frameBytes > largestFrameBytes) {
     return std::unexpected(fmt::format("its frame is too large, at {} bytes", frameBytes));
   }
   const LandingPads pads(exceptionTable);

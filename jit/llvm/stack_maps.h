@@ -14,7 +14,8 @@ namespace jkiln::jit {
 
 std::expected<SafepointTable, std::string> readSafepoints(std::span<const uint8_t> stackMaps,
                                                           std::span<const uint8_t> exceptionTable,
-                                                          std::span<const CallSite> sites);
+                                                          std::span<const CallSite> sites,
+                                                          uint64_t largestFrameBytes);
 std::vector<NullFault> readNullFaults(std::span<const uint8_t> faultMaps);
 
 }  // namespace jkiln::jit

@@ -7,13 +7,11 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
-#include "jit/cache/externals.h"
 #include "jit/llvm/alias_classes.h"
 #include "jit/llvm/arithmetic.h"
+#include "jit/llvm/cpu.h"
 #include "jit/llvm/memory_access.h"
 #include "jit/llvm/references.h"
-#include "jit/llvm/target.h"
-#include "runtime/threads/thread.h"
 
 namespace jkiln::jit {
 namespace {
@@ -33,12 +31,6 @@ uint32_t weightOf(const Edge& edge) {
 bool neverReturns(RuntimeCall call) {
   return call == RuntimeCall::Deoptimize ||
          (call >= RuntimeCall::Throw && call <= RuntimeCall::ThrowIllegalMonitorState);
-}
-
-// These run no Java code, unless to throw from a frame whose state the interpreter then takes over.
-bool writesNoJavaMemory(RuntimeCall call) {
-  return call == RuntimeCall::Deoptimize || call == RuntimeCall::Poll || call == RuntimeCall::CheckStack ||
-         call == RuntimeCall::NewInstance || call == RuntimeCall::NewArray;
 }
 
 bool isNullCheck(const Node& guard) {
@@ -63,24 +55,52 @@ class Translator {
 
   llvm::Function& run() {
     createFunction();
+    for (llvm::Argument& argument : llvm::drop_begin(function_->args(), kHiddenArguments)) {
+      arguments_.push_back(&argument);
+    }
+    translateBlocks(BasicBlock::Create(context_, "entry", function_));
+    return *function_;
+  }
+
+  // Puts a graph of one parameter and no result into a function that exists.
+  void insertAfter(llvm::Instruction& position, Value* pointer) {
+    function_ = position.getFunction();
+    llvm::Instruction* next = position.getNextNode();
+    builder_.SetInsertPoint(next);
+    arguments_ = {builder_.CreatePtrToInt(pointer, builder_.getInt64Ty())};
+    // Instructions are selected a block at a time, so a block is cut only if it must be.
+    if (graph_.blocks.size() == 1) return translateNodes(*graph_.entry(), graph_.entry()->last);
+    BasicBlock* head = position.getParent();
+    continuation_ = head->splitBasicBlock(next);
+    head->getTerminator()->eraseFromParent();
+    translateBlocks(head);
+  }
+
+ private:
+  void translateBlocks(BasicBlock* entry) {
     for (const Block* block : graph_.blocks) {
-      starts_[block->id] = BasicBlock::Create(context_, "b" + llvm::Twine(block->id), function_);
+      starts_[block->id] =
+          block == graph_.entry()
+              ? entry
+              : BasicBlock::Create(context_, "b" + llvm::Twine(block->id), function_, continuation_);
     }
     for (const Block* block : graph_.blocks) {
       builder_.SetInsertPoint(starts_[block->id]);
       if (isHandler(*block)) builder_.CreateLandingPad(llvm::Type::getTokenTy(context_), 0)->setCleanup(true);
-      for (const Node* node : *block) {
-        values_[node->id] = translate(*node);
-      }
+      translateNodes(*block, nullptr);
       ends_[block->id] = builder_.GetInsertBlock();
     }
     for (const Block* block : graph_.blocks) {
       completePhis(*block);
     }
-    return *function_;
   }
 
- private:
+  void translateNodes(const Block& block, const Node* end) {
+    for (const Node* node = block.first; node != end; node = node->next) {
+      values_[node->id] = translate(*node);
+    }
+  }
+
   llvm::Type* typeOf(Type type) { return llvmTypeOf(context_, type); }
   Value* thread() const { return function_->getArg(0); }
   BasicBlock* startOf(const Block* block) const { return starts_[block->id]; }
@@ -115,8 +135,9 @@ class Translator {
     return function;
   }
 
-  // Null unless the node is a class or method that is a constant.
+  // Null unless the node is a low address.
   llvm::GlobalVariable* symbolOf(const Node& node) {
+    if (node.is(Op::ExternalConstant)) return lowAddressSymbol(module_, nameOf(node.externalAddress()));
     if (node.is(Op::ClassConstant)) {
       return lowAddressSymbol(
           module_, SideTables::kClassPrefix + llvm::Twine(tables_.classes.indexOf(node.classId())));
@@ -156,7 +177,8 @@ class Translator {
   Value* pointerOf(const Node* node) {
     if (node->type == Type::Ref) return valueOf(node);
     if (node->is(Op::CurrentThread)) return thread();
-    if (llvm::GlobalVariable* symbol = symbolOf(*node); symbol != nullptr && target::kLoadsFromLowSymbols) {
+    if (node->is(Op::ExternalConstant)) return symbolOf(*node);
+    if (llvm::GlobalVariable* symbol = symbolOf(*node); symbol != nullptr && llvm_cpu::kLoadsFromLowSymbols) {
       // Else it would be addressed relative to the code, which is out of its reach.
       symbol->setCodeModel(llvm::CodeModel::Large);
       return symbol;
@@ -183,9 +205,9 @@ class Translator {
 
   Value* translate(const Node& node) {
     switch (node.op) {
-      case Op::Parameter: return function_->getArg(kHiddenArguments + node.immediate);
+      case Op::Parameter: return arguments_[node.immediate];
       case Op::CurrentThread: return builder_.CreatePtrToInt(thread(), builder_.getInt64Ty());
-      case Op::StackPointer: return target::readStackPointer(builder_);
+      case Op::StackPointer: return llvm_cpu::readStackPointer(builder_);
       case Op::Phi: return builder_.CreatePHI(typeOf(node.type), node.inputs.size());
 
       case Op::Load:
@@ -199,7 +221,7 @@ class Translator {
       case Op::Publish: return callPlaceholder(builder_, Placeholder::Publish, {});
       case Op::KeepAlive: return callPlaceholder(builder_, Placeholder::KeepAlive, {valueOf(node.input(0))});
       case Op::MakeReference: return makeReference(valueOf(node.input(0)));
-      case Op::SpinWait: target::emitSpinWait(builder_); return nullptr;
+      case Op::SpinWait: llvm_cpu::emitSpinWait(builder_); return nullptr;
 
       case Op::Call: return callMethod(node);
       case Op::CallRuntime: return callRuntime(node.runtimeCall(), node, node.inputs);
@@ -215,6 +237,7 @@ class Translator {
                                                           weightOf(node.block->successors[1])));
       case Op::Switch: return translateSwitch(node);
       case Op::Return:
+        if (continuation_ != nullptr) return builder_.CreateBr(continuation_);
         return node.inputs.empty() ? builder_.CreateRetVoid() : builder_.CreateRet(valueOf(node.input(0)));
       case Op::Deoptimize: return builder_.CreateBr(exitFor(node));
       case Op::Unreachable: return builder_.CreateUnreachable();
@@ -322,14 +345,15 @@ class Translator {
     // Volatile, so that it stays on this side of the last safepoint: retired code may be freed there.
     llvm::LoadInst* entry = builder_.CreateLoad(
         builder_.getPtrTy(),
-        builder_.CreateConstGEP1_64(builder_.getInt8Ty(), method, offsetof(Method, entry)), true);
+        builder_.CreateConstGEP1_64(builder_.getInt8Ty(), method, graph_.target.layout.method.entry), true);
     return callAtSafepoint(node, entry, withInputs({thread(), method}, node.inputs.subspan(1)));
   }
 
   Value* callRuntime(RuntimeCall which, const Node& node, std::span<const Use> inputs) {
-    const bool isSlowPath = writesNoJavaMemory(which) && node.onThrow != OnThrow::Handler;
+    const Effects effects = node.is(Op::CallRuntime) ? effectsOf(node) : effectsOf(which);
+    const bool isSlowPath = !overlap(effects.writes, Memory::Program);
     // Else a loop would keep its variables in the frame, for the sake of a call that it seldom makes.
-    const bool preserves = isSlowPath && target::kHasPreservingEntry;
+    const bool preserves = isSlowPath && llvm_cpu::kHasPreservingEntry;
     // Its signature varies, and LLVM would try to cast the arguments to those of a function.
     llvm::GlobalVariable* entry = module_.getOrInsertGlobal(
         preserves ? kPreservingEntryName : kRuntimeEntryName, llvm::ArrayType::get(builder_.getInt8Ty(), 0));
@@ -338,7 +362,7 @@ class Translator {
         node, entry, withInputs({thread(), builder_.getInt32(static_cast<uint32_t>(which))}, inputs));
     if (neverReturns(which)) call->setDoesNotReturn();
     if (preserves) call->setCallingConv(llvm::CallingConv::PreserveAll);
-    if (isSlowPath) limitWrites(*call, CallWrites::Runtime);
+    describeEffects(*call, effects);
     if (which == RuntimeCall::NewInstance || which == RuntimeCall::NewArray)
       call->addRetAttr(llvm::Attribute::NonNull);
     return call;
@@ -346,7 +370,7 @@ class Translator {
 
   Value* callLeaf(const Node& node) {
     const LeafInfo& leaf = infoOf(node.leaf());
-    const Values arguments = withInputs(leaf.takesThread ? Values{thread()} : Values{}, node.inputs);
+    const Values arguments = withInputs(leaf.takesThread() ? Values{thread()} : Values{}, node.inputs);
     const auto parameters = llvm::to_vector(llvm::map_range(arguments, std::mem_fn(&Value::getType)));
     llvm::Function* callee =
         declare(leaf.name, llvm::FunctionType::get(typeOf(node.type), parameters, false));
@@ -354,14 +378,7 @@ class Translator {
     callee->setDoesNotThrow();
     callee->setWillReturn();
     llvm::CallInst* call = builder_.CreateCall(callee, arguments);
-    switch (leaf.effects) {
-      case LeafEffects::None: callee->setDoesNotAccessMemory(); break;
-      case LeafEffects::Reads: callee->setOnlyReadsMemory(); break;
-      case LeafEffects::Profile:
-      case LeafEffects::Header: limitWrites(*call, CallWrites::Runtime); break;
-      case LeafEffects::WritesArrays: limitWrites(*call, CallWrites::RuntimeAndElements); break;
-      case LeafEffects::WritesAll: break;
-    }
+    describeEffects(*call, leaf.effects);
     return call;
   }
 
@@ -381,7 +398,8 @@ class Translator {
 
   Value* takeException() {
     llvm::PointerType* type = referenceType(context_);
-    Value* pending = builder_.CreateConstGEP1_64(builder_.getInt8Ty(), thread(), offsetof(Thread, exception));
+    Value* pending =
+        builder_.CreateConstGEP1_64(builder_.getInt8Ty(), thread(), graph_.target.layout.thread.exception);
     Value* exception = builder_.CreateLoad(type, pending, true);
     builder_.CreateStore(llvm::ConstantPointerNull::get(type), pending, true);
     return exception;
@@ -393,7 +411,9 @@ class Translator {
   SideTables& tables_;
   llvm::IRBuilder<> builder_;
   llvm::Function* function_ = nullptr;
-  std::vector<Value*> values_;  // By the id of the node.
+  Values arguments_;
+  BasicBlock* continuation_ = nullptr;  // Where an inserted graph goes on.
+  std::vector<Value*> values_;          // By the id of the node.
   // By the id of the block, which its guards cut into many.
   std::vector<BasicBlock*> starts_;
   std::vector<BasicBlock*> ends_;
@@ -404,6 +424,13 @@ class Translator {
 
 llvm::Function& translate(const Graph& graph, llvm::Module& module, SideTables& tables) {
   return Translator(graph, module, tables).run();
+}
+
+void insertBarriers(const Graph& graph, std::span<const ReferenceWrite> writes, SideTables& tables) {
+  for (const auto& [write, slot, isOrdered] : writes) {
+    const Graph& barrier = isOrdered ? *graph.barrierAfterOrderedWrite : *graph.barrierAfterPlainWrite;
+    Translator(barrier, *write->getModule(), tables).insertAfter(*write, slot);
+  }
 }
 
 }  // namespace jkiln::jit

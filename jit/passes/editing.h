@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "jit/facts/facts.h"
+#include "jit/ir/facts.h"
 #include "jit/ir/ir.h"
 
 // Small questions about a graph, and changes to it, that several passes share.

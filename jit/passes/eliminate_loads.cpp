@@ -2,8 +2,8 @@
 #include <vector>
 
 #include "jit/passes/editing.h"
-#include "jit/passes/effects.h"
 #include "jit/passes/loops.h"
+#include "jit/passes/motion.h"
 #include "jit/passes/passes.h"
 
 // A back end may do this too. Doing it here lets the checks on a reloaded reference go, with their states.
@@ -30,7 +30,7 @@ struct Content {
   bool operator==(const Content&) const = default;
 };
 
-using Memory = std::vector<Content>;
+using KnownValues = std::vector<Content>;
 
 bool isAllocation(const Node* node) { return node->is(Op::NewInstance) || node->is(Op::NewArray); }
 
@@ -64,20 +64,20 @@ class LoadElimination {
   }
 
  private:
-  static void forget(Memory& memory, const Clobbers& clobbers) {
+  static void forget(KnownValues& memory, const Clobbers& clobbers) {
     if (clobbers.isEmpty()) return;
     std::erase_if(memory,
                   [&](const Content& content) { return clobbers.includes(content.place.access.alias); });
   }
 
   // A predecessor in an irreducible cycle has not been visited, so it contributes nothing.
-  Memory atStart(const Block* block) const {
+  KnownValues atStart(const Block* block) const {
     const Loop* loop = loops_.headedBy(block);
-    Memory memory;
+    KnownValues memory;
     bool isFirst = true;
     for (const Block* predecessor : block->predecessors) {
       if (loop != nullptr && loops_.contains(*loop, predecessor)) continue;
-      const Memory& other = atEnd_[predecessor->id];
+      const KnownValues& other = atEnd_[predecessor->id];
       if (std::exchange(isFirst, false)) {
         memory = other;
       } else {
@@ -121,8 +121,8 @@ class LoadElimination {
   Graph& graph_;
   Facts& facts_;
   Loops loops_;
-  std::vector<Memory> atEnd_;
-  Memory memory_;
+  std::vector<KnownValues> atEnd_;
+  KnownValues memory_;
   bool changed_ = false;
 };
 

@@ -4,9 +4,9 @@
 
 #include "jit/passes/counters.h"
 #include "jit/passes/editing.h"
-#include "jit/passes/effects.h"
 #include "jit/passes/inserter.h"
 #include "jit/passes/loops.h"
+#include "jit/passes/motion.h"
 #include "jit/passes/passes.h"
 #include "jit/passes/progressions.h"
 

@@ -52,7 +52,7 @@ Node* Inserter::store(Node* base, Access access, Node* value, Node* index) {
 }
 
 Node* Inserter::callLeaf(Leaf leaf, std::initializer_list<Node*> arguments) {
-  Node* call = add(Op::CallLeaf, typeOf(infoOf(leaf).result), arguments);
+  Node* call = add(Op::CallLeaf, typeOf(infoOf(leaf).result()), arguments);
   call->immediate = static_cast<int64_t>(leaf);
   return call;
 }

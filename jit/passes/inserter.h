@@ -4,7 +4,7 @@
 #include <initializer_list>
 #include <vector>
 
-#include "jit/facts/facts.h"
+#include "jit/ir/facts.h"
 #include "jit/ir/ir.h"
 
 namespace jkiln::jit {

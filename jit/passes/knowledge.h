@@ -6,7 +6,7 @@
 #include <variant>
 #include <vector>
 
-#include "jit/facts/facts.h"
+#include "jit/ir/facts.h"
 #include "jit/ir/ir.h"
 #include "jit/passes/ranges.h"
 

@@ -3,9 +3,7 @@
 
 #include "jit/passes/inserter.h"
 #include "jit/passes/passes.h"
-#include "runtime/core/concurrency/monitors.h"
-#include "runtime/model/class.h"
-#include "runtime/threads/thread.h"
+#include "runtime/abi/object_layout.h"
 
 // Each operation here is the compiled twin of a fast path in the runtime's headers.
 namespace jkiln::jit {
@@ -26,12 +24,7 @@ constexpr Access ofRuntime(JavaType storage, size_t offset, Order order = Order:
       .storage = storage, .order = order, .alias = Alias::Runtime, .offset = static_cast<int32_t>(offset)};
 }
 
-constexpr Access kStackLimit = ofRuntime(JavaType::Long, offsetof(Thread, stackLimit));
-constexpr Access kAllocationTop = ofRuntime(JavaType::Long, offsetof(Thread, allocationTop));
-constexpr Access kAllocationEnd = ofRuntime(JavaType::Long, offsetof(Thread, allocationEnd));
-constexpr Access kLockWord = immutable(JavaType::Int, offsetof(Thread, lockWord));
-constexpr uint8_t kLowPointerShift = std::countr_zero(sizeof(LowPointer<Class>));
-constexpr uint8_t kSecondaryRowShift = std::countr_zero(sizeof(SecondarySuper));
+constexpr Access ofThread(size_t offset) { return ofRuntime(JavaType::Long, offset); }
 
 // The replacement of one node.
 class Lowering {
@@ -46,9 +39,9 @@ class Lowering {
       case Op::ClassOf: return emit_.load(input(0), immutable(JavaType::Int, kClassOffset));
       case Op::ArrayLength: return emit_.load(input(0), immutable(JavaType::Int, kArrayLengthOffset));
       case Op::IsSubtype: return isSubtype(input(0), input(1));
-      case Op::VirtualTarget: return loadMethod(input(0), sizeof(Class));
+      case Op::VirtualTarget: return loadMethod(input(0), layout_.klass.vtable);
       case Op::InterfaceTarget:
-        return loadMethod(loadSecondary(input(0), input(1), offsetof(SecondarySuper, methods)), 0);
+        return loadMethod(loadSecondary(input(0), input(1), layout_.secondarySuper.methods), 0);
       case Op::JavaDiv: return divide(input(0), input(1));
       case Op::JavaRem: return remainder(input(0), input(1));
       case Op::Compare3: return compare3(input(0), input(1));
@@ -75,17 +68,17 @@ class Lowering {
 
   // Class::secondaryRow.
   Node* loadSecondary(Node* klass, Node* target, size_t memberOffset) {
-    Node* hash = emit_.binary(Op::Mul, target, loadMetadata(klass, offsetof(Class, secondaryMultiplier)));
+    Node* hash = emit_.binary(Op::Mul, target, loadMetadata(klass, layout_.klass.secondaryMultiplier));
     Node* row =
-        emit_.binary(Op::UShr, hash, loadMetadata(klass, offsetof(Class, secondaryShift), JavaType::Byte));
-    Node* table = loadMetadata(klass, offsetof(Class, secondaries));
-    return emit_.load(table, immutable(JavaType::Int, memberOffset, kSecondaryRowShift), row);
+        emit_.binary(Op::UShr, hash, loadMetadata(klass, layout_.klass.secondaryShift, JavaType::Byte));
+    Node* table = loadMetadata(klass, layout_.klass.secondaries);
+    return emit_.load(table, immutable(JavaType::Int, memberOffset, layout_.secondarySuper.shift), row);
   }
 
   // Class::isSubtypeOf.
   Node* isSubtype(Node* klass, Node* target) {
     if (!target->is(Op::ClassConstant)) {
-      Node* checkOffset = loadMetadata(target, offsetof(Class, checkOffset));
+      Node* checkOffset = loadMetadata(target, layout_.klass.checkOffset);
       return isSubtypeSlowly(emit_.load(klass, immutable(JavaType::Int, 0), checkOffset), klass, target);
     }
     const ClassFacts& wanted = facts_.about(target->classId());
@@ -93,12 +86,12 @@ class Lowering {
     if (wanted.isPrimary)
       return emit_.compare(Condition::Equal, loadMetadata(klass, wanted.checkOffset), target);
     if (wanted.name == "[Ljava/lang/Object;") {
-      Node* shape = loadMetadata(klass, offsetof(Class, shape), JavaType::Byte);
+      Node* shape = loadMetadata(klass, layout_.klass.shape, JavaType::Byte);
       return emit_.compare(Condition::Equal, shape, static_cast<int64_t>(Shape::ReferenceArray));
     }
     if (wanted.isArray()) return isSubtypeSlowly(klass, klass, target);
 
-    Node* candidate = loadSecondary(klass, target, offsetof(SecondarySuper, super));
+    Node* candidate = loadSecondary(klass, target, layout_.secondarySuper.super);
     Node* isListed = emit_.compare(Condition::Equal, candidate, target);
     if (wanted.isInterface() && klass->is(Op::ClassOf)) return isListed;
     return emit_.binary(Op::Or, isListed, emit_.compare(Condition::Equal, klass, target));
@@ -140,14 +133,14 @@ class Lowering {
   Node* instanceBytes(Node* klass) {
     if (klass->is(Op::ClassConstant))
       return graph_.longConstant(facts_.about(klass->classId()).instanceBytes);
-    return emit_.toLong(loadMetadata(klass, offsetof(Class, instanceBytes)));
+    return emit_.toLong(loadMetadata(klass, layout_.klass.instanceBytes));
   }
 
   // Class::arrayBytes.
   Node* arrayBytes(Node* klass, Node* length) {
     Node* shift = klass->is(Op::ClassConstant)
                       ? graph_.intConstant(log2Bytes(facts_.about(klass->classId()).elementType))
-                      : loadMetadata(klass, offsetof(Class, elementShift), JavaType::Byte);
+                      : loadMetadata(klass, layout_.klass.elementShift, JavaType::Byte);
     Node* dataBytes = emit_.binary(Op::Shl, emit_.unary(Op::ZeroExtend, Type::Long, length), shift);
     Node* padded = emit_.binary(Op::Add, dataBytes, kArrayDataOffset + kObjectAlignment - 1);
     return emit_.binary(Op::And, padded, -int64_t{kObjectAlignment});
@@ -156,12 +149,13 @@ class Lowering {
   // tryAllocate. `length` is null for an instance.
   Node* allocate(Node* bytes, Node* length) {
     Node* klass = input(0);
-    Node* start = emit_.load(thread_, kAllocationTop);
+    Node* start = emit_.load(thread_, ofThread(layout_.thread.allocationTop));
     Node* end = emit_.binary(Op::Add, start, bytes);
-    Node* overflows = emit_.compare(Condition::Above, end, emit_.load(thread_, kAllocationEnd));
+    Node* overflows =
+        emit_.compare(Condition::Above, end, emit_.load(thread_, ofThread(layout_.thread.allocationEnd)));
     Block* slowPath = emit_.branchOff(overflows, kNearlyNever);
 
-    emit_.store(thread_, kAllocationTop, end);
+    emit_.store(thread_, ofThread(layout_.thread.allocationTop), end);
     emit_.store(start, ofRuntime(JavaType::Int, kClassOffset), klass);
     if (length != nullptr) emit_.store(start, ofRuntime(JavaType::Int, kArrayLengthOffset), length);
     Node* object = emit_.add(Op::MakeReference, Type::Ref, {start});
@@ -186,7 +180,7 @@ class Lowering {
   }
 
   void enterMonitor(Node* object) {
-    Node* lockWord = emit_.load(thread_, kLockWord);
+    Node* lockWord = loadMetadata(thread_, layout_.thread.lockWord);
     emit_.endPathIf(trySwapStatus(object, graph_.intConstant(0), lockWord, Order::Acquire), kUsually);
     emit_.endPathIf(emit_.compare(Condition::NotEqual, emit_.callLeaf(Leaf::TryEnterMonitor, {object}), 0),
                     kUsually);
@@ -195,7 +189,7 @@ class Lowering {
   }
 
   void exitMonitor(Node* object) {
-    Node* lockWord = emit_.load(thread_, kLockWord);
+    Node* lockWord = loadMetadata(thread_, layout_.thread.lockWord);
     emit_.endPathIf(trySwapStatus(object, lockWord, graph_.intConstant(0), Order::Release), kUsually);
     emit_.callLeaf(Leaf::ExitMonitor, {object});
     emit_.endPath();
@@ -203,14 +197,15 @@ class Lowering {
 
   void checkStack() {
     Node* stackPointer = emit_.add(Op::StackPointer, Type::Long);
-    Node* limit = emit_.load(thread_, kStackLimit);
+    Node* limit = emit_.load(thread_, ofThread(layout_.thread.stackLimit));
     callUnless(emit_.compare(Condition::Above, stackPointer, limit), RuntimeCall::CheckStack);
   }
 
   void poll() {
-    static_assert(static_cast<intptr_t>(Thread::kAttentionNeeded) < 0);
-    callUnless(emit_.compare(Condition::GreaterOrEqual, emit_.load(thread_, kStackLimit), 0),
-               RuntimeCall::Poll);
+    // A thread that is wanted has a negative limit.
+    callUnless(
+        emit_.compare(Condition::GreaterOrEqual, emit_.load(thread_, ofThread(layout_.thread.stackLimit)), 0),
+        RuntimeCall::Poll);
   }
 
   void callUnless(Node* condition, RuntimeCall call) {
@@ -220,6 +215,7 @@ class Lowering {
   }
 
   Graph& graph_;
+  const Layout& layout_ = graph_.target.layout;
   Facts& facts_;
   Node* thread_;
   Node* node_;

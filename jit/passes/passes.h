@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jit/facts/facts.h"
+#include "jit/ir/facts.h"
 #include "jit/ir/ir.h"
 
 // Each pass has a file of its own. It is given, and leaves, blocks that can all be reached, in reverse post
@@ -39,5 +39,10 @@ Pass skipCardMarks;
 Pass lower;
 // After that, and for the quick back end: divides integers by constants with multiplications and shifts.
 Pass reduceDivisions;
+
+// After lowering, one of these two: puts the write barrier after each write that needs it, or attaches it to
+// the graph for a back end that moves code, and so must do that last.
+Pass expandBarriers;
+Pass attachBarriers;
 
 }  // namespace jkiln::jit

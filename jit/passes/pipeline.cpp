@@ -26,7 +26,7 @@ class PassRunner {
   }
 
   bool optimize(std::string_view name, Pass& pass) {
-    if (isAmong(options_.skippedPasses, name)) return false;
+    if (isAmong(graph_.target.options.skippedPasses, name)) return false;
     const bool changed = require(name, pass);
     if (changed) print(name);
     return changed;
@@ -130,6 +130,11 @@ std::vector<PassTime> runPipeline(Graph& graph, Facts& facts, const PipelineOpti
   forgetTypesOfPhis(graph);
   if (options.level != Level::Llvm) passes.optimize("reduceDivisions", reduceDivisions);
   passes.cleanUp();
+  if (options.level == Level::Llvm) {
+    passes.require("attachBarriers", attachBarriers);
+  } else {
+    passes.require("expandBarriers", expandBarriers);
+  }
   return std::move(passes.times);
 }
 

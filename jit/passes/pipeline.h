@@ -5,17 +5,17 @@
 #include <string_view>
 #include <vector>
 
-#include "jit/facts/facts.h"
+#include "jit/ir/facts.h"
 #include "jit/ir/ir.h"
+#include "runtime/base/check.h"
 #include "runtime/base/level.h"
 
 namespace jkiln::jit {
 
 struct PipelineOptions {
-  Level level = Level::Llvm;               // Those below it get fewer passes.
-  bool printsIr = false;                   // After each optimization that changes it.
-  bool verifies = kChecked;                // A pass that breaks a rule of the IR is fatal.
-  std::vector<std::string> skippedPasses;  // To find one that is wrong. Only optimizations can be skipped.
+  Level level = Level::Llvm;  // Those below it get fewer passes.
+  bool printsIr = false;      // After each optimization that changes it.
+  bool verifies = kChecked;   // A pass that breaks a rule of the IR is fatal.
 };
 
 struct PassTime {

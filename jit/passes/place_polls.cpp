@@ -5,9 +5,9 @@
 
 #include "jit/passes/counters.h"
 #include "jit/passes/editing.h"
-#include "jit/passes/effects.h"
 #include "jit/passes/inserter.h"
 #include "jit/passes/loops.h"
+#include "jit/passes/motion.h"
 #include "jit/passes/passes.h"
 
 // A thread must come to a poll soon, but one inside a tight loop keeps that from being unrolled or
@@ -40,7 +40,7 @@ bool isCall(const Node* node) { return node->is(Op::Call); }
 
 double workOf(const Node& node) {
   if (!node.is(Op::CallLeaf)) return 1;
-  if (infoOf(node.leaf()).effects >= LeafEffects::Reads) return kMostWorkBetweenPolls;
+  if (overlap(effectsOf(node).reads, Memory::Program)) return kMostWorkBetweenPolls;
   return isFloating(node.type) ? kWorkOfPureLeaf : 1;
 }
 
@@ -233,7 +233,7 @@ class PollPlacement {
     std::erase_if(beforeTest,
                   [&](const Block* block) { return loops_.dominators().dominates(counter.body, block); });
     return !anyNode(beforeTest, [](const Node* node) {
-      return hasSideEffect(*node) || (node->has(trait::kSafepoint) && !node->is(Op::Poll));
+      return effectsOf(*node).happensOnce || (node->has(trait::kSafepoint) && !node->is(Op::Poll));
     });
   }
 

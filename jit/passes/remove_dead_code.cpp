@@ -1,6 +1,6 @@
 #include <vector>
 
-#include "jit/passes/effects.h"
+#include "jit/passes/motion.h"
 #include "jit/passes/passes.h"
 
 namespace jkiln::jit {
@@ -14,7 +14,7 @@ bool removeDeadCode(Graph& graph, Facts& /*facts*/) {
   };
   for (const Block* block : graph.blocks) {
     for (Node* node : *block) {
-      if (!isRemovable(*node)) mark(node);
+      if (effectsOf(*node).isRequired) mark(node);
     }
   }
   while (!work.empty()) {

@@ -4,11 +4,11 @@
 
 #include "jit/ir/folding.h"
 #include "jit/passes/editing.h"
-#include "jit/passes/effects.h"
 #include "jit/passes/escape/candidates.h"
 #include "jit/passes/escape/merge.h"
 #include "jit/passes/escape/plan.h"
 #include "jit/passes/loops.h"
+#include "jit/passes/motion.h"
 #include "jit/passes/passes.h"
 
 // Partial escape analysis, after Stadler, Würthinger and Mössenböck. Each new object starts out virtual, and
@@ -80,7 +80,7 @@ class Walk {
       plan_.setInput(node, index, plan_.materialize(plan_.resolve(node->input(index)), heap_, node));
     }
     noteState(node);
-    if (hasSideEffect(*node)) heap_.firstCheckpoint = heap_.lastCheckpoint = nullptr;
+    if (effectsOf(*node).happensOnce) heap_.firstCheckpoint = heap_.lastCheckpoint = nullptr;
   }
 
   void noteState(Node* node) {

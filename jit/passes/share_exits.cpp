@@ -1,7 +1,7 @@
 #include <vector>
 
 #include "jit/passes/editing.h"
-#include "jit/passes/effects.h"
+#include "jit/passes/motion.h"
 #include "jit/passes/passes.h"
 
 // States are most of what a back end spends its time on. A guard can do without its own if it deoptimizes to
@@ -38,7 +38,7 @@ bool shareExits(Graph& graph, Facts& facts) {
     Node* leader = commonToPredecessors(block, leaderAtEnd);
     for (Node* node : *block) {
       // Past a safepoint, the leader's references would have to be kept up for the exit alone.
-      if (hasSideEffect(*node) || node->has(trait::kSafepoint)) leader = nullptr;
+      if (effectsOf(*node).happensOnce || node->has(trait::kSafepoint)) leader = nullptr;
       if (!node->is(Op::Guard) || !isNotedByInterpreter(node->reason)) continue;
       if (leader != nullptr) {
         node->state = leader->state;

@@ -16,8 +16,8 @@ bool skipCardMarks(Graph& graph, Facts& /*facts*/) {
       if (node->has(trait::kSafepoint)) {
         newest = node->is(Op::NewInstance) || node->is(Op::NewArray) ? node : nullptr;
       } else if (node->is(Op::Store) && node->access.storage == JavaType::Reference) {
-        node->skipsCard = node->input(2)->isNull() || node->input(0)->unrefined() == newest;
-        changed |= node->skipsCard;
+        node->skipsBarrier = node->input(2)->isNull() || node->input(0)->unrefined() == newest;
+        changed |= node->skipsBarrier;
       }
     }
     newestAtEnd[block->id] = newest;

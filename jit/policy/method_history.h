@@ -8,7 +8,6 @@
 
 #include "jit/policy/credit.h"
 #include "jit/policy/policy.h"
-#include "runtime/core/execution/exceptions.h"
 
 namespace jkiln::jit {
 

@@ -6,7 +6,6 @@
 
 #include "jit/policy/cost_model.h"
 #include "runtime/base/level.h"
-#include "runtime/code/tiers.h"
 
 // Who is compiled, when, and by which compiler. A policy sees only what it is handed and keeps no state, so
 // it can be swapped, tested, and replayed from an event log.

@@ -7,7 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "jit/cache/machine_code.h"
+#include "jit/ir/ir.h"
+#include "jit/ir/machine_code.h"
 
 namespace jkiln::jit::quick {
 
@@ -48,6 +49,12 @@ class CodeBuffer {
     const size_t index = std::ranges::find(code_.externals, name) - code_.externals.begin();
     if (index == code_.externals.size()) code_.externals.emplace_back(name);
     return {Symbol::Kind::External, static_cast<uint32_t>(index)};
+  }
+  // For a node that is a low address.
+  Symbol symbolOf(const Node& node) {
+    if (node.is(Op::ClassConstant)) return {Symbol::Kind::Class, indexOf(node.classId())};
+    if (node.is(Op::MethodConstant)) return {Symbol::Kind::Method, indexOf(node.methodId())};
+    return external(nameOf(node.externalAddress()));
   }
   void relocate(uint32_t offset, uint32_t type, Symbol symbol, int64_t addend = 0) {
     code_.relocations.push_back({offset, type, symbol, addend});

@@ -2,19 +2,16 @@
 
 #include <fmt/core.h>
 
-#include "jit/cache/externals.h"
+#include "jit/quick/cpu_emitter.h"
 #include "jit/quick/switches.h"
-#include "jit/quick/target.h"
 #include "runtime/abi/transfer.h"
-#include "runtime/threads/thread.h"
+#include "runtime/base/alignment.h"
 
 // The walk over a method that serves every CPU: blocks, edges, calls and exits.
 namespace jkiln::jit::quick {
 namespace {
 
 constexpr int32_t kStackAlignment = 16;
-// A frame is pushed before the stack is checked, so it must fit well within the stack's reserve.
-constexpr int32_t kMaxFrameBytes = Thread::kReservedStackBytes / 4;
 // An edge that is taken less often has its moves out of line.
 constexpr float kLeastProbabilityInLine = 0.25F;
 // Padding is run once for each entry into the loop.
@@ -31,8 +28,8 @@ class Generator final : Mover {
         liveness_(graph, schedule_, program_),
         registers_(graph, schedule_, program_, liveness_, machine_, *this),
         safepoints_(program_, registers_, buffer_),
-        target_(createTarget({buffer_, registers_, safepoints_, program_.size()})),
-        parallel_(*target_, machine_.scratch) {
+        cpu_(createEmitter({graph.target, buffer_, registers_, safepoints_, program_.size()})),
+        parallel_(*cpu_, machine_.scratch) {
     buffer_.code().bytes.reserve(size_t{16} * program_.size());
     // So a block's label has the block's id.
     for (uint32_t id = 0; id < graph.blockCount(); ++id) {
@@ -49,15 +46,15 @@ class Generator final : Mover {
     for (const Detour& detour : detours_) {
       buffer_.bind(detour.label);
       parallel_.emit(std::span(detourMoves_).subspan(detour.firstMove, detour.moveCount));
-      target_->jump(labelOf(*detour.target));
+      cpu_->jump(labelOf(*detour.target));
     }
     const int32_t frameBytes = alignFrame(registers_.slotBytes() + argumentBytes_);
-    if (frameBytes > kMaxFrameBytes) {
+    if (frameBytes > graph_.target.largestFrameBytes()) {
       return std::unexpected(fmt::format("its frame is too large, at {} bytes", frameBytes));
     }
     emitExits(frameBytes);
     if (listing != nullptr) list(*listing);
-    target_->finish(frameBytes);
+    cpu_->finish(frameBytes);
     safepoints_.finish(frameBytes);
     if (listing != nullptr) listBytes(*listing);
     return std::move(buffer_.code());
@@ -74,10 +71,10 @@ class Generator final : Mover {
 
   static Label labelOf(const Block& block) { return static_cast<Label>(block.id); }
 
-  void move(const Move& move) override { target_->move(move); }
+  void move(const Move& move) override { cpu_->move(move); }
 
   void emitBlock(const Block& block) {
-    if (schedule_.isHeader(block) && block.frequency >= kLeastFrequencyToAlign) target_->alignLoop();
+    if (schedule_.isHeader(block) && block.frequency >= kLeastFrequencyToAlign) cpu_->alignLoop();
     buffer_.bind(labelOf(block));
     registers_.beginBlock(block);
     if (&block == graph_.entry()) emitEntry();
@@ -89,7 +86,7 @@ class Generator final : Mover {
   }
 
   void emitEntry() {
-    target_->enterFrame();
+    cpu_->enterFrame();
     ArgumentPlacer placer(machine_.java, Machine::kHiddenArguments);
     std::vector<Location> places;
     places.reserve(graph_.parameterTypes.size());
@@ -102,7 +99,7 @@ class Generator final : Mover {
       if (!node->is(Op::Parameter)) continue;
       const Location place = places[node->immediate];
       registers_.receive(node, place);
-      if (node->type == Type::Int && place.isRegister()) target_->clearUpperHalf(place.reg());
+      if (node->type == Type::Int && place.isRegister()) cpu_->clearUpperHalf(place.reg());
     }
   }
 
@@ -116,15 +113,15 @@ class Generator final : Mover {
       case Op::CallRuntime: return emitSafepointCall(node);
       case Op::CallLeaf: return emitLeafCall(node);
       case Op::Guard:
-        target_->evaluate(Test(node.input(0)), instruction);
-        return target_->jumpIf(false, safepoints_.addExit(node));
-      case Op::Deoptimize: return target_->jump(safepoints_.addExit(node));
+        cpu_->evaluate(Test(node.input(0)), instruction);
+        return cpu_->jumpIf(false, safepoints_.addExit(node));
+      case Op::Deoptimize: return cpu_->jump(safepoints_.addExit(node));
       case Op::Jump: return goTo(*node.block->successor(0));
       case Op::Branch: return emitBranch(instruction);
       case Op::Switch: return emitSwitch(node);
       case Op::Return: return emitReturn(node);
-      case Op::Unreachable: return target_->trap();
-      default: return target_->emit(instruction);
+      case Op::Unreachable: return cpu_->trap();
+      default: return cpu_->emit(instruction);
     }
   }
 
@@ -134,7 +131,7 @@ class Generator final : Mover {
       addMove(Location::in(machine_.results[bankOf(node.input(0)->type)]), node.input(0));
       parallel_.emit(moves_);
     }
-    target_->leaveFrameAndReturn();
+    cpu_->leaveFrameAndReturn();
   }
 
   void addMove(Location to, const Node* node) {
@@ -158,7 +155,7 @@ class Generator final : Mover {
     if (call.type == Type::Void) return;
     const Register result = machine_.results[bankOf(call.type)];
     registers_.defineIn(result);
-    if (call.type == Type::Int && !isOnlyReturned(call)) target_->clearUpperHalf(result);
+    if (call.type == Type::Int && !isOnlyReturned(call)) cpu_->clearUpperHalf(result);
   }
 
   static bool isOnlyReturned(const Node& call) { return call.next != nullptr && call.next->is(Op::Return); }
@@ -171,16 +168,16 @@ class Generator final : Mover {
     moves_.clear();
     if (call.is(Op::Call)) {
       passArguments(call, machine_.java, 1);
-      target_->callMethod();
+      cpu_->callMethod();
     } else {
       moves_.push_back(passRuntimeCall(call.runtimeCall()));
       passArguments(call, machine_.java, Machine::kHiddenArguments);
-      target_->callExternal(kRuntimeEntryName);
+      cpu_->callExternal(kRuntimeEntryName);
     }
     const Block* handler = call.onThrow == OnThrow::Handler ? call.block->successor(1) : nullptr;
     safepoints_.addCall(call, handler != nullptr ? std::optional(labelOf(*handler)) : std::nullopt);
     if (call.next == nullptr || (!call.next->is(Op::Return) && !call.next->is(Op::Unreachable))) {
-      target_->move({Location::in(machine_.thread()), Location::slot(kThreadSlot), Type::Long});
+      cpu_->move({Location::in(machine_.thread()), Location::slot(kThreadSlot), Type::Long});
     }
     takeResult(call, machine_.java);
     if (handler == nullptr) return;
@@ -195,12 +192,12 @@ class Generator final : Mover {
   void emitLeafCall(const Node& call) {
     const LeafInfo& leaf = infoOf(call.leaf());
     moves_.clear();
-    if (leaf.takesThread) {
+    if (leaf.takesThread()) {
       moves_.push_back(
           {Location::in(machine_.native.arguments[0][0]), Location::in(machine_.thread()), Type::Long});
     }
     passArguments(call, machine_.native, moves_.size());
-    target_->callExternal(leaf.name);
+    cpu_->callExternal(leaf.name);
     takeResult(call, machine_.native);
   }
 
@@ -212,7 +209,7 @@ class Generator final : Mover {
 
   void takeEdge(const Block& target, std::span<Move> moves) {
     parallel_.emit(moves);
-    if (&target != next_) target_->jump(labelOf(target));
+    if (&target != next_) cpu_->jump(labelOf(target));
   }
 
   // Where to jump to take an edge.
@@ -225,7 +222,7 @@ class Generator final : Mover {
 
   void emitBranch(const Instruction& instruction) {
     const std::vector<Edge>& edges = instruction.node->block->successors;
-    target_->evaluate(Test(instruction.node->input(0)), instruction);
+    cpu_->evaluate(Test(instruction.node->input(0)), instruction);
     moves_.clear();
     registers_.appendEdgeMoves(*edges[0].target, moves_);
     const size_t split = moves_.size();
@@ -239,7 +236,7 @@ class Generator final : Mover {
     };
     const size_t inLine = claimToLine(0) > claimToLine(1) ? 0 : 1;
     const size_t jumped = 1 - inLine;
-    target_->jumpIf(jumped == 0, detour(*edges[jumped].target, moves[jumped]));
+    cpu_->jumpIf(jumped == 0, detour(*edges[jumped].target, moves[jumped]));
     takeEdge(*edges[inLine].target, moves[inLine]);
   }
 
@@ -252,7 +249,7 @@ class Generator final : Mover {
       registers_.appendEdgeMoves(*edge.target, moves_);
       labels.push_back(detour(*edge.target, moves_));
     }
-    quick::emitSwitch(*target_, buffer_, key, node.cases, labels);
+    quick::emitSwitch(*cpu_, buffer_, key, node.cases, labels);
   }
 
   void emitExits(int32_t frameBytes) {
@@ -260,18 +257,18 @@ class Generator final : Mover {
     const Label stub = buffer_.newLabel();
     for (Safepoints::Exit& exit : safepoints_.exits()) {
       buffer_.bind(exit.label);
-      target_->callExitStub(stub);
+      cpu_->callExitStub(stub);
       exit.returnOffset = buffer_.size();
     }
     buffer_.bind(stub);
     const RegisterSet saved = safepoints_.savedRegisters();
-    target_->beginExitStub(alignFrame(saved.size() * kSlotBytes));
+    cpu_->beginExitStub(alignFrame(saved.size() * kSlotBytes));
     for (const Register reg : saved) {
-      target_->move({Location::slot(safepoints_.slotOfSaved(reg, frameBytes)), Location::in(reg),
-                     isFloatRegister(reg) ? Type::Double : Type::Long});
+      cpu_->move({Location::slot(safepoints_.slotOfSaved(reg, frameBytes)), Location::in(reg),
+                  isFloatRegister(reg) ? Type::Double : Type::Long});
     }
-    target_->move(passRuntimeCall(RuntimeCall::Deoptimize));
-    target_->endExitStub();
+    cpu_->move(passRuntimeCall(RuntimeCall::Deoptimize));
+    cpu_->endExitStub();
   }
 
   void list(std::string& listing) const {
@@ -298,7 +295,7 @@ class Generator final : Mover {
   CodeBuffer buffer_;
   RegisterAllocator registers_;
   Safepoints safepoints_;
-  const std::unique_ptr<Target> target_;
+  const std::unique_ptr<CpuEmitter> cpu_;
   ParallelMoves parallel_;
 
   const Block* next_ = nullptr;  // In the layout.
@@ -311,6 +308,8 @@ class Generator final : Mover {
 class QuickBackEnd final : public BackEnd {
  public:
   std::expected<MachineCode, std::string> compile(const Graph& graph, std::string* listing) override {
+    if (!graph.target.features.runsQuickCode)
+      return std::unexpected("the processor lacks instructions that quick code uses");
     return Generator(graph).run(listing);
   }
 };
@@ -320,10 +319,6 @@ class QuickBackEnd final : public BackEnd {
 
 namespace jkiln::jit {
 
-std::expected<std::unique_ptr<BackEnd>, std::string> createQuickBackEnd() {
-  const std::string_view lack = quick::whatHostLacks();
-  if (!lack.empty()) return std::unexpected(fmt::format("the quick tier needs {}", lack));
-  return std::make_unique<quick::QuickBackEnd>();
-}
+std::unique_ptr<BackEnd> createQuickBackEnd() { return std::make_unique<quick::QuickBackEnd>(); }
 
 }  // namespace jkiln::jit

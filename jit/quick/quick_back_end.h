@@ -4,11 +4,12 @@
 #include <memory>
 #include <string>
 
-#include "jit/back_end.h"
+#include "jit/ir/back_end.h"
 
 namespace jkiln::jit {
 
-// Fails, with a message for the user, if the processor lacks an instruction that the code would use.
-std::expected<std::unique_ptr<BackEnd>, std::string> createQuickBackEnd();
+// It refuses a graph whose Target does not run quick code: on x86-64 that takes level v3, with AVX2, BMI2 and
+// FMA.
+std::unique_ptr<BackEnd> createQuickBackEnd();
 
 }  // namespace jkiln::jit

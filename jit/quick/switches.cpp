@@ -8,7 +8,7 @@ constexpr size_t kMostTableRowsForEachCase = 8;
 
 }  // namespace
 
-void emitSwitch(Target& target, CodeBuffer& buffer, Register key, std::span<const SwitchCase> cases,
+void emitSwitch(CpuEmitter& target, CodeBuffer& buffer, Register key, std::span<const SwitchCase> cases,
                 std::span<const Label> labels) {
   if (cases.size() <= kMostCasesInARow) {
     for (const SwitchCase& row : cases) {

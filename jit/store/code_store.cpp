@@ -62,8 +62,9 @@ class ClassPin {
 
 }  // namespace
 
-CodeStore::CodeStore(const Options& options, Installer& installer, ProfileReceiver receiveProfile)
-    : repository_(options),
+CodeStore::CodeStore(const Options& options, HostTarget& target, Installer& installer,
+                     ProfileReceiver receiveProfile)
+    : repository_(options, target),
       restorer_(repository_, installer, options.compiler),
       receiveProfile_(std::move(receiveProfile)) {}
 

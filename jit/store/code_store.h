@@ -20,7 +20,7 @@ class CodeStore {
   // Tells the scheduler what earlier runs did towards compiling a method.
   using ProfileReceiver = std::function<void(Method*, const SavedProfile&, bool withCredits)>;
 
-  CodeStore(const Options& options, Installer& installer, ProfileReceiver receiveProfile);
+  CodeStore(const Options& options, HostTarget& target, Installer& installer, ProfileReceiver receiveProfile);
 
   Repository& repository() { return repository_; }
   Restorer& restorer() { return restorer_; }

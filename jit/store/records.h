@@ -5,9 +5,9 @@
 #include <string>
 #include <vector>
 
-#include "jit/cache/machine_code.h"
 #include "jit/facts/question.h"
 #include "jit/facts/saved_profile.h"
+#include "jit/ir/machine_code.h"
 
 // The two kinds of record in the store. That of code is read only by the build that wrote it. That of a
 // profile is part of the store's format.

@@ -5,7 +5,6 @@
 #include <fmt/core.h>
 
 #include "jit/facts/vm_facts.h"
-#include "jit/store/machine_key.h"
 #include "jit/store/validation.h"
 #include "runtime/base/event_log.h"
 #include "runtime/base/hashing.h"
@@ -35,7 +34,8 @@ std::string programNameOf(const Options& options) {
   return std::string(isJar ? jar.substr(jar.rfind('/') + 1) : command.substr(0, command.find(' ')));
 }
 
-Repository::Repository(const Options& options) : options_(options), program_(programNameOf(options)) {}
+Repository::Repository(const Options& options, HostTarget& target)
+    : options_(options), target_(target), program_(programNameOf(options)) {}
 
 uint64_t Repository::keyOf(const Method& method) const {
   // Not by fingerprintOf(method), which depends on how this build lays out its tables.
@@ -64,7 +64,7 @@ void Repository::openFile() {
     return;
   }
   database_ = std::move(*database);
-  machine_ = MachineDescription::ofThisProcess(options_).key();
+  machine_ = target_.get().hash();
   newestRow_ = database_->newestCodeRow();
   mayHavePast_ = database_->knowsProgram(program_);
   isWritable_ = !database_->file().isReadOnly;

@@ -5,6 +5,7 @@
 #include <unordered_set>
 
 #include "jit/cache/compile_request.h"
+#include "jit/facts/host_target.h"
 #include "jit/store/database.h"
 #include "jit/store/records.h"
 #include "runtime/base/mutex.h"
@@ -18,7 +19,7 @@ class VmFacts;
 // opened at first need. Whatever goes wrong with it, this is then an empty store that keeps nothing.
 class Repository final : public PastRuns {
  public:
-  explicit Repository(const Options& options);
+  Repository(const Options& options, HostTarget& target);
 
   // These may wait for the file, so they are for the Native state.
   void open();
@@ -53,6 +54,7 @@ class Repository final : public PastRuns {
   void putBack(StoreChanges changes);
 
   const Options& options_;
+  HostTarget& target_;
   const std::string program_;
   std::once_flag opened_;
   std::atomic<bool> mayHavePast_ = true;

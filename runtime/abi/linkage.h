@@ -9,6 +9,15 @@ namespace jkiln {
 // JVMS 5.5. Initialized means finished.
 enum class ClassState : uint8_t { Loaded, Linked, Initializing, Failed, Initialized };
 
+// Of a method that is in no dispatch table.
+inline constexpr uint32_t kNoDispatchIndex = UINT32_MAX;
+
+// A local variable or an operand, in an interpreted frame.
+inline constexpr int32_t kSlotBytes = 8;
+
+// A Class* or a Method* in the VM's tables is a 32-bit address.
+inline constexpr uint8_t kLowPointerShift = 2;
+
 // What happens when a method is called.
 enum class MethodKind : uint8_t {
   Bytecode,

@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include "runtime/base/alignment.h"
 #include "runtime/base/check.h"
 #include "runtime/base/metadata_range.h"
 #include "runtime/base/options.h"

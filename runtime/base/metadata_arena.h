@@ -94,8 +94,4 @@ class TentativeArena : public MetadataArena {
   Stretch borrowed_;
 };
 
-constexpr uintptr_t alignUp(uintptr_t value, size_t alignment) {
-  return (value + alignment - 1) & ~(alignment - 1);
-}
-
 }  // namespace jkiln

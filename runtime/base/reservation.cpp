@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "runtime/base/alignment.h"
 #include "runtime/base/metadata_arena.h"
 
 namespace jkiln {

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "runtime/base/alignment.h"
+
 namespace jkiln {
 namespace {
 

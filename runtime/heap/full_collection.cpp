@@ -3,6 +3,7 @@
 #include <cstring>
 #include <vector>
 
+#include "runtime/base/alignment.h"
 #include "runtime/heap/collections.h"
 #include "runtime/heap/marking.h"
 #include "runtime/heap/object_walk.h"

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/base/alignment.h"
 #include "runtime/heap/spaces.h"
 #include "runtime/model/class.h"
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "runtime/base/alignment.h"
 #include "runtime/base/options.h"
 #include "runtime/heap/object_walk.h"
 #include "runtime/model/class_space.h"

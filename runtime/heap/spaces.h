@@ -4,6 +4,7 @@
 #include <atomic>
 #include <memory>
 
+#include "runtime/base/alignment.h"
 #include "runtime/base/reservation.h"
 #include "runtime/heap/object.h"
 

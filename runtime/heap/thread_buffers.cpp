@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "runtime/base/alignment.h"
 #include "runtime/base/options.h"
 #include "runtime/threads/thread_control.h"
 

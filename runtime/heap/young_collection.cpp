@@ -4,6 +4,7 @@
 #include <thread>
 #include <vector>
 
+#include "runtime/base/alignment.h"
 #include "runtime/base/intended_races.h"
 #include "runtime/heap/array_slice.h"
 #include "runtime/heap/collections.h"

@@ -10,6 +10,7 @@
 #include "classfile/descriptor.h"
 #include "runtime/abi/linkage.h"
 #include "runtime/abi/object_layout.h"
+#include "runtime/base/alignment.h"
 #include "runtime/model/assumption.h"
 #include "runtime/model/field_packer.h"
 #include "runtime/model/handle.h"

@@ -50,8 +50,6 @@ struct MethodKey {
 
 // What a method is, and how it is called. What it does is its MethodBody.
 struct Method {
-  static constexpr uint32_t kNoDispatchIndex = UINT32_MAX;
-
   // Where compiled code calls: the method's own code, or the way into the interpreter. Published by release.
   std::atomic<const void*> entry = nullptr;
   MethodProfile profile;

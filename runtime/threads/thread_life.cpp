@@ -12,6 +12,7 @@
 #include <string>
 
 #include "runtime/abi/object_layout.h"
+#include "runtime/base/alignment.h"
 #include "runtime/base/float_mode.h"
 #include "runtime/base/metadata_arena.h"
 #include "runtime/base/options.h"

@@ -1,13 +1,14 @@
-#include "jit/ir/builder.h"
+#include "jit/builder/builder.h"
 
 #include <set>
 
 #include <gmock/gmock.h>
 
-#include "jit/ir/parser/inlining.h"
+#include "jit/ir/inlining.h"
 #include "jit/ir/printer.h"
 #include "jit/ir/verifier.h"
 #include "tests/jit/static_facts.h"
+#include "tests/jit/test_target.h"
 
 namespace jkiln::jit {
 namespace {
@@ -30,7 +31,8 @@ class Builder : public testing::Test, public test::StaticFacts {
 
   std::string irOf(std::string_view descriptor, std::string_view code, uint32_t osrBci = kNotOsr) {
     const ClassId klass = define(holder.method(kAccPublic | kAccStatic, "run", descriptor, code));
-    const auto graph = buildGraph(*this, {.method = methodNamed(klass, "run"), .osrBci = osrBci});
+    const auto graph =
+        buildGraph(*this, testTarget(), {.method = methodNamed(klass, "run"), .osrBci = osrBci});
     EXPECT_EQ(findFlaw(**graph), "");
     return "\n" + printGraph(**graph, *this, detail);
   }

@@ -11,6 +11,7 @@
 #include "runtime/base/signal_chain.h"
 #include "runtime/code/code_registry.h"
 #include "runtime/services/signals/signals.h"
+#include "tests/jit/test_target.h"
 #include "tests/support/parts.h"
 
 namespace jkiln::jit {
@@ -37,7 +38,7 @@ class ContainedBackEndTest : public testing::Test {
   // The reason for the failure, or "compiled".
   std::string compile(std::function<void()> work) {
     work_ = std::move(work);
-    const auto code = backEnd_.compile(Graph(MethodId{1}, kNotOsr), nullptr);
+    const auto code = backEnd_.compile(Graph(testTarget(), MethodId{1}, kNotOsr), nullptr);
     return code ? "compiled" : code.error();
   }
 

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "jit/facts/facts.h"
+#include "jit/ir/facts.h"
 
 namespace jkiln::jit {
 

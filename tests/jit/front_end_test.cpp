@@ -4,6 +4,7 @@
 
 #include "runtime/base/containment.h"
 #include "tests/jit/static_facts.h"
+#include "tests/jit/test_target.h"
 
 namespace jkiln::jit {
 namespace {
@@ -12,7 +13,7 @@ class FrontEnd : public testing::Test, public test::StaticFacts {
  protected:
   // The reason for the failure, or "lowered". `fault` runs between the builder and the passes.
   std::string run(const std::function<void()>& fault, bool verifies = false) {
-    const auto graph = runFrontEnd(*this, {.method = method_}, {.verifies = verifies},
+    const auto graph = runFrontEnd(*this, testTarget(), {.method = method_}, {.verifies = verifies},
                                    [&](std::string_view /*stage*/, const Graph& /*graph*/) { fault(); });
     return graph ? "lowered" : graph.error();
   }

@@ -7,6 +7,7 @@
 #include "jit/ir/printer.h"
 #include "jit/ir/verifier.h"
 #include "runtime/abi/cells.h"
+#include "tests/jit/test_target.h"
 
 namespace jkiln::jit {
 namespace {
@@ -180,7 +181,7 @@ class TextParser {
 }  // namespace
 
 std::unique_ptr<Graph> parseGraph(FakeFacts& facts, std::string_view text) {
-  auto graph = std::make_unique<Graph>(FakeFacts::kMethod, kNotOsr);
+  auto graph = std::make_unique<Graph>(testTarget(), FakeFacts::kMethod, kNotOsr);
   TextParser parser(facts, *graph);
   std::istringstream lines{std::string(text)};
   for (std::string line; std::getline(lines, line);) {

@@ -7,10 +7,11 @@
 #include "jit/cache/code_cache.h"
 #include "jit/cache/externals.h"
 #include "jit/ir/printer.h"
-#include "jit/quick/target.h"
+#include "jit/quick/cpu_emitter.h"
 #include "runtime/core/execution/stubs.h"
 #include "tests/jit/ir_text.h"
 #include "tests/jit/random_graph.h"
+#include "tests/jit/test_target.h"
 
 // Runs the quick back end's code for graphs that need no VM.
 namespace jkiln::jit {
@@ -19,10 +20,10 @@ namespace {
 class QuickBackEnd : public testing::Test {
  protected:
   void SetUp() override {
-    if (!backEnd_) GTEST_SKIP() << backEnd_.error();
+    if (!testTarget().features.runsQuickCode) GTEST_SKIP() << "this processor has no quick tier";
   }
 
-  MachineCode compile(const Graph& graph) { return (*backEnd_)->compile(graph, nullptr).value(); }
+  MachineCode compile(const Graph& graph) { return backEnd_->compile(graph, nullptr).value(); }
 
   const void* place(const MachineCode& code) {
     const CodeCache::Block block = cache_->allocate(code.bytes.size(), 0).value();
@@ -78,7 +79,7 @@ class QuickBackEnd : public testing::Test {
         64,     641,        1'000'000'007,  kMost / 2 + 2, kMost - 1, kMost};
     for (const Op op : {Op::Div, Op::Rem}) {
       for (const Integer divisor : numbers) {
-        Graph graph(FakeFacts::kMethod, kNotOsr);
+        Graph graph(testTarget(), FakeFacts::kMethod, kNotOsr);
         graph.parameterTypes = {type};
         Block* block = graph.newBlock(1);
         Node* parameter = block->append(graph.newNode(Op::Parameter, type));
@@ -98,7 +99,7 @@ class QuickBackEnd : public testing::Test {
   FakeFacts facts;
 
  private:
-  std::expected<std::unique_ptr<BackEnd>, std::string> backEnd_ = createQuickBackEnd();
+  std::unique_ptr<BackEnd> backEnd_ = createQuickBackEnd();
   std::unique_ptr<CodeCache> cache_ = CodeCache::create(size_t{16} << 20U).value();
 };
 

@@ -4,6 +4,7 @@
 #include <random>
 
 #include "jit/ir/folding.h"
+#include "tests/jit/test_target.h"
 
 namespace jkiln::jit {
 namespace {
@@ -246,7 +247,7 @@ size_t successorTaken(const Node& terminator, const Node* input) {
 }  // namespace
 
 std::unique_ptr<Graph> randomGraph(uint32_t seed, size_t variables, size_t statements) {
-  auto graph = std::make_unique<Graph>(MethodId{1}, kNotOsr);
+  auto graph = std::make_unique<Graph>(testTarget(), MethodId{1}, kNotOsr);
   GraphWriter(*graph, seed, variables).write(statements);
   return graph;
 }

@@ -3,7 +3,7 @@
 #include <memory>
 #include <span>
 
-#include "jit/facts/facts.h"
+#include "jit/ir/facts.h"
 #include "jit/ir/ir.h"
 
 namespace jkiln::jit {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "jit/cache/machine_code.h"
+#include "jit/ir/machine_code.h"
 
 // Functions in the C convention, in each CPU's own instructions.
 namespace jkiln::jit::samples {

@@ -144,7 +144,7 @@ std::optional<jit::CallFacts> StaticFacts::callAt(MethodId from, uint32_t bci) {
 
   jit::CallFacts link{.method = idOf(method), .index = method->dispatchIndex};
   if (invoke.op == classfile::Op::InvokeInterface) link.receiverType = named;
-  if (invoke.op != classfile::Op::InvokeSpecial && method->dispatchIndex != Method::kNoDispatchIndex) {
+  if (invoke.op != classfile::Op::InvokeSpecial && method->dispatchIndex != kNoDispatchIndex) {
     link.dispatch = method->holder->isInterface() ? Dispatch::Interface : Dispatch::Virtual;
   }
   return link;

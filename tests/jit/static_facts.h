@@ -4,7 +4,7 @@
 #include <map>
 #include <string>
 
-#include "jit/facts/facts.h"
+#include "jit/ir/facts.h"
 #include "tests/support/class_assembler.h"
 
 namespace jkiln::test {

@@ -1,10 +1,12 @@
+#include <set>
+
 #include <gtest/gtest.h>
 
-#include "jit/store/machine_key.h"
 #include "jit/store/records.h"
 #include "jit/store/repository.h"
 #include "runtime/base/hashing.h"
 #include "runtime/library/release.h"
+#include "tests/jit/test_target.h"
 
 namespace jkiln::jit {
 namespace {
@@ -52,16 +54,30 @@ TEST(StoreRecords, ProfilesAddUpAndKeepThreeClasses) {
   EXPECT_EQ(sum.sites[0].counts, (std::vector<uint32_t>{40, 12}));
 }
 
-TEST(StoreRecords, CodeIsForOneBuildJdkProcessorAndMode) {
-  const MachineDescription here = MachineDescription::ofThisProcess({});
-  EXPECT_EQ(here.processor, describeProcessor());
+TEST(StoreRecords, CodeIsForOneTarget) {
+  const Target& here = testTarget();
   EXPECT_NE(here.vmBuild, "");
-  for (const auto part : {&MachineDescription::vmBuild, &MachineDescription::jdkRelease,
-                          &MachineDescription::processor, &MachineDescription::options}) {
-    MachineDescription there = here;
-    there.*part += "1";
-    EXPECT_NE(there.key(), here.key());
+  EXPECT_EQ(describeHost({}, nullptr).hash(), here.hash());
+  const std::vector<void (*)(Target&)> changes = {
+      [](Target& there) { there.vmBuild += "1"; },
+      [](Target& there) { there.jdkRelease += "1"; },
+      [](Target& there) { there.layout.typeProfile.nullCount += 4; },
+      [](Target& there) { there.instructionSets += "1"; },
+      [](Target& there) { there.features.hasCiphers = !there.features.hasCiphers; },
+      [](Target& there) { there.strictFunctions = {"sin"}; },
+      [](Target& there) { there.options.usesProfile = false; },
+      [](Target& there) { there.options.finalizes = false; },
+      [](Target& there) { there.options.skippedPasses = {"a"}; },
+      [](Target& there) { there.options.neverInlined.patterns = {"a"}; },
+      [](Target& there) { there.options.alwaysInlined.patterns = {"a"}; },
+  };
+  std::set<uint64_t> keys = {here.hash()};
+  for (const auto change : changes) {
+    Target there = here;
+    change(there);
+    keys.insert(there.hash());
   }
+  EXPECT_EQ(keys.size(), changes.size() + 1);
 }
 
 TEST(StoreRecords, AProgramHasItsNameOnAnyPathAndWithAnyArguments) {

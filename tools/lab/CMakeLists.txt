@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED) # Only headers.
 find_file(JKILN_CHART_JS chart.min.js REQUIRED PATHS /usr/share/javascript/chart.js NO_CMAKE_FIND_ROOT_PATH
   DOC "Chart.js 3, which the pages of jkiln-lab include")
 
-jkiln_library(lab EXCLUDE "^main\\.cpp$" USES jit launcher)
+jkiln_library(lab EXCLUDE "^main\\.cpp$" USES driver launcher)
 set_source_files_properties(page.cpp PROPERTIES
   COMPILE_DEFINITIONS "JKILN_CHART_JS=\"${JKILN_CHART_JS}\"" COMPILE_OPTIONS -Wno-c23-extensions)
 

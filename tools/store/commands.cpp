@@ -7,7 +7,7 @@
 #include <cstring>
 #include <filesystem>
 
-#include "jit/facts/ids.h"
+#include "jit/ir/ids.h"
 #include "jit/store/database.h"
 #include "tools/lab/runs.h"
 

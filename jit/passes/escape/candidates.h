@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "jit/facts/facts.h"
+#include "jit/ir/facts.h"
 #include "jit/ir/ir.h"
 
 namespace jkiln::jit {

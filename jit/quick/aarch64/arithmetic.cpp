@@ -12,6 +12,7 @@ void Emitter::emit(const Instruction& instruction) {
     case Op::CompareExchange: return emitCompareExchange(node);
     case Op::Exchange:
     case Op::FetchAdd: return emitUpdate(node);
+    case Op::AddressOf: return emitAddress(node);
     case Op::Increment: return emitIncrement(node);
     case Op::CaughtException: return emitCaughtException();
     case Op::Publish: return as_.barrier(Barrier::DmbIsh);

@@ -2,8 +2,6 @@
 
 #include <elf.h>
 
-#include "jit/cache/externals.h"
-
 // Registers, frames, moves, tests and jumps.
 namespace jkiln::jit::quick {
 namespace aarch64 {
@@ -65,12 +63,10 @@ void Emitter::loadSymbol(Register to, Symbol symbol) {
 
 void Emitter::loadConstant(Register to, const Node* node) {
   const Size size = sizeOf(node->type);
-  if (node->is(Op::ClassConstant)) {
-    loadSymbol(to, {Symbol::Kind::Class, buffer_.indexOf(node->classId())});
-  } else if (node->is(Op::MethodConstant)) {
-    loadSymbol(to, {Symbol::Kind::Method, buffer_.indexOf(node->methodId())});
+  if (node->isLowAddress()) {
+    loadSymbol(to, buffer_.symbolOf(*node));
   } else if (node->is(Op::ObjectConstant)) {
-    const int64_t offset = int64_t{sizeof(Object*)} * buffer_.indexOf(node->objectId());
+    const int64_t offset = int64_t{sizeof(void*)} * buffer_.indexOf(node->objectId());
     relocateNext(R_AARCH64_ADR_PREL_PG_HI21, {Symbol::Kind::Constants}, offset);
     as_.loadPage(to);
     relocateNext(R_AARCH64_LDST64_ABS_LO12_NC, {Symbol::Kind::Constants}, offset);
@@ -220,7 +216,8 @@ void Emitter::alignLoop() {
 
 void Emitter::callMethod() {
   as_.keepJumpsInReach();
-  transfer(Transfer::Load, Size::Doubleword, kAddressScratch, {kMachine.method(), offsetof(Method, entry)});
+  transfer(Transfer::Load, Size::Doubleword, kAddressScratch,
+           {kMachine.method(), target_.layout.method.entry});
   as_.callIndirect(kAddressScratch);
 }
 
@@ -254,9 +251,7 @@ void Emitter::finish(int32_t frameBytes) {
 
 const Machine& hostMachine() { return aarch64::kMachine; }
 
-std::string_view whatHostLacks() { return {}; }
-
-std::unique_ptr<Target> createTarget(const TargetContext& context) {
+std::unique_ptr<CpuEmitter> createEmitter(const EmitterContext& context) {
   return std::make_unique<aarch64::Emitter>(context);
 }
 

@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "jit/quick/aarch64/assembler.h"
-#include "jit/quick/target.h"
+#include "jit/quick/cpu_emitter.h"
 
 namespace jkiln::jit::quick::aarch64 {
 
@@ -16,10 +16,11 @@ inline constexpr Register kFloatScratch = v(31);
 constexpr Size sizeOf(Type type) { return isWide(type) ? Size::Doubleword : Size::Word; }
 
 // Chooses the instructions for each operation. Its members are in the files named below.
-class Emitter final : public Target {
+class Emitter final : public CpuEmitter {
  public:
-  explicit Emitter(const TargetContext& context)
-      : buffer_(context.buffer),
+  explicit Emitter(const EmitterContext& context)
+      : target_(context.target),
+        buffer_(context.buffer),
         registers_(context.registers),
         safepoints_(context.safepoints),
         as_(buffer_) {}
@@ -104,9 +105,10 @@ class Emitter final : public Target {
   // The bits that memory holds of a value, which are in `scratch` if they differ from it.
   Register bitsOf(const Node& access, Register value, Register scratch);
   void widen(const Node& access, Register reg);
-  void markCard(Register address);
+  void emitAddress(const Node& node);
   void emitCaughtException();
 
+  const Target& target_;
   CodeBuffer& buffer_;
   RegisterAllocator& registers_;
   Safepoints& safepoints_;

@@ -1,24 +1,15 @@
-#include <sys/auxv.h>
 
-#include "jit/cache/externals.h"
 #include "jit/quick/aarch64/emitter.h"
-#include "runtime/threads/thread.h"
 
-// Loads, stores and atomic updates, with the narrowing of references and the marking of cards.
+// Loads, stores and atomic updates, with the narrowing of references.
 namespace jkiln::jit::quick::aarch64 {
 namespace {
 
 // The frame record holds the return address, so the link register is free between calls.
 constexpr Register kStoreFailed = kLink;
 
-bool hasLargeSystemExtensions() { return (getauxval(AT_HWCAP) & HWCAP_ATOMICS) != 0; }
-
 bool isNarrowReference(const Node& access) {
   return access.access.storage == JavaType::Reference && access.input(0)->type == Type::Ref;
-}
-
-bool marksCard(const Node& access) {
-  return isNarrowReference(access) && !access.skipsCard && !access.inputs.back()->isNull();
 }
 
 Size sizeInMemory(const Node& access) {
@@ -93,11 +84,9 @@ void Emitter::widen(const Node& access, Register reg) {
   if (isNarrowReference(access)) as_.shiftImmediate(Shift::Lsl, Size::Doubleword, reg, reg, kReferenceShift);
 }
 
-void Emitter::markCard(Register address) {
-  loadSymbol(kScratch, buffer_.external(kCardTableName));
-  as_.arithmetic(Arithmetic::Add, Size::Doubleword, kScratch, kScratch, address, Shift::Lsr, kCardShift);
-  as_.loadImmediate(Size::Word, kConstantScratch, kDirtyCard);
-  as_.transfer(Transfer::Store, Size::Byte, kConstantScratch, {kScratch});
+void Emitter::emitAddress(const Node& node) {
+  const Register address = addressInRegister(placeOf(node));
+  copy(Type::Long, registers_.define(), address);
 }
 
 Register Emitter::loadForComparison(const Instruction& instruction) {
@@ -130,14 +119,13 @@ void Emitter::emitStore(const Instruction& instruction) {
   const Size size = sizeInMemory(node);
   Place place = placeOf(node);
   Register bits = bitsOf(node, useOrZero(node.input(2)), kScratch);
-  if (isOrdered(node) || marksCard(node)) place = {addressInRegister(place)};
+  if (isOrdered(node)) place = {addressInRegister(place)};
   if (isOrdered(node)) {
     if (isFloatRegister(bits)) as_.move(size, kScratch, std::exchange(bits, kScratch));
     as_.storeRelease(size, bits, place.base);
   } else {
     transfer(Transfer::Store, size, bits, place, exitOfNullCheck(instruction));
   }
-  if (marksCard(node)) markCard(place.base);
 }
 
 void Emitter::emitIncrement(const Node& node) {
@@ -157,7 +145,7 @@ void Emitter::emitCompareExchange(const Node& node) {
   const Register address = addressInRegister(place);
   expected = bitsOf(node, expected, kConstantScratch);
   value = bitsOf(node, value, kScratch);
-  if (hasLargeSystemExtensions()) {
+  if (target_.features.updatesAtomically) {
     as_.move(size, found, expected);
     as_.compareAndSwap(size, found, value, address, ordering);
   } else {
@@ -172,7 +160,6 @@ void Emitter::emitCompareExchange(const Node& node) {
     buffer_.bind(done);
   }
   widen(node, found);
-  if (marksCard(node)) markCard(address);
 }
 
 void Emitter::emitUpdate(const Node& node) {
@@ -184,7 +171,7 @@ void Emitter::emitUpdate(const Node& node) {
   const Register found = registers_.defineApart();
   const Register address = addressInRegister(place);
   value = bitsOf(node, value, kScratch);
-  if (hasLargeSystemExtensions()) {
+  if (target_.features.updatesAtomically) {
     as_.update(adds ? Update::Ldadd : Update::Swp, size, found, value, address, ordering);
   } else {
     const Label retry = buffer_.newLabel();
@@ -195,11 +182,10 @@ void Emitter::emitUpdate(const Node& node) {
     as_.jumpIfZero(Flag::Ne, Size::Word, kStoreFailed, retry);
   }
   widen(node, found);
-  if (marksCard(node)) markCard(address);
 }
 
 void Emitter::emitCaughtException() {
-  const Place pending{hostMachine().thread(), offsetof(Thread, exception)};
+  const Place pending{hostMachine().thread(), target_.layout.thread.exception};
   transfer(Transfer::Load, Size::Doubleword, registers_.define(), pending);
   transfer(Transfer::Store, Size::Doubleword, kZero, pending);
 }

@@ -18,6 +18,7 @@ void Emitter::emit(const Instruction& instruction) {
     case Op::CompareExchange:
     case Op::Exchange:
     case Op::FetchAdd: return emitAtomic(node);
+    case Op::AddressOf: return emitAddress(node);
     case Op::Increment: return as_.arithmeticImmediate(Arithmetic::Add, Size::Dword, addressOf(node), 1);
     case Op::CaughtException: return emitCaughtException();
     // The processor reorders nothing but a load ahead of a store.

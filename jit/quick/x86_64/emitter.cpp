@@ -2,8 +2,6 @@
 
 #include <elf.h>
 
-#include "jit/cache/externals.h"
-
 // Registers, frames, moves, tests and jumps.
 namespace jkiln::jit::quick {
 namespace x86_64 {
@@ -55,10 +53,7 @@ std::optional<int32_t> Emitter::immediateOf(const Node* node) {
 }
 
 void Emitter::relocateSymbol(const Node* node) {
-  const Symbol symbol = node->is(Op::ClassConstant)
-                            ? Symbol{Symbol::Kind::Class, buffer_.indexOf(node->classId())}
-                            : Symbol{Symbol::Kind::Method, buffer_.indexOf(node->methodId())};
-  buffer_.relocate(buffer_.size() - kFieldBytes, R_X86_64_32, symbol);
+  buffer_.relocate(buffer_.size() - kFieldBytes, R_X86_64_32, buffer_.symbolOf(*node));
 }
 
 void Emitter::relocateRelative(uint32_t type, Symbol symbol, int64_t offset) {
@@ -72,13 +67,13 @@ void Emitter::referToLiteral(int64_t bits) {
 }
 
 void Emitter::loadConstant(Register to, const Node* node) {
-  if (isSymbol(node)) {
+  if (node->isLowAddress()) {
     as_.loadImmediate(to, Assembler::kPlaceholder);
     relocateSymbol(node);
   } else if (node->is(Op::ObjectConstant)) {
     as_.load(Size::Qword, to, Operand::relativeToCode());
     relocateRelative(R_X86_64_PC32, {Symbol::Kind::Constants},
-                     int64_t{sizeof(Object*)} * buffer_.indexOf(node->objectId()));
+                     int64_t{sizeof(void*)} * buffer_.indexOf(node->objectId()));
   } else if (node->immediate == 0) {
     isFloatRegister(to) ? as_.bitwise(Bitwise::Xor, to, to, to)
                         : as_.arithmetic(Arithmetic::Xor, Size::Dword, to, to);
@@ -144,7 +139,7 @@ void Emitter::evaluate(const Test& test, const Instruction& instruction) {
 }
 
 Flag Emitter::compareIntegers(const Node& compare, const Instruction& instruction) {
-  const auto isImmediate = [](const Node* node) { return isSymbol(node) || immediateOf(node); };
+  const auto isImmediate = [](const Node* node) { return node->isLowAddress() || immediateOf(node); };
   const Node* left = compare.input(0);
   const Node* right = compare.input(1);
   // An immediate must be on the right, and otherwise memory is.
@@ -166,7 +161,7 @@ Flag Emitter::compareIntegers(const Node& compare, const Instruction& instructio
     mayFault(exitOfNullCheck(instruction));
     as_.arithmeticImmediate(Arithmetic::Cmp, size, first,
                             immediateOf(right).value_or(Assembler::kPlaceholder));
-    if (isSymbol(right)) relocateSymbol(right);
+    if (right->isLowAddress()) relocateSymbol(right);
   }
   return flagOf(swaps ? swapped(compare.condition) : compare.condition);
 }
@@ -234,7 +229,7 @@ void Emitter::alignLoop() {
   as_.align(kFetchBytes);
 }
 
-void Emitter::callMethod() { as_.callIndirect(Operand::at(kMachine.method(), offsetof(Method, entry))); }
+void Emitter::callMethod() { as_.callIndirect(Operand::at(kMachine.method(), target_.layout.method.entry)); }
 
 void Emitter::callExternal(std::string_view name) {
   as_.callFar();
@@ -274,11 +269,7 @@ void Emitter::finish(int32_t frameBytes) {
 
 const Machine& hostMachine() { return x86_64::kMachine; }
 
-std::string_view whatHostLacks() {
-  return __builtin_cpu_supports("x86-64-v3") ? "" : "a processor of level x86-64-v3, with AVX2, BMI2 and FMA";
-}
-
-std::unique_ptr<Target> createTarget(const TargetContext& context) {
+std::unique_ptr<CpuEmitter> createEmitter(const EmitterContext& context) {
   return std::make_unique<x86_64::Emitter>(context);
 }
 

@@ -3,7 +3,7 @@
 #include <map>
 #include <optional>
 
-#include "jit/quick/target.h"
+#include "jit/quick/cpu_emitter.h"
 #include "jit/quick/x86_64/assembler.h"
 
 namespace jkiln::jit::quick::x86_64 {
@@ -15,10 +15,11 @@ inline constexpr Register kFloatScratch = xmm(15);
 constexpr Size sizeOf(Type type) { return isWide(type) ? Size::Qword : Size::Dword; }
 
 // Chooses the instructions for each operation. Its members are in the files named below.
-class Emitter final : public Target {
+class Emitter final : public CpuEmitter {
  public:
-  explicit Emitter(const TargetContext& context)
-      : buffer_(context.buffer),
+  explicit Emitter(const EmitterContext& context)
+      : target_(context.target),
+        buffer_(context.buffer),
         registers_(context.registers),
         safepoints_(context.safepoints),
         as_(buffer_) {}
@@ -54,9 +55,6 @@ class Emitter final : public Target {
 
   // emitter.cpp
   static std::optional<int32_t> immediateOf(const Node* node);
-  static bool isSymbol(const Node* node) {
-    return node->is(Op::ClassConstant) || node->is(Op::MethodConstant);
-  }
   void relocateSymbol(const Node* node);
   void relocateRelative(uint32_t type, Symbol symbol, int64_t offset = 0);
   void loadConstant(Register to, const Node* node);
@@ -91,9 +89,10 @@ class Emitter final : public Target {
   void emitStore(const Instruction& instruction);
   void emitAtomic(const Node& node);
   void narrow(Register to, Register reference);
-  void markCard(const Node& access, const Node* value, Operand address);
+  void emitAddress(const Node& node);
   void emitCaughtException();
 
+  const Target& target_;
   CodeBuffer& buffer_;
   RegisterAllocator& registers_;
   Safepoints& safepoints_;

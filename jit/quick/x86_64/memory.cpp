@@ -1,10 +1,8 @@
 #include <elf.h>
 
-#include "jit/cache/externals.h"
 #include "jit/quick/x86_64/emitter.h"
-#include "runtime/threads/thread.h"
 
-// Loads, stores and atomic updates, with the narrowing of references and the marking of cards.
+// Loads, stores and atomic updates, with the narrowing of references.
 namespace jkiln::jit::quick::x86_64 {
 namespace {
 
@@ -51,13 +49,9 @@ void Emitter::narrow(Register to, Register reference) {
   as_.rotateRight(Size::Qword, to, reference, kReferenceShift);
 }
 
-void Emitter::markCard(const Node& access, const Node* value, Operand address) {
-  if (!isNarrowReference(access) || access.skipsCard || value->isNull()) return;
-  as_.loadAddress(Size::Qword, kScratch, address);
-  as_.shiftImmediate(Shift::RightLogical, Size::Qword, kScratch, kCardShift);
-  as_.storeImmediate(Size::Byte, Operand::at(kScratch, Assembler::kPlaceholder), kDirtyCard);
-  buffer_.relocate(buffer_.size() - sizeof kDirtyCard - sizeof(int32_t), R_X86_64_32S,
-                   buffer_.external(kCardTableName));
+void Emitter::emitAddress(const Node& node) {
+  const Operand address = addressOf(node);
+  as_.loadAddress(Size::Qword, registers_.define(), address);
 }
 
 void Emitter::emitLoad(const Instruction& instruction) {
@@ -82,10 +76,10 @@ void Emitter::emitStore(const Instruction& instruction) {
   const Size size = sizeInMemory(node);
   const Operand address = addressOf(node);
   const bool isVolatile = node.access.order == Order::Volatile;
-  if (!isVolatile && (immediateOf(value) || isSymbol(value))) {
+  if (!isVolatile && (immediateOf(value) || value->isLowAddress())) {
     mayFault(exitOfNullCheck(instruction));
     as_.storeImmediate(size, address, immediateOf(value).value_or(Assembler::kPlaceholder));
-    if (isSymbol(value)) relocateSymbol(value);
+    if (value->isLowAddress()) relocateSymbol(value);
     return;
   }
 
@@ -98,7 +92,6 @@ void Emitter::emitStore(const Instruction& instruction) {
   } else {
     isFloatRegister(bits) ? as_.storeFloat(size, address, bits) : as_.store(size, address, bits);
   }
-  markCard(node, value, address);
 }
 
 void Emitter::emitAtomic(const Node& node) {
@@ -125,11 +118,10 @@ void Emitter::emitAtomic(const Node& node) {
     node.is(Op::FetchAdd) ? as_.exchangeAndAdd(size, address, result) : as_.exchange(size, address, result);
   }
   if (isNarrow) as_.shiftImmediate(Shift::Left, Size::Qword, result, kReferenceShift);
-  markCard(node, value, address);
 }
 
 void Emitter::emitCaughtException() {
-  const Operand pending = Operand::at(hostMachine().thread(), offsetof(Thread, exception));
+  const Operand pending = Operand::at(hostMachine().thread(), target_.layout.thread.exception);
   as_.load(Size::Qword, registers_.define(), pending);
   as_.storeImmediate(Size::Qword, pending, 0);
 }

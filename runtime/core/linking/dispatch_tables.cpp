@@ -98,7 +98,7 @@ VtablePlan planVtable(const Class& klass) {
   if (klass.isFinal()) return plan;
   // Final methods get rows too, which is how an attempt to override one is noticed.
   for (Method& method : klass.methods) {
-    if (!isVirtual(method) || method.dispatchIndex != Method::kNoDispatchIndex) continue;
+    if (!isVirtual(method) || method.dispatchIndex != kNoDispatchIndex) continue;
     method.dispatchIndex = plan.rows.size();
     plan.rows.emplace_back(&method);
   }
@@ -108,13 +108,12 @@ VtablePlan planVtable(const Class& klass) {
 void buildInterfaceTables(Class& klass, MetadataArena& arena) {
   if (klass.isAbstract() || klass.isInterface()) return;
   for (const Class* interface : klass.allInterfaces) {
-    const size_t rowCount = std::ranges::count_if(interface->methods, [](const Method& method) {
-      return method.dispatchIndex != Method::kNoDispatchIndex;
-    });
+    const size_t rowCount = std::ranges::count_if(
+        interface->methods, [](const Method& method) { return method.dispatchIndex != kNoDispatchIndex; });
     if (rowCount == 0) continue;
     const auto rows = arena.allocateArray<LowPointer<Method>>(rowCount);
     for (Method& method : interface->methods) {
-      if (method.dispatchIndex == Method::kNoDispatchIndex) continue;
+      if (method.dispatchIndex == kNoDispatchIndex) continue;
       rows[method.dispatchIndex] = methodFor(selectForInterface(&klass, &method), arena);
     }
     const_cast<SecondarySuper&>(klass.secondaryRow(interface)).methods = rows.data();
@@ -144,7 +143,7 @@ InterfaceMethods findMaximallySpecific(const Class* klass, const MethodKey& key)
 }
 
 Method* selectMethod(const Class* receiver, Method* resolved) {
-  if (resolved->dispatchIndex == Method::kNoDispatchIndex) return resolved;
+  if (resolved->dispatchIndex == kNoDispatchIndex) return resolved;
   if (!resolved->holder->isInterface()) return receiver->vtable()[resolved->dispatchIndex];
   const SecondarySuper& row = receiver->secondaryRow(resolved->holder);
   if (row.super == resolved->holder && row.methods != nullptr)

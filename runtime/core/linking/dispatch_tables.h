@@ -42,7 +42,7 @@ void forEachOverride(const Class* klass, Visit visit) {
     const LowPointer<Method>* selected = klass->secondaryRow(interface).methods;
     if (selected == nullptr) continue;
     for (Method& method : interface->methods) {
-      if (method.dispatchIndex == Method::kNoDispatchIndex) continue;
+      if (method.dispatchIndex == kNoDispatchIndex) continue;
       if (selected[method.dispatchIndex] != &method) visit(&method, selected[method.dispatchIndex].get());
     }
   }

@@ -160,7 +160,7 @@ Linked<Field*> linkField(const MemberQuery& query) {
 
 CallLink linkVirtually(Method* method) {
   CallLink link = linkDirectly(method);
-  if (method->dispatchIndex == Method::kNoDispatchIndex || method->isFinal() || method->holder->isFinal()) {
+  if (method->dispatchIndex == kNoDispatchIndex || method->isFinal() || method->holder->isFinal()) {
     return link;
   }
   link.dispatch = method->holder->isInterface() ? Dispatch::Interface : Dispatch::Virtual;

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <expected>
+#include <memory>
+#include <string_view>
+
+#include "jit/ir/facts.h"
+#include "jit/ir/ir.h"
+#include "runtime/base/level.h"
+
+namespace jkiln::jit {
+
+struct BuildRequest {
+  MethodId method = MethodId::None;
+  uint32_t osrBci = kNotOsr;
+  Level level = Level::Llvm;
+};
+
+enum class Refusal : uint8_t {
+  NoBytecode,
+  TooLarge,
+  UnknownOsrState,  // The monitors held at the loop are not the same on every path to it.
+};
+std::string_view nameOf(Refusal refusal);
+
+// Parses a method, with what it inlines. The graph's blocks are in reverse post order.
+std::expected<std::unique_ptr<Graph>, Refusal> buildGraph(Facts& facts, const Target& target,
+                                                          const BuildRequest& request);
+
+}  // namespace jkiln::jit

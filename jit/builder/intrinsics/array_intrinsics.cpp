@@ -1,0 +1,134 @@
+#include "jit/builder/intrinsics/intrinsics.h"
+#include "jit/ir/folding.h"
+
+// Making and copying arrays, bounds, and the chars of strings.
+namespace jkiln::jit {
+namespace {
+
+using Call = const IntrinsicCall&;
+
+// Void if it is not known to be an array.
+JavaType elementTypeOf(Call call, const Node* value) {
+  return value->refType.klass != ClassId::None ? call.facts.about(value->refType.klass).elementType
+                                               : JavaType::Void;
+}
+
+// Whether every element of the source is fit for the target.
+bool needsNoStoreCheck(Call call, Node* source, Node* target) {
+  if (source->unrefined() == target->unrefined()) return true;
+  return target->refType.isExact && implies(call.facts, source->refType, {.klass = target->refType.klass});
+}
+
+Expansion copyAnyArray(Call call) {
+  Emitter& emit = call.emit;
+  Node* source = call.requireNonNull(call[0]);
+  Node* target = call.requireNonNull(call[2]);
+  Node* copied = emit.callLeaf(Leaf::TryCopyArray, {source, call[1], target, call[3], call[4]});
+  call.require(Condition::NotEqual, copied, call.number(0));
+  return nullptr;
+}
+
+Expansion arraycopy(Call call) {
+  const size_t typed = elementTypeOf(call, call[2]) != JavaType::Void ? 2 : 0;
+  const JavaType type = elementTypeOf(call, call[typed]);
+  call.requireBrief(call[4], type != JavaType::Void ? 1 << log2Bytes(type) : sizeof(int32_t));
+  if (type == JavaType::Void || (type == JavaType::Reference && !needsNoStoreCheck(call, call[0], call[2]))) {
+    return copyAnyArray(call);
+  }
+
+  call.requireNonNull(call[0]);
+  call.requireNonNull(call[2]);
+  if (type != JavaType::Reference)
+    call.require(call.emit.hasClass(call[2 - typed], call[typed]->refType.klass));
+  call.requireRange(call[0], call[1], call[4]);
+  call.requireRange(call[2], call[3], call[4]);
+  constexpr Leaf kMoves[] = {Leaf::MoveBytes, Leaf::MoveShorts, Leaf::MoveInts, Leaf::MoveLongs};
+  const Leaf move = type == JavaType::Reference ? Leaf::MoveReferences : kMoves[log2Bytes(type)];
+  call.emit.callLeaf(move, {call[0], call[1], call[2], call[3], call[4]});
+  return nullptr;
+}
+
+// Arrays.copyOf(original, length), for references: the copy has the class of the original.
+Expansion copyOf(Call call) {
+  Emitter& emit = call.emit;
+  Node* original = call.requireNonNull(call[0]);
+  call.requireBrief(call[1], sizeof(Narrow));  // So it is not negative either.
+  Node* count = emit.binary(Op::Min, emit.lengthOf(original), call[1]);
+  Node* copy = call.parser.newArray(emit.classOf(original), call[1]);
+  copy->refType = original->refType;
+  emit.callLeaf(Leaf::MoveReferences, {original, call.number(0), copy, call.number(0), count});
+  return copy;
+}
+
+Expansion newArray(Call call) {
+  if (!call.mayGuess()) return std::nullopt;
+  Emitter& emit = call.emit;
+  Node* component = call.classIn(call.requireNonNull(call[0]));
+  Node* klass = nullptr;
+  if (component->is(Op::ClassConstant) && call.facts.arrayOf(component->classId()) != ClassId::None) {
+    klass = call.graph.classConstant(call.facts.arrayOf(component->classId()));
+  } else {
+    const Access access{.storage = JavaType::Long,
+                        .order = Order::Acquire,
+                        .alias = Alias::Runtime,
+                        .offset = call.layout().klass.arrayClass};
+    klass = emit.add(Op::Convert, Type::Int, {emit.load(access, component)});
+    call.require(Condition::NotEqual, klass, call.number(0));
+  }
+  call.require(Condition::GreaterOrEqual, call[1], call.number(0));
+  return call.parser.newArray(klass, call[1]);
+}
+
+Expansion getLength(Call call) {
+  if (!call.mayGuess()) return std::nullopt;
+  Emitter& emit = call.emit;
+  Node* array = call.requireNonNull(call[0]);
+  if (elementTypeOf(call, array) == JavaType::Void) {
+    Node* component = emit.loadMetadata(emit.classOf(array), call.layout().klass.component, JavaType::Int);
+    array = emit.refine(array, {}, call.require(Condition::NotEqual, component, call.number(0)));
+  }
+  return emit.lengthOf(array);
+}
+
+// (index, length, ...): the same test as that of an array, so the same passes remove it.
+Expansion checkIndex(Call call) {
+  if (call.parser.hasFailed(DeoptReason::RangeCheck)) return std::nullopt;
+  Node* zero = call.graph.constant(call[1]->type, 0);
+  call.parser.guard(call.emit.compare(Condition::GreaterOrEqual, call[1], zero), DeoptReason::RangeCheck);
+  call.parser.guard(call.emit.compare(Condition::Below, call[0], call[1]), DeoptReason::RangeCheck);
+  return call[0];
+}
+
+// The library has checked the index. As these are in the processor's byte order, so is the bytecode.
+constexpr Access kCharInBytes{.storage = JavaType::Char,
+                              .shift = 1,
+                              .alias = aliasOfElements(JavaType::Byte),
+                              .offset = kArrayDataOffset};
+
+Expansion getChar(Call call) {
+  return call.emit.load(kCharInBytes, call.parser.nullChecked(call[0]), call[1]);
+}
+
+Expansion putChar(Call call) {
+  call.emit.store(kCharInBytes, call.parser.nullChecked(call[0]), call[1],
+                  call.emit.narrow(call[2], JavaType::Char));
+  return nullptr;
+}
+
+constexpr Intrinsic kRows[] = {
+    {"java/lang/System", "arraycopy", "(", arraycopy},
+    {"java/util/Arrays", "copyOf", "([Ljava/lang/Object;I)", copyOf},
+    {"java/lang/reflect/Array", "newArray", "(", newArray},
+    {"java/lang/reflect/Array", "getLength", "(", getLength},
+    {"jdk/internal/util/Preconditions", "checkIndex", "(", checkIndex},
+    {"java/util/Objects", "checkIndex", "(", checkIndex},
+    {"java/lang/String", "checkIndex", "(II)", checkIndex},
+    {"java/lang/StringUTF16", "getChar", "([BI)", getChar},
+    {"java/lang/StringUTF16", "putChar", "([BII)", putChar},
+};
+
+}  // namespace
+
+std::span<const Intrinsic> arrayIntrinsics() { return kRows; }
+
+}  // namespace jkiln::jit

@@ -1,0 +1,141 @@
+#include <algorithm>
+
+#include "jit/builder/intrinsics/intrinsics.h"
+#include "jit/builder/parser/parser.h"
+#include "jit/ir/folding.h"
+
+// The target of a virtual or interface call: from types, the class hierarchy, the profile, or a table.
+namespace jkiln::jit {
+namespace {
+
+// Among many receivers, one is tested for only if it has this share of the calls.
+constexpr double kDominantShare = 0.3;
+
+}  // namespace
+
+// With ResolveCall as its failure, which throws the error.
+void Parser::checkReceiver(const CallFacts& link, Node* receiver) {
+  if (link.receiverType == ClassId::None) return;
+  check(emit_.isSubtype(emit_.classOf(receiver), graph_.classConstant(link.receiverType)),
+        DeoptReason::CastCheck, {RuntimeCall::ResolveCall, {receiver}});
+}
+
+MethodId Parser::findOnlyTarget(const CallFacts& link, Node* receiver) {
+  if (link.dispatch == Dispatch::Direct) return link.method;
+  const RefType type = emit_.known(receiver)->refType;
+  if (type.isExact) return facts_.select(type.klass, link.method);
+
+  const ClassId holder = facts_.about(link.method).holder;
+  const ClassId klass =
+      type.klass != ClassId::None && facts_.isSubtype(type.klass, holder) ? type.klass : holder;
+  if (facts_.about(klass).isArray()) return link.method;
+  if (facts_.about(klass).isInterface()) return MethodId::None;
+  const MethodId target = facts_.select(klass, link.method);
+  if (target != MethodId::None) {
+    const MethodFacts& about = facts_.about(target);
+    const bool isConcrete = about.kind == MethodKind::Bytecode || about.kind == MethodKind::Native;
+    if (isConcrete && !facts_.about(about.holder).isInterface() &&
+        ((about.flags & classfile::kAccFinal) != 0 || facts_.assumeNotOverridden(target))) {
+      return target;
+    }
+  }
+  const ClassId exact = facts_.assumeExactClass(klass);
+  if (exact == ClassId::None) return MethodId::None;
+  emit_.refine(receiver, {.klass = exact, .isExact = true});
+  return facts_.select(exact, link.method);
+}
+
+Node* Parser::loadTarget(const CallFacts& link, Node* receiver) {
+  checkReceiver(link, receiver);
+  Node* klass = emit_.classOf(receiver);
+  Node* node = link.dispatch == Dispatch::Virtual
+                   ? graph_.newNode(Op::VirtualTarget, Type::Int, {klass})
+                   : graph_.newNode(Op::InterfaceTarget, Type::Int,
+                                    {klass, graph_.classConstant(facts_.about(link.method).holder)});
+  node->immediate = link.index;
+  return emit_.add(node);
+}
+
+// The method that several classes were seen to share, if all did.
+MethodId Parser::findCommonTarget(const CallFacts& link, const SeenTypes& seen) {
+  if (seen.rows.size() < 2) return MethodId::None;
+  const MethodId target = facts_.select(seen.rows[0].klass, link.method);
+  const auto reachesIt = [&](const SeenTypes::Row& row) {
+    return facts_.select(row.klass, link.method) == target;
+  };
+  return std::ranges::all_of(seen.rows, reachesIt) ? target : MethodId::None;
+}
+
+bool Parser::isWorthTesting(MethodId target, Arguments arguments, double share) {
+  return isIntrinsic(facts_.about(target)) || inlines(judgeInline(siteOf(target, arguments, share)));
+}
+
+Node* Parser::callVirtual(const CallFacts& link, Arguments arguments, const SeenTypes& profile) {
+  if (emit_.isDead()) return nullptr;
+  Node* receiver = arguments.empty() ? nullptr : arguments[0];
+  if (const MethodId target = findOnlyTarget(link, receiver); target != MethodId::None) {
+    checkReceiver(link, receiver);
+    return callDirect(target, arguments);
+  }
+
+  if (counts_) {
+    countType(receiver, profile);
+    return call(loadTarget(link, receiver), arguments);
+  }
+
+  // The profile is that of all the method's callers, so some of its classes may be impossible here.
+  SeenTypes seen = profile;
+  const RefType type = emit_.known(receiver)->refType;
+  std::erase_if(seen.rows, [&](const SeenTypes::Row& row) {
+    const bool isPossible =
+        implies(facts_, {row.klass, true, true}, type) &&
+        facts_.select(row.klass, link.method) != MethodId::None &&
+        (link.receiverType == ClassId::None || facts_.isSubtype(row.klass, link.receiverType));
+    if (!isPossible) seen.total -= row.count;
+    return !isPossible;
+  });
+  const bool isComplete = !seen.rows.empty() && seen.otherCount == 0 && mayGuess(DeoptReason::ClassGuess);
+  auto callsLeft = static_cast<double>(seen.total - seen.nullCount);
+
+  Emitter::Join done;
+  const auto callIf = [&](Node* condition, double share, bool isLast, MethodId target) {
+    Emitter::Path otherwise;
+    if (isLast) {
+      guard(condition, DeoptReason::ClassGuess);
+    } else {
+      otherwise = emit_.fork(condition, std::min(share, 1 - kRare));
+    }
+    emit_.refine(receiver, {.klass = facts_.about(target).holder});
+    emit_.leaveTo(done, {callDirect(target, arguments)});
+    emit_.resume(std::move(otherwise));
+  };
+
+  const MethodId common = findCommonTarget(link, seen);
+  if (common != MethodId::None && isWorthTesting(common, arguments, 1)) {
+    const double share = 1 - static_cast<double>(seen.otherCount) / callsLeft / 2;
+    callIf(emit_.compare(Condition::Equal, loadTarget(link, receiver), graph_.methodConstant(common)), share,
+           isComplete, common);
+  } else {
+    for (const SeenTypes::Row& row : seen.rows) {
+      const MethodId target = facts_.select(row.klass, link.method);
+      const double share = row.count / callsLeft;
+      if (!isComplete && (share < kDominantShare || !isWorthTesting(target, arguments, share))) continue;
+      callIf(emit_.hasClass(receiver, row.klass), share, isComplete && &row == &seen.rows.back(), target);
+      callsLeft -= row.count;
+    }
+  }
+  // Most classes leave it as it is, and a call of a native method costs many times what it does.
+  if (const MethodFacts& declared = facts_.about(link.method); declared.name == "hashCode" &&
+                                                               declared.kind == MethodKind::Native &&
+                                                               isIntrinsic(declared) && !emit_.isDead()) {
+    callIf(emit_.compare(Condition::Equal, loadTarget(link, receiver), graph_.methodConstant(link.method)),
+           kDominantShare, false, link.method);
+  }
+  if (!emit_.isDead()) {
+    Node* target = loadTarget(link, receiver);
+    emit_.leaveTo(done, {call(target, arguments)});
+  }
+  return emit_.enter(done, typeOf(classfile::typeOf(resultDescriptor_)));
+}
+
+}  // namespace jkiln::jit

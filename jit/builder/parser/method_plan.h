@@ -1,0 +1,56 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "classfile/control_flow.h"
+#include "classfile/liveness.h"
+#include "jit/ir/facts.h"
+
+namespace jkiln::jit {
+
+// What the parser works out about a method before it starts: once, however often it is inlined.
+class MethodPlan {
+ public:
+  using BlockId = classfile::BlockId;
+
+  struct Loop {
+    BlockId header;
+    std::vector<BlockId> blocks;  // In reverse post order, so the header is the first.
+    std::vector<bool> assigns;    // By local.
+    double tripCount;             // Runs of the header for each entry.
+  };
+
+  // The method has code.
+  MethodPlan(Facts& facts, MethodId method, bool usesProfile);
+
+  const classfile::ControlFlow& flow() const { return flow_; }
+  const classfile::Liveness& liveness() const { return liveness_; }
+  bool hasProfile() const { return hasProfile_; }
+  // The bytecode that has run; without a profile, all of it.
+  uint32_t warmBytes() const { return warmBytes_; }
+  // If not, a loop has several entries. Loops then list no blocks, and assign every local.
+  bool isReducible() const { return isReducible_; }
+  // Outer ones first.
+  const std::vector<Loop>& loops() const { return loops_; }
+  const Loop& loopAt(BlockId header) const;
+  bool isAssignedInLoopAround(uint32_t slot, uint32_t bci) const;
+  // How many monitors its own instructions have entered at the start of a block. Empty if paths disagree.
+  std::optional<uint32_t> monitorsAt(BlockId block) const;
+
+ private:
+  void findLoops();
+  void findAssignments(Loop& loop) const;
+  void estimateTripCounts(Facts& facts, MethodId method);
+
+  const classfile::Code& code_;
+  classfile::ControlFlow flow_;
+  classfile::Liveness liveness_;
+  std::vector<Loop> loops_;
+  std::vector<const Loop*> outermostLoops_;  // By block. Empty if there are no loops.
+  uint32_t warmBytes_ = 0;
+  bool hasProfile_;
+  bool isReducible_ = true;
+};
+
+}  // namespace jkiln::jit

@@ -1,0 +1,88 @@
+#include "jit/ir/inlining.h"
+
+namespace jkiln::jit {
+namespace {
+
+// Bytes of bytecode. A trivial method is no more IR than a call of it.
+constexpr uint32_t kTrivialBytes = 12;
+constexpr uint32_t kSmallBytes = 35;
+constexpr uint32_t kWarmBytes = 100;
+constexpr uint32_t kHotBytes = 325;
+// Machine code of this size gains little from losing one call.
+constexpr uint32_t kLargeCompiledBytes = 2500;
+
+constexpr double kColdFrequency = 0.01;
+constexpr double kWarmFrequency = 0.05;
+constexpr double kHotFrequency = 0.25;
+constexpr double kLoopFrequency = 4;
+
+constexpr uint32_t kMostDepth = 15;
+constexpr uint32_t kMostRecursion = 1;
+constexpr uint32_t kMostPlumbingRecursion = 24;
+
+// Nodes. LLVM takes some 40 us for each. Calls are met in the order of the code, not of their worth, so the
+// more frequent ones may draw on a reserve.
+constexpr uint32_t kUnprofiledBudget = 300;
+constexpr uint32_t kWarmBudget = 1000;
+constexpr uint32_t kHotBudget = 2000;
+constexpr uint32_t kLoopBudget = 3500;
+constexpr uint32_t kHardBudget = 8000;
+
+// The quick tiers compile many times more methods, most of which never get hot.
+constexpr uint32_t kQuickBudget = 600;
+
+uint32_t budgetFor(const InlineSite& site) {
+  if (site.level != Level::Llvm) return kQuickBudget;
+  if (site.frequency >= kLoopFrequency) return kLoopBudget;
+  return site.frequency >= kHotFrequency ? kHotBudget : kWarmBudget;
+}
+
+uint32_t mostBytesFor(const InlineSite& site) {
+  if (site.level == Level::Profiling) return kTrivialBytes;
+  if (site.level == Level::Quick) {
+    if (site.frequency >= kLoopFrequency) return kWarmBytes;
+    return site.frequency >= kWarmFrequency ? kSmallBytes : kTrivialBytes;
+  }
+  if (site.frequency >= kHotFrequency) return kHotBytes;
+  if (site.frequency < kWarmFrequency) return kSmallBytes;
+  return site.passesNewObject ? kHotBytes : kWarmBytes;
+}
+
+}  // namespace
+
+InlineVerdict judgeInline(const InlineSite& site) {
+  using enum InlineVerdict;
+  if (!site.hasCode) return NoCode;
+  if (site.isForbidden) return Forbidden;
+  if (site.recursion > (site.isHandlePlumbing ? kMostPlumbingRecursion : kMostRecursion)) return Recursive;
+  if (site.graphSize > (site.hasProfile ? kHardBudget : kUnprofiledBudget)) return OverBudget;
+  if (site.isForced) return Forced;
+  if (site.depth >= kMostDepth * (site.warmBytes <= kTrivialBytes ? 2 : 1)) return TooDeep;
+  if (site.warmBytes <= kTrivialBytes) return Trivial;
+  if (!site.hasProfile) return TooLarge;
+  if (site.frequency < kColdFrequency) return TooCold;
+  if (site.warmBytes > mostBytesFor(site)) return TooLarge;
+  if (site.graphSize > budgetFor(site)) return OverBudget;
+  if (site.warmBytes <= kSmallBytes) return Small;
+  return site.compiledBytes > kLargeCompiledBytes ? CompiledLarge : Hot;
+}
+
+std::string_view nameOf(InlineVerdict verdict) {
+  switch (verdict) {
+    case InlineVerdict::Forced: return "forced";
+    case InlineVerdict::Trivial: return "trivial";
+    case InlineVerdict::Small: return "small";
+    case InlineVerdict::Hot: return "hot";
+    case InlineVerdict::NoCode: return "no-code";
+    case InlineVerdict::Forbidden: return "forbidden";
+    case InlineVerdict::TooDeep: return "too-deep";
+    case InlineVerdict::Recursive: return "recursive";
+    case InlineVerdict::TooCold: return "too-cold";
+    case InlineVerdict::TooLarge: return "too-large";
+    case InlineVerdict::CompiledLarge: return "compiled-large";
+    case InlineVerdict::OverBudget: return "over-budget";
+  }
+  return {};
+}
+
+}  // namespace jkiln::jit

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <span>
+
+namespace llvm {
+class IRBuilderBase;
+class SubtargetFeatures;
+class Value;
+}  // namespace llvm
+
+// What the LLVM back end needs to know of the CPU.
+namespace jkiln::jit::llvm_cpu {
+
+// Whether an instruction can hold the address of a class or a method. If not, that is made as an integer.
+extern const bool kLoadsFromLowSymbols;
+
+// Whether the runtime has a preserving entry for slow paths.
+extern const bool kHasPreservingEntry;
+
+void registerWithLlvm();
+// For LLVM's command line.
+std::span<const char* const> options();
+// Corrects what LLVM has found the host to offer.
+void adjustFeatures(llvm::SubtargetFeatures& features);
+
+// The offset from the frame pointer of a stack map's location, which is `offset` from a DWARF register.
+std::optional<int32_t> frameOffset(uint16_t dwarfRegister, int32_t offset, uint64_t stackBytes);
+
+// The same for a value that is in a register at a call of the preserving entry.
+std::optional<int32_t> savedRegisterOffset(uint16_t dwarfRegister, uint64_t stackBytes);
+
+llvm::Value* readStackPointer(llvm::IRBuilderBase& builder);
+void emitSpinWait(llvm::IRBuilderBase& builder);
+// Other threads see the stores before it no later than those after it. LLVM moves no access across it.
+void emitStoreFence(llvm::IRBuilderBase& builder);
+
+}  // namespace jkiln::jit::llvm_cpu
