@@ -97,10 +97,12 @@ std::optional<CodeCache::Block> CodeCache::allocate(size_t codeBytes, size_t con
   const auto giveUp = [&] {
     mutex_.assertHeld();
     codeSpace_.free(*codeOffset, codeBytes);
+    usedBytes_ = codeSpace_.usedBytes();
     return std::nullopt;
   };
   const size_t islandOffset = *codeOffset / kCodeLimits.branchBytes * kCodeLimits.branchBytes;
   if (!commitCode(islandOffset, kIslandBytes) || !commitCode(*codeOffset, codeBytes)) return giveUp();
+  usedBytes_ = codeSpace_.usedBytes();
   Block block{.code = {executable_ + *codeOffset, codeBytes}};
   if (constantCount == 0) return block;
 
@@ -150,15 +152,11 @@ void CodeCache::free(const Block& block) {
   writeTraps(writableAlias(block.code.data()), block.code.size());
   const MutexLock lock(mutex_);
   codeSpace_.free(block.code.data() - executable_, block.code.size());
+  usedBytes_ = codeSpace_.usedBytes();
   if (!block.constants.empty()) {
     constantSpace_.free(reinterpret_cast<uint8_t*>(block.constants.data()) - constantArea(),
                         block.constants.size_bytes());
   }
-}
-
-size_t CodeCache::usedBytes() const {
-  const MutexLock lock(mutex_);
-  return codeSpace_.usedBytes();
 }
 
 std::optional<uintptr_t> CodeCache::farJumpTo(uintptr_t target, const Block& from) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <expected>
 #include <functional>
@@ -46,7 +47,7 @@ class CodeCache {
   void free(const Block& block);
 
   std::span<const uint8_t> range() const { return {executable_, codeBytes_}; }
-  size_t usedBytes() const;
+  size_t usedBytes() const { return usedBytes_; }
 
  private:
   // The far jumps at the start of a zone, by target. A zone is as large as a call reaches.
@@ -64,7 +65,8 @@ class CodeCache {
   uint8_t* const writable_;
   const size_t codeBytes_;
 
-  mutable Mutex mutex_{LockRank::CodeMemory};
+  std::atomic<size_t> usedBytes_ = 0;  // That of `codeSpace_`, for those who do not lock.
+  Mutex mutex_{LockRank::CodeMemory};
   CommitMap runnable_ GUARDED_BY(mutex_);
   CommitMap writableAliases_ GUARDED_BY(mutex_);
   CommitMap constantPages_ GUARDED_BY(mutex_);

@@ -82,6 +82,20 @@ def young(runner: Runner, cases: list[Case], _: argparse.Namespace) -> bool:
     return True
 
 
+def serial(runner: Runner, cases: list[Case], _: argparse.Namespace) -> bool:
+    """The share of a young collection's processor time that more workers could not shorten."""
+    # The first collection cannot know how many workers it will need.
+    events = [event for event in collections_of(runner, cases[0])[1:] if event["kind"] == "young"]
+    shares = [event["serialCpuMs"] / event["cpuMs"] for event in events]
+
+    def median_of(key: str) -> float:
+        return float(statistics.median(event[key] for event in events))
+
+    print(f"{len(events)} collections, with {median_of('workers'):.0f} workers and {median_of('cpuMs'):.0f} ms of work:",
+          f"median {statistics.median(shares):.1%}, most {max(shares):.1%}")
+    return True
+
+
 def soak(runner: Runner, cases: list[Case], arguments: argparse.Namespace) -> bool:
     """Runs the cases side by side for long. Resident memory must stay within 10% after the first third."""
     seconds = round(arguments.minutes * 60)
@@ -106,6 +120,7 @@ DEFAULT_CASES = {
     pauses: ("kernels/BinaryTrees.java", "kernels/GraphChurn.java", "workloads/H2.java"),
     peak: ("workloads",),
     young: ("memory/LiveHeap.java",),
+    serial: ("memory/ManySurvivors.java",),
     soak: ("workloads/TomcatServer.java", "workloads/Groovy.java", "workloads/Javac.java"),
 }
 
