@@ -5,7 +5,7 @@
 
 #include "runtime/abi/card_table.h"
 
-// The barrier on stores of references, for all C++. Only object.h, bulk_access.cpp and the collector use it.
+// The barrier on stores of references, for all C++. Only the heap's own files use it.
 
 namespace jkiln {
 

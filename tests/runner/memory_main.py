@@ -91,7 +91,8 @@ def serial(runner: Runner, cases: list[Case], _: argparse.Namespace) -> bool:
     def median_of(key: str) -> float:
         return float(statistics.median(event[key] for event in events))
 
-    print(f"{len(events)} collections, with {median_of('workers'):.0f} workers and {median_of('cpuMs'):.0f} ms of work:",
+    print(f"{len(events)} collections, with {median_of('workers'):.0f} workers",
+          f"and {median_of('cpuMs'):.0f} ms of work:",
           f"median {statistics.median(shares):.1%}, most {max(shares):.1%}")
     return True
 

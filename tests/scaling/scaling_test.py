@@ -1,6 +1,7 @@
 """How often hot paths take a global lock, with 256 busy threads and a VM that is sized for 32 processors.
 
-These are counts, so they need no such machine. JKILN_BUILD names the build folder, and JAVA_HOME the stock JDK.
+These are counts, so they need no such machine.
+JKILN_BUILD names the build folder, and JAVA_HOME the stock JDK.
 """
 
 import json
@@ -33,7 +34,8 @@ def events_of(operation: str, times: int, *options: str) -> list[dict[str, Any]]
 def acquisitions_in(events: list[dict[str, Any]]) -> Counter[str]:
     [locked] = [event for event in events if event["event"] == "locked"]
     # Without the log that tells of them, its own lock is never taken.
-    return Counter({row["name"]: row["acquisitions"] for row in locked["locks"] if row["name"] != "event-log"})
+    rows = [row for row in locked["locks"] if row["name"] != "event-log"]
+    return Counter({row["name"]: row["acquisitions"] for row in rows})
 
 
 class GlobalLocks(unittest.TestCase):

@@ -331,7 +331,7 @@ constexpr OptionInfo kOptions[] = {
      setCodeStoreSize},
     {"-XX:+FinishCompilation", "At exit, wait for every compilation that is queued",
      [](Draft& d, Text v) { return set(d.compiler.finishesAtExit, v == "+"); }},
-    {"-XX:CICompilerCount=<n>", "The number of compiler threads",
+    {"-XX:CICompilerCount=<n>", "The most threads of each compiler",
      [](Draft& d, Text v) { return parseNumber(d.requestedCompilerThreads, v); }},
     {"-XX:CompileTimeLimit=<n>", "The milliseconds of CPU time after which a compilation is given up",
      [](Draft& d, Text v) { return parseNumber(d.compiler.compileTimeLimitMillis, v); }},

@@ -1,4 +1,4 @@
-// The stubs of runtime/execution/stubs.h. x8, x16, x17 and x19 carry no argument, so they serve as scratch.
+// The stubs of runtime/core/execution/stubs.h. x8, x16, x17 and x19 carry no argument, so they serve as scratch.
 
   .text
 
@@ -172,7 +172,7 @@ LABEL jkilnEnterAbandoned
   b .LloadRegisters
 END jkilnEnterCompiled
 
-  // The offset in CRegisters, of runtime/jdk/foreign/places.h.
+  // The offset in CRegisters, of runtime/services/foreign/places.h.
   .set C_FLOATS, 80
 
 FUNCTION jkilnCallC

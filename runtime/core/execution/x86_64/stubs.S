@@ -1,4 +1,4 @@
-// The stubs of runtime/execution/stubs.h.
+// The stubs of runtime/core/execution/stubs.h.
 
   .intel_syntax noprefix
   .text
@@ -240,7 +240,7 @@ LABEL jkilnEnterAbandoned
   jmp .LloadRegisters
 END jkilnEnterCompiled
 
-  // The offset in CRegisters, of runtime/jdk/foreign/places.h.
+  // The offset in CRegisters, of runtime/services/foreign/places.h.
   .set C_FLOATS, 80
 
 FUNCTION jkilnCallC
