@@ -88,8 +88,8 @@ std::expected<uint32_t, Failure> Installer::install(Thread& thread, const Compil
   }
   // The clock algorithm. Its time is the code installed, so a cache with room to spare is seldom swept.
   const size_t sweepBytes = cache_->range().size() / kSweepsPerFill;
-  if ((bytesSinceSweep_ += block->code.size()) >= sweepBytes && bytesSinceSweep_.exchange(0) >= sweepBytes)
-    the<CodeRegistry>().sweep();
+  const size_t installedBytes = bytesSinceSweep_ += block->code.size();
+  if (installedBytes >= sweepBytes && bytesSinceSweep_.exchange(0) >= sweepBytes) the<CodeRegistry>().sweep();
 
   if (the<CodeRegistry>().install(compiled.release())) return id;
   return std::unexpected(Failure{"an assumption failed, or better code came, during the compilation", false});

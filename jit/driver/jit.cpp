@@ -225,7 +225,8 @@ class Jit final : public Compiler {
     constexpr uint64_t kLongestGapMicros = 16'000;
     uint64_t batchMicros = code.reportedMicros / kReportsPerDoubling;
     if (code.level != Level::Llvm) batchMicros = std::min(batchMicros, kLongestGapMicros * processorCount_);
-    if ((code.unreportedMicros += micros) < batchMicros) return 0;
+    const uint64_t unreportedMicros = code.unreportedMicros += micros;
+    if (unreportedMicros < batchMicros) return 0;
     const uint64_t taken = code.unreportedMicros.exchange(0);
     code.reportedMicros += taken;
     return taken;

@@ -15,8 +15,7 @@ constexpr std::string_view kNames[] = {"sin",  "cos",   "tan",   "asin",  "acos"
                                        "atan", "atan2", "log",   "log10", "sinh",
                                        "cosh", "tanh",  "expm1", "log1p", "IEEEremainder"};
 
-// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): like a linker's table, it is filled
-// once.
+// NOLINTNEXTLINE(cppcoreguidelines-avoid-non-const-global-variables): filled once, as a linker would.
 std::array<Function, std::size(kNames)> functions;
 
 }  // namespace

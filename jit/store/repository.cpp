@@ -163,6 +163,7 @@ bool Repository::flush(Thread& thread) {
     const MutexLock lock(changesMutex_);
     return std::exchange(unsavedProfiles_, {});
   }();
+  // NOLINTNEXTLINE(bugprone-nondeterministic-pointer-iteration-order): each has a row of its own.
   for (const Method* method : unsaved) {
     saveProfile(thread, *method);
   }

@@ -26,7 +26,7 @@ class StoredFacts final : public Facts {
   static std::string textOf(Number number) {
     return std::to_string(static_cast<int64_t>(number));
   }
-  static std::string questionOf(std::string name, const auto&... operands) {
+  static std::string questionOf(const std::string& name, const auto&... operands) {
     return (name + ... + (" " + textOf(operands)));
   }
 

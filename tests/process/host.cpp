@@ -8,11 +8,12 @@
 
 #include <cstdlib>
 #include <span>
+#include <tuple>
 
 int main(int count, char** arguments) {
   for (const char* address : std::span(arguments, count).subspan(2)) {
-    static_cast<void>(mmap(reinterpret_cast<void*>(std::strtoul(address, nullptr, 0)), 1, PROT_READ,
-                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0));
+    std::ignore = mmap(reinterpret_cast<void*>(std::strtoul(address, nullptr, 0)), 1, PROT_READ,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE, -1, 0);
   }
   auto* create = reinterpret_cast<decltype(&JNI_CreateJavaVM)>(
       dlsym(dlopen(arguments[1], RTLD_NOW | RTLD_GLOBAL), "JNI_CreateJavaVM"));
