@@ -30,7 +30,7 @@ void assembleClasses(benchmark::State& state) {
   test::ClassAssembler assembler;
   const std::vector<Class*> classes = assembleCollections(assembler);
   for ([[maybe_unused]] const auto iteration : state) {
-    ClassSpace* space = ClassSpace::createForHiddenClass(&assembler.loader());
+    ClassSpace* space = ClassSpace::createWithKeeper(&assembler.loader());
     for (const Class* klass : classes) {
       benchmark::DoNotOptimize(
           assembleClass(*space, space->arena(), *klass->file, {klass->super, klass->interfaces}));

@@ -68,7 +68,7 @@ void loadAndVerify(benchmark::State& state, ClassBuilder (*make)(int count)) {
     test::ClassLibrary library;
     const classfile::ClassFile& file = *library.define(bytes).value();
     if (!library.verify(file)) state.SkipWithError("The class failed verification");
-    ClassSpace* space = ClassSpace::createForHiddenClass(&assembler.loader());
+    ClassSpace* space = ClassSpace::createWithKeeper(&assembler.loader());
     benchmark::DoNotOptimize(assembleClass(*space, space->arena(), file, {object, {}}));
     space->isLive = false;
     the<LoadedClasses>().deleteDeadSpaces();

@@ -123,6 +123,7 @@ struct RecordComponent {
 struct ClassFile {
   Bytes bytes;
   ConstantPool pool;
+  Bytes poolBytes;  // Its entries, as the file has them.
   uint16_t minorVersion = 0;
   uint16_t majorVersion = 0;
   uint16_t flags = 0;

@@ -103,6 +103,7 @@ class Parser {
         default: reader_ = reader; return fail("Unknown constant tag {}", std::to_underlying(tag));
       }
     }
+    file_.poolBytes = {reader_.position(), reader.position()};
     reader_ = reader;
     file_.pool = ConstantPool(base, tags, offsets.data());
     return checkNotTruncated();

@@ -4,6 +4,7 @@
 
 #include "runtime/code/code_registry.h"
 #include "runtime/code/compiled_method.h"
+#include "runtime/code/hooks.h"
 #include "runtime/code/tiers.h"
 #include "runtime/core/concurrency/continuations.h"
 #include "runtime/core/concurrency/monitors.h"
@@ -42,14 +43,24 @@ Throws<> checkStacks(Thread& thread, const Frame* frame) {
   return thread.needsAttention() ? attend(thread) : Throws<>();
 }
 
+Throws<Slot> callWatching(Thread& thread, const Frame& frame, NativeFunction function) {
+  if (thread.watch == Watch::None) return function(thread, frame.method(), frame.locals);
+  Hooks& hooks = *the<HookSwitch>().hooks;
+  hooks.methodEntered(thread);
+  const Throws<Slot> outcome = function(thread, frame.method(), frame.locals);
+  Slot result = outcome.value();
+  hooks.methodLeft(thread, outcome.threw() ? nullptr : &result);
+  return outcome.threw() ? outcome : result;
+}
+
 Throws<Slot> runNative(Thread& thread, Frame& frame) {
   TRY(checkStacks(thread, &frame));
   Method* method = frame.method();
   NativeFunction function = method->native.load(std::memory_order_acquire);
   if (function == nullptr) function = TRY(bindNative(thread, method));
-  if (!method->isSynchronized()) return function(thread, method, frame.locals);
+  if (!method->isSynchronized()) return callWatching(thread, frame, function);
   enterMethodMonitor(thread, frame);
-  const Throws<Slot> result = function(thread, method, frame.locals);
+  const Throws<Slot> result = callWatching(thread, frame, function);
   TRY(exitMonitors(thread));
   return result;
 }
@@ -83,18 +94,23 @@ void reportLoops(Thread& thread, Method* method, uint32_t headerBci) {
 Next startFrame(Thread& thread, Frame& frame) {
   if (frame.method()->isSynchronized()) enterMethodMonitor(thread, frame);
   frame.pc = frame.body->cells();
+  if (thread.watch != Watch::None) the<HookSwitch>().hooks->methodEntered(thread);
   return interpret(frame.operands());
 }
 
+bool mustInterpret(const Thread& thread, const Method& method) {
+  return method.compiled.load(std::memory_order_acquire) == nullptr || thread.watch != Watch::None;
+}
+
 Next callBytecode(Thread& thread, Method* method, Slot* arguments, Caller caller) {
-  if (method->compiled.load(std::memory_order_acquire) == nullptr) {
+  if (mustInterpret(thread, *method)) {
     const MethodBody& body = bodyOf(*method);
     if (!fitsValueStack(thread, arguments + body.frameSlots))
       return threw(throwStackOverflow(thread), arguments);
     Frame* frame = pushFrame(thread, body, arguments, caller);
     if (checkStacks(thread, frame).threw()) return interpret(frame->operands());
     reportCalls(thread, method);
-    if (method->compiled.load(std::memory_order_acquire) == nullptr) return startFrame(thread, *frame);
+    if (mustInterpret(thread, *method)) return startFrame(thread, *frame);
     thread.topFrame = frame->caller;
   }
   // Code that has just been retired is still good until the next safepoint.
@@ -112,7 +128,8 @@ JKILN_HANDLER(returnToCpp) { return *sp; }
 Next beginCall(Thread& thread, Method* method, Slot* arguments, Caller caller) {
   // The entry is all that a call needs, and the rest of the code's record is seldom in the cache.
   if (const void* entry = method->entry.load(std::memory_order_acquire);
-      entry != addressOf(jkilnInterpreterEntry) && method->kind == MethodKind::Bytecode) {
+      entry != addressOf(jkilnInterpreterEntry) && method->kind == MethodKind::Bytecode &&
+      thread.watch == Watch::None) {
     return afterCompiled(thread, callCompiled(thread, method, entry, arguments), method, arguments, caller);
   }
   switch (method->kind) {
@@ -138,7 +155,7 @@ void enterMethodMonitor(Thread& thread, Frame& frame) {
   ++frame.lockCount;
 }
 
-Throws<> exitMonitors(Thread& thread) {
+bool releaseMonitors(Thread& thread) {
   Frame& frame = *thread.topFrame;
   bool isBalanced = frame.lockCount == (frame.method()->isSynchronized() ? 1 : 0);
   for (; frame.lockCount != 0; --frame.lockCount) {
@@ -146,20 +163,27 @@ Throws<> exitMonitors(Thread& thread) {
     thread.interpreterLocks.pop_back();
     if (!tryThinExit(thread, object) && !exitMonitor(thread, object)) isBalanced = false;
   }
-  if (!isBalanced) return throwIllegalMonitorState(thread);
+  return isBalanced;
+}
+
+Throws<> exitMonitors(Thread& thread) {
+  if (!releaseMonitors(thread)) return throwIllegalMonitorState(thread);
   return {};
 }
 
 Next passLoopHeader(Thread& thread, Slot* sp) {
   Frame* frame = thread.topFrame;
   if (thread.needsAttention() && attend(thread).threw()) return interpret(sp);
+  const auto mayLeave = [&] { return frame->body->isCurrent() && watchOf(*frame->body) == Watch::None; };
+  if (!mayLeave()) return interpret(sp);
   Method* method = frame->method();
   CompiledMethod* code = findOsrCode(method, frame->bci());
   if (code == nullptr) {
     reportLoops(thread, method, frame->bci());
     code = findOsrCode(method, frame->bci());
   }
-  if (code == nullptr) return interpret(sp);
+  // Reporting may have stopped for a safepoint.
+  if (code == nullptr || !mayLeave()) return interpret(sp);
   Slot* locals = frame->locals;
   const auto caller = static_cast<Caller>(frame->returnsToCpp);
   return afterCompiled(thread, replaceFrame(thread, *code, sp), method, locals, caller);

@@ -51,6 +51,8 @@ Next beginCall(Thread& thread, Method* method, Slot* arguments, Caller caller);
 void enterMethodMonitor(Thread& thread, Frame& frame);
 // Leaves all the monitors of the newest frame, which is ending. It throws unless that was just its method's.
 Throws<> exitMonitors(Thread& thread);
+// The same, but false in place of the exception. It cannot collect.
+bool releaseMonitors(Thread& thread);
 
 // For the newest frame, whose pc is the target of a backward branch: polls, reports, and moves to OSR code.
 Next passLoopHeader(Thread& thread, Slot* sp);

@@ -14,21 +14,24 @@ constexpr std::array kDecoders = {decodeOperands, decodeInvoke,     decodeField,
 
 // Threads may race here. They write the same other cells, and only one writes the first, which by then may
 // have been quickened.
-[[gnu::noinline]] void decodeAt(const Frame& frame) {
+[[gnu::noinline]] void prepareInstruction(const Frame& frame) {
+  Cell first = decodeAt(frame);
+  if (isWatched(frame)) first = encode(watch, operandOf(&first));
+  Cell undecoded = 0;
+  std::atomic_ref(*frame.pc).compare_exchange_strong(undecoded, first, std::memory_order_release);
+}
+
+}  // namespace
+
+Cell decodeAt(const Frame& frame) {
   const classfile::Instruction instruction = classfile::decode(frame.body->code.bytes, frame.bci());
   const Site site{.body = *frame.body, .instruction = instruction, .pc = frame.pc};
   for (const auto decoder : kDecoders) {
-    if (const std::optional<Cell> first = decoder(site)) {
-      Cell undecoded = 0;
-      std::atomic_ref(*frame.pc).compare_exchange_strong(undecoded, *first, std::memory_order_release);
-      return;
-    }
+    if (const std::optional<Cell> first = decoder(site)) return *first;
   }
   fatal("{} has the opcode {}, which linking should have removed", frame.method()->fullName(),
         nameOf(instruction.op));
 }
-
-}  // namespace
 
 Cell encode(Handler handler, uint32_t operand) {
   const intptr_t distance =
@@ -46,14 +49,14 @@ void addTypeProfile(const MethodBody& body, Cell* pc) {
   const std::atomic_ref types(pc[cell::kTypes]);
   Cell none = 0;
   if (types.load() == none) {
-    types.compare_exchange_strong(none, cellOf(body.pool.holder->space->newTypeProfile()));
+    types.compare_exchange_strong(none, cellOf(body.pool.space->newTypeProfile()));
   }
 }
 
 void recordFailure(const Frame& frame, DeoptReason reason) { frame.body->recordFailure(frame.bci(), reason); }
 
 JKILN_HANDLER(decode) {
-  decodeAt(sync(pc, thread));
+  prepareInstruction(sync(pc, thread));
   JKILN_CONTINUE_AT(pc, sp);
 }
 

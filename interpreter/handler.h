@@ -44,6 +44,11 @@ inline constexpr size_t kHandlerAlignment = kChecked ? 64 : 16;
 using Handler = Slot(__attribute__((preserve_none)) *)(Cell* pc, Slot* sp, Slot* locals, Thread& thread);
 
 JKILN_HANDLER(decode);
+// Stands in for the handler of an instruction that a debugger may be watching: see watch.cpp.
+JKILN_HANDLER(watch);
+// These end the newest frame for a debugger, as WatchVerdict describes.
+JKILN_HANDLER(returnEarly);
+JKILN_HANDLER(repeatCall);
 // Throws the pending exception in the newest frame, whose pc is saved. It needs no argument but the thread.
 JKILN_HANDLER(unwind);
 // These save pc, record the failure in the profile, and throw.
@@ -85,6 +90,7 @@ Cell encode(Handler handler, uint32_t operand = 0);
 // Replaces an instruction's handler, once its other cells are written. The operand never changes, for another
 // thread may be between reading the handler and reading that.
 inline void quicken(Cell* pc, Handler handler) {
+  if (handlerAt(pc) == watch) return;
   std::atomic_ref(*pc).store(encode(handler, operandOf(pc)), std::memory_order_release);
 }
 
@@ -111,6 +117,10 @@ struct Site {
   Cell* pc;
 };
 
+// The first cell of the frame's instruction, whose other cells it writes.
+Cell decodeAt(const Frame& frame);
+bool isWatched(const Frame& frame);
+void reviewWatches(const MethodBody& body);
 // One for each file of handlers. They return nothing for the instructions of the others.
 std::optional<Cell> decodeOperands(const Site& site);
 std::optional<Cell> decodeArithmetic(const Site& site);

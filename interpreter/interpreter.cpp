@@ -35,6 +35,8 @@ class ThreadedInterpreter final : public Interpreter {
     return finish(thread, interpreter::unpack(thread, std::move(frames), freeSlots(thread), Caller::Cpp));
   }
 
+  void reviewWatches(const MethodBody& body) override { interpreter::reviewWatches(body); }
+
   std::span<const uint8_t> handlerCode() const override { return {+kHandlersStart, +kHandlersEnd}; }
 
  private:

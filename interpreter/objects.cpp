@@ -8,6 +8,7 @@
 #include "runtime/core/execution/instructions.h"
 #include "runtime/core/objects/allocation.h"
 #include "runtime/heap/thread_buffers.h"
+#include "runtime/threads/thread_control.h"
 
 // Allocation, type tests, monitors and athrow. Once linked, the second cell is the instruction's class.
 namespace jkiln::interpreter {
@@ -140,6 +141,7 @@ JKILN_HANDLER(throwOperand) {
   if (sp[-1].object == nullptr) JKILN_JUMP_TO(failNullCheck);
   sync(pc, thread);
   thread.exception = sp[-1].object;
+  thread.control->reportedException = nullptr;
   JKILN_JUMP_TO(unwind);
 }
 

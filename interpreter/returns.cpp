@@ -1,5 +1,6 @@
 #include "interpreter/activation.h"
 #include "interpreter/steps.h"
+#include "runtime/code/hooks.h"
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/core/execution/instructions.h"
 #include "runtime/core/linking/linking.h"
@@ -96,15 +97,19 @@ bool catches(Thread& thread, const RuntimePool& pool, const classfile::Handler& 
     Frame& frame = *thread.topFrame;
     frame.hasEmptyStack = true;
     if (frame.pc != nullptr) {
+      reportThrow(thread);
       recordFailure(frame, DeoptReason::Exception);
       const uint32_t bci = frame.bci();
       for (const classfile::Handler& handler : frame.body->code.handlers) {
         if (!handler.covers(bci) || !catches(thread, frame.body->pool, handler)) continue;
         frame.pc += static_cast<ptrdiff_t>(handler.handlerBci) - static_cast<ptrdiff_t>(bci);
+        if (Hooks* hooks = hooksFor(Hook::Catches)) hooks->exceptionCaught(thread);
         frame.hasEmptyStack = false;
         return true;
       }
     }
+    if (frame.pc != nullptr && watchOf(*frame.body) != Watch::None)
+      the<HookSwitch>().hooks->methodLeft(thread, nullptr);
     // If this throws, its exception replaces the one in flight (JVMS 6.5, athrow).
     if (frame.lockCount != 0) std::ignore = exitMonitors(thread);
     thread.topFrame = frame.caller;
@@ -120,6 +125,28 @@ JKILN_COLD_HANDLER(unwind) {
   locals = frame.locals;
   *frame.operands() = takeException(thread);
   JKILN_CONTINUE_AT(frame.pc, frame.operands() + 1);
+}
+
+JKILN_COLD_HANDLER(returnEarly) {
+  releaseMonitors(thread);
+  std::atomic_thread_fence(std::memory_order_release);  // It may be a constructor.
+  const uint32_t resultSlots = slotCount(thread.topFrame->method()->returnType);
+  sp = thread.topFrame->operands() + resultSlots;
+  if (resultSlots == 0) JKILN_JUMP_TO(popFrame<0>);
+  JKILN_JUMP_TO(resultSlots == 1 ? popFrame<1> : popFrame<2>);
+}
+
+// The arguments are still where the caller's operands were. A compiled caller has been told by its
+// FrameEdits.
+JKILN_COLD_HANDLER(repeatCall) {
+  releaseMonitors(thread);
+  if (thread.topFrame->returnsToCpp) JKILN_JUMP_TO(popFrame<0>);
+  const Frame& caller = *thread.topFrame->caller;
+  thread.topFrame = thread.topFrame->caller;
+  const classfile::Instruction invoke = classfile::decode(caller.body->code.bytes, caller.bci());
+  sp = locals + stackEffect(invoke, caller.body->pool.symbols()).poppedSlots;
+  locals = caller.locals;
+  JKILN_CONTINUE_AT(caller.pc, sp);
 }
 
 JKILN_COLD_HANDLER(failNullCheck) {

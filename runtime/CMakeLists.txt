@@ -8,7 +8,8 @@ jkiln_layer(code USES heap HEADERS runtime_headers)
 jkiln_layer(library USES heap HEADERS runtime_headers)
 jkiln_layer(core USES code library HEADERS runtime_headers)
 jkiln_layer(services USES core HEADERS runtime_headers)
-jkiln_layer(vm USES services HEADERS runtime_headers)
+jkiln_layer(jvmti USES services HEADERS runtime_headers)
+jkiln_layer(vm USES jvmti HEADERS runtime_headers)
 
 set_source_files_properties(vm/options/option_parser.cpp PROPERTIES COMPILE_DEFINITIONS
   "JKILN_VERSION=\"${PROJECT_VERSION}\";JKILN_MULTIARCH=\"${CMAKE_LIBRARY_ARCHITECTURE}\"")

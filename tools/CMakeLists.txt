@@ -5,7 +5,8 @@ set_target_properties(jvm PROPERTIES DEFINE_SYMBOL "" LINK_DEPENDS ${CMAKE_CURRE
 # Only the JDK's libraries call the JVM_* functions, and tables of natives list themselves, so the
 # linker must be told to keep them.
 target_link_libraries(jvm PRIVATE interpreter driver vm)
-set_target_properties(jvm PROPERTIES LINK_LIBRARY_OVERRIDE_services WHOLE_ARCHIVE LINK_LIBRARY_OVERRIDE_vm WHOLE_ARCHIVE)
+set_target_properties(jvm PROPERTIES LINK_LIBRARY_OVERRIDE_services WHOLE_ARCHIVE
+  LINK_LIBRARY_OVERRIDE_jvmti WHOLE_ARCHIVE LINK_LIBRARY_OVERRIDE_vm WHOLE_ARCHIVE)
 target_link_options(jvm PRIVATE -static-libstdc++ -static-libgcc
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/libjvm/exports.map,-Bsymbolic,-z,pack-relative-relocs)
 if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize" AND NOT JKILN_FUZZERS)

@@ -33,6 +33,7 @@ std::string_view nameOf(Refusal refusal) {
   switch (refusal) {
     case Refusal::NoBytecode: return "no-bytecode";
     case Refusal::TooLarge: return "too-large";
+    case Refusal::Watched: return "watched";
     case Refusal::UnknownOsrState: return "unknown-osr-state";
   }
   return {};
@@ -42,6 +43,7 @@ std::expected<std::unique_ptr<Graph>, Refusal> buildGraph(Facts& facts, const Ta
                                                           const BuildRequest& request) {
   const MethodFacts& method = facts.about(request.method);
   if (method.code == nullptr) return std::unexpected(Refusal::NoBytecode);
+  if (!facts.assumeUnchanged(request.method)) return std::unexpected(Refusal::Watched);
   auto graph = std::make_unique<Graph>(target, request.method, request.osrBci);
   graph->returnType = typeOf(classfile::returnType(method.descriptor));
 

@@ -19,6 +19,7 @@ struct BuildRequest {
 enum class Refusal : uint8_t {
   NoBytecode,
   TooLarge,
+  Watched,          // By a debugger, for now.
   UnknownOsrState,  // The monitors held at the loop are not the same on every path to it.
 };
 std::string_view nameOf(Refusal refusal);

@@ -53,6 +53,7 @@ std::expected<uint32_t, Failure> Installer::install(Thread& thread, const Compil
   compiled->entry = block->code.data();
   compiled->constants = block->constants;
   compiled->assumptions = things.assumptions();
+  compiled->embodied.assign(things.embodied().begin(), things.embodied().end());
   compiled->safepoints = std::move(code.safepoints);
   compiled->nullFaults = std::move(code.nullFaults);
   for (const ClassId klass : code.classes) {
@@ -83,6 +84,10 @@ std::expected<uint32_t, Failure> Installer::install(Thread& thread, const Compil
   if (options_.perfMap) addToPerfMap(block->code, perfName(*compiled));
 
   const JavaScope scope(thread);
+  if (!things.isStillTrue()) {
+    cache_->free(*block);
+    return std::unexpected(Failure{"an agent changed one of its methods during the compilation", false});
+  }
   for (size_t i = 0; i < code.constants.size(); ++i) {
     block->constants[i] = things[code.constants[i]].get().get();
   }

@@ -67,7 +67,7 @@ std::expected<uint32_t, Failure> installAndKeep(Thread& thread, const CompileReq
   std::vector<Method*> parsed = {request.method};
   for (const InlineRecord& call : graph.inlining) {
     if (!inlines(call.verdict) || std::ranges::count(parsed, facts.inquiry()[call.callee]) != 0) continue;
-    facts.noteInlined(call.callee);
+
     parsed.push_back(facts.inquiry()[call.callee]);
   }
   std::optional<StoreChanges::Code> record = store.repository().prepare(request, facts, code);
@@ -99,7 +99,7 @@ std::expected<Figures, Failure> run(Thread& thread, const CompileRequest& reques
         const Containment::Pause pause;  // The log has a lock.
         print(request, stage, text);
       });
-  if (!lowered) return std::unexpected(Failure{lowered.error()});
+  if (!lowered) return std::unexpected(Failure{lowered.error(), lowered.error() != nameOf(Refusal::Watched)});
   const Graph& graph = **lowered;
 
   std::string listing;
@@ -136,7 +136,7 @@ std::expected<void, Failure> compile(Thread& thread, const CompileRequest& reque
     Event event = eventAbout(kind, request);
     if (result) {
       event.add("id", result->id).add("reason", request.reason);
-      event.add("bytecodeBytes", request.method->code().size()).add("nodes", result->nodes);
+      event.add("bytecodeBytes", request.method->codeBytes.load()).add("nodes", result->nodes);
       event.add("codeBytes", result->codeBytes).add("cacheUsedBytes", context.installer.usedBytes());
       event.add("backEndMicros", result->backEndNanos / kNanosPerMicro);
     } else {

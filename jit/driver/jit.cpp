@@ -117,7 +117,8 @@ class Jit final : public Compiler {
   void codeRetired(const CompiledMethod& code, Retirement cause) override {
     if (store_) store_->restorer().codeRetired(code, cause);
     // The store may have what came next. Evicted code must earn its place again.
-    if (cause == Retirement::Failed) code.method->profile.compilerState &= ~kIsKnownToStore;
+    if (cause == Retirement::Failed || cause == Retirement::Changed)
+      code.method->profile.compilerState &= ~kIsKnownToStore;
     // Taking the lock also waits for a scheduler that is looking at the code: see MethodRecord::codeAt.
     queue_.withScheduler([&](Scheduler& scheduler) {
       if (cause == Retirement::Replaced) return;
@@ -159,7 +160,7 @@ class Jit final : public Compiler {
   enum class State : uint8_t { Booting, Running, Stopped };
 
   bool isEligible(const Method& method) const {
-    if (state_ != State::Running || method.kind != MethodKind::Bytecode) return false;
+    if (state_ != State::Running || method.kind != MethodKind::Bytecode || method.isWatched) return false;
     if (options_.excluded.matches(method.holder->name, method.name())) return false;
     return options_.only.empty() || options_.only.matches(method.holder->name, method.name());
   }

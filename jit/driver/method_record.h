@@ -16,7 +16,7 @@ Counters countersOf(Method* method);
 // A method of the running VM, as the Scheduler sees it.
 class MethodRecord final : public MethodHistory {
  public:
-  explicit MethodRecord(Method* method) : MethodHistory(method->code().size()), method_(method) {}
+  explicit MethodRecord(Method* method) : MethodHistory(method->codeBytes.load()), method_(method) {}
 
   Method* method() const { return method_; }
 

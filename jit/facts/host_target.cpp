@@ -65,6 +65,8 @@ CodeOptions codeOptionsOf(const Options& options) {
   MethodPatterns neverInlined = compiler.neverInlined;
   std::ranges::copy(compiler.excluded.patterns, std::back_inserter(neverInlined.patterns));
   return {.usesProfile = compiler.mode != ExecutionMode::CompileOnly,
+          .keepsLocals = compiler.keepsLocals,
+          .reportsThrows = compiler.reportsThrows,
           .finalizes = options.loading.finalizes,
           .skippedPasses = compiler.skippedPasses,
           .neverInlined = neverInlined,

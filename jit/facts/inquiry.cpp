@@ -46,35 +46,45 @@ Inquiry::Inquiry(Thread& thread, Method* root) : thread_(thread) { numberOf(root
 
 ClassId Inquiry::idOf(Class* klass) { return static_cast<ClassId>(numberOf(klass)); }
 
+bool Inquiry::isStillTrue() const {
+  return std::ranges::equal(classes_, versions_, {},
+                            [](const Class* klass) { return klass->currentPool.load(); }) &&
+         std::ranges::none_of(embodied_, [](const Method* method) { return method->isWatched.load(); });
+}
+
+uint64_t Inquiry::fingerprintOf(ClassId klass) const {
+  const RuntimePool* version = versions_[indexOf(klass)];
+  return version != nullptr ? version->fingerprint : (*this)[klass]->fingerprint.load();
+}
+
 const MethodBody* Inquiry::bodyIfMade(MethodId method) const {
-  const MethodBody*& body = bodies_[indexOf(method)];
-  if (body == nullptr) body = (*this)[method]->body.load(std::memory_order_acquire);
-  return body;
+  return methodVersions_[indexOf(method)]->bodyIfMade(*(*this)[method]);
 }
 
 const MethodBody& Inquiry::bodyOf(MethodId method) const {
-  const MethodBody*& body = bodies_[indexOf(method)];
-  if (body == nullptr) body = &jkiln::bodyOf(*(*this)[method]);
-  return *body;
+  // What that returns may be of a later version.
+  if (bodyIfMade(method) == nullptr) jkiln::bodyOf(*(*this)[method]);
+  return *bodyIfMade(method);
 }
 
 int64_t Inquiry::numberOf(Class* klass) {
   if (klass == nullptr) return 0;
   const auto [number, isNew] = enlist(classes_, klass);
-  if (isNew && klass->isCollectable) {
+  if (!isNew) return number;
+  const RuntimePool* version = klass->currentPool;
+  if (klass->isCollectable || version != klass->pool) {
     const HeapScope scope(thread_);
-    pinnedMirrors_.emplace_back(klass->mirrorHandle().get());
+    version = klass->currentPool;
+    keepers_.emplace_back(version != nullptr ? version->keeper() : klass->mirror);
   }
+  versions_.push_back(version);
   return number;
 }
 
 int64_t Inquiry::numberOf(Method* method) {
   if (method == nullptr) return 0;
   const auto [number, isNew] = enlist(methods_, method);
-  if (isNew) {
-    bodies_.push_back(nullptr);
-    numberOf(method->holder.get());
-  }
+  if (isNew) methodVersions_.push_back(&versionOf(idOf(method->holder)));
   return number;
 }
 
@@ -127,10 +137,15 @@ Inquiry::Answer Inquiry::answer(const Question& question, std::span<const std::s
 Inquiry::Answer Inquiry::answerOfMethod(Kind kind, MethodId id, uint32_t place) {
   Method* method = (*this)[id];
   if (kind == Kind::NotOverridden) return unlessZero(assume(method->notOverridden) ? 1 : 0);
-  if (method->holder->state.load(std::memory_order_acquire) == ClassState::Loaded) return std::nullopt;
+  const bool isLinked = method->holder->state.load(std::memory_order_acquire) != ClassState::Loaded;
+  if (method->kind == MethodKind::Bytecode && !isLinked) return std::nullopt;
+  if (kind == Kind::Unchanged) {
+    if (method->isWatched) return std::nullopt;
+    embodied_.push_back(method);
+    return 1;
+  }
   const MethodBody& body = bodyOf(id);
   switch (kind) {
-    case Kind::HasCode: return 1;
     case Kind::ClassAt: return unlessZero(numberOf(peekClass(body.pool, place)));
     case Kind::FieldAt: return unlessZero(numberOf(peekField(body, place)));
     case Kind::ConstantAt: {

@@ -51,7 +51,16 @@ class Inquiry {
   Class* operator[](ClassId klass) const { return classes_[indexOf(klass)]; }
   Method* operator[](MethodId method) const { return methods_[indexOf(method)]; }
   const Field* operator[](FieldId field) const { return fields_[indexOf(field)]; }
-  // The one that the method had when this was first asked. Its holder is linked.
+  // Those whose work the code does.
+  std::span<const Method* const> embodied() const { return embodied_; }
+  // False if one of the classes has been redefined since, or one of those methods is now watched. The thread
+  // is in the Java state.
+  bool isStillTrue() const;
+
+  // The one that a class with a file had when it was first named. It stays in memory.
+  const RuntimePool& versionOf(ClassId klass) const { return *versions_[indexOf(klass)]; }
+  uint64_t fingerprintOf(ClassId klass) const;
+  // These two are of that version. The holder is linked.
   const MethodBody& bodyOf(MethodId method) const;
   // Null if it has none yet, and so has never run.
   const MethodBody* bodyIfMade(MethodId method) const;
@@ -84,10 +93,12 @@ class Inquiry {
   Thread& thread_;
   std::vector<Class*> classes_;
   std::vector<Method*> methods_;
-  mutable std::vector<const MethodBody*> bodies_;  // Each is null until it is first asked for.
+  std::vector<const RuntimePool*> versions_;        // By class.
+  std::vector<const RuntimePool*> methodVersions_;  // By method.
+  std::vector<const Method*> embodied_;
   std::vector<const Field*> fields_;
   std::vector<Global> objects_;
-  std::vector<Global> pinnedMirrors_;
+  std::vector<Global> keepers_;
   std::vector<Assumption*> assumptions_;
 };
 

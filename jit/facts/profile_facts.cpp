@@ -13,7 +13,10 @@ const SavedProfile* VmFacts::savedProfileOf(MethodId method) {
   std::optional<const SavedProfile*>& saved = savedProfiles_[Inquiry::indexOf(method)];
   if (!saved) {
     const Containment::Pause pause;
-    saved = about(method).code != nullptr ? past_->profileOf(*inquiry_[method]) : nullptr;
+    const classfile::Code* code = about(method).code;
+    saved = code != nullptr ? past_->profileOf(*inquiry_[method]) : nullptr;
+    // The method may have been redefined meanwhile.
+    if (*saved != nullptr && (*saved)->codeBytes != code->size()) saved = nullptr;
   }
   return *saved;
 }
@@ -96,7 +99,7 @@ void VmFacts::addSavedTypes(SeenTypes& seen, const SavedProfile::Site& site, con
   seen.nullCount += site.counts[1];
   for (const auto [fingerprint, count] : site.classes) {
     const auto same = std::ranges::find(
-        seen.rows, fingerprint, [&](const SeenTypes::Row& row) { return inquiry_[row.klass]->fingerprint; });
+        seen.rows, fingerprint, [&](const SeenTypes::Row& row) { return inquiry_.fingerprintOf(row.klass); });
     if (same != seen.rows.end()) {
       same->count += count;
     } else if (Class* klass = the<LoadedClasses>().byFingerprint.find(fingerprint, loader);

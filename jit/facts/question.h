@@ -12,7 +12,7 @@ namespace jkiln::jit {
 struct Question {
   enum class Kind : uint8_t {
     // Of a method.
-    HasCode,         // -> true
+    Unchanged,       // -> true
     ClassAt,         // (pool index) -> class
     ConstantAt,      // (pool index) -> bits or object
     FieldAt,         // (bci) -> field
@@ -49,7 +49,7 @@ struct Question {
     NotRewritten,  // (field) -> true
   };
 
-  Kind kind = Kind::HasCode;
+  Kind kind = Kind::Unchanged;
   std::array<uint32_t, 3> operands{};
 
   bool isOfMethod() const { return kind < Kind::ClassNamed; }

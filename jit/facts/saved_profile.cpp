@@ -71,7 +71,7 @@ void addTo(Site& site, const Site& other) {
 
 SavedProfile SavedProfile::of(const Method& method) {
   const MethodProfile& profile = method.profile;
-  SavedProfile saved{.codeBytes = method.code().size()};
+  SavedProfile saved{.codeBytes = method.codeBytes.load()};
   addTo(saved.calls, profile.calls);
   addTo(saved.loops, profile.loops);
   saved.reached.resize((saved.codeBytes + 7) / 8);

@@ -102,7 +102,7 @@ uint32_t VmFacts::numberOf(std::string_view name) {
   return index;
 }
 
-void VmFacts::noteInlined(MethodId method) { JKILN_CHECK(ask<bool>(Kind::HasCode, method)); }
+bool VmFacts::assumeUnchanged(MethodId method) { return ask<bool>(Kind::Unchanged, method); }
 
 const ClassFacts& VmFacts::about(ClassId klass) {
   while (classes_.size() <= Inquiry::indexOf(klass)) {
@@ -126,17 +126,22 @@ const MethodFacts& VmFacts::about(MethodId method) {
     Class* holder = next->holder;
     const bool hasCode = next->kind == MethodKind::Bytecode &&
                          holder->state.load(std::memory_order_acquire) != ClassState::Loaded;
-    methods_.push_back({.holder = idOfHolder(holder),
-                        .holderName = holder->name,
-                        .name = next->name(),
-                        .descriptor = next->descriptor(),
-                        .flags = next->flags(),
-                        .kind = next->kind,
-                        .dispatchIndex = next->dispatchIndex,
-                        .annotations = annotationsOf(*next, options_),
-                        .isPrivileged = isPrivileged(holder->loader),
-                        .code = hasCode ? &next->code() : nullptr,
-                        .pool = hasCode ? &holder->file->pool : nullptr});
+    const RuntimePool& version = inquiry_.versionOf(idOfHolder(holder));
+    const MethodBody* body = version.bodyIfMade(*next);
+    const classfile::Code& code = body != nullptr ? body->code : next->info->code;
+    methods_.push_back(
+        {.holder = idOfHolder(holder),
+         .holderName = holder->name,
+         .name = next->name(),
+         .descriptor = next->descriptor(),
+         .flags = next->flags(),
+         .kind = next->kind,
+         .dispatchIndex = next->dispatchIndex,
+         .annotations = annotationsOf(*next, options_),
+         .isPrivileged = isPrivileged(holder->loader),
+         .isAltered = code.size() != 0 && (body != nullptr ? body->isAltered : version.isTransformed),
+         .code = hasCode ? &code : nullptr,
+         .pool = hasCode ? &version.symbols() : nullptr});
   }
   return methods_[Inquiry::indexOf(method)];
 }

@@ -27,8 +27,6 @@ class VmFacts final : public Facts {
   const std::vector<std::string>& names() const { return names_; }
   // False if the record and the code hold a number that may be a secret.
   bool mayBeStored() const { return mayBeStored_; }
-  // The code has frames of the method, which the interpreter must be able to take over.
-  void noteInlined(MethodId method);
 
   const ClassFacts& about(ClassId klass) override;
   const MethodFacts& about(MethodId method) override;
@@ -53,6 +51,7 @@ class VmFacts final : public Facts {
 
   ClassId assumeExactClass(ClassId klass) override;
   bool assumeNotOverridden(MethodId method) override;
+  bool assumeUnchanged(MethodId method) override;
   bool assumeNotRewritten(FieldId field) override;
   ObjectId assumeCallSiteTarget(ObjectId callSite) override;
 

@@ -43,6 +43,7 @@ struct MethodFacts {
   uint32_t dispatchIndex = 0;
   classfile::VmAnnotations annotations;
   bool isPrivileged = false;                      // Of the class library itself.
+  bool isAltered = false;                         // An agent has changed what it does.
   const classfile::Code* code = nullptr;          // Null if it has none, or is not yet verified.
   const classfile::ConstantPool* pool = nullptr;  // That of `code`.
 
@@ -161,6 +162,9 @@ class Facts {
   // The only class whose instances are instances of `klass`.
   virtual ClassId assumeExactClass(ClassId klass) = 0;
   virtual bool assumeNotOverridden(MethodId method) = 0;
+  // That it is neither redefined nor watched by a debugger. Ask before doing its work in any way but by a
+  // call.
+  virtual bool assumeUnchanged(MethodId method) = 0;
   // That neither reflection nor Unsafe nor JNI changes a final field.
   virtual bool assumeNotRewritten(FieldId field) = 0;
   virtual ObjectId assumeCallSiteTarget(ObjectId callSite) = 0;

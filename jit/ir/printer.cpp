@@ -31,6 +31,7 @@ std::string_view nameOf(RuntimeCall call) {
     case RuntimeCall::EnterMonitor: return "EnterMonitor";
     case RuntimeCall::RegisterFinalizer: return "RegisterFinalizer";
     case RuntimeCall::Throw: return "Throw";
+    case RuntimeCall::ThrowAnew: return "ThrowAnew";
     case RuntimeCall::ThrowNullPointer: return "ThrowNullPointer";
     case RuntimeCall::ThrowIndexOutOfBounds: return "ThrowIndexOutOfBounds";
     case RuntimeCall::ThrowDivisionByZero: return "ThrowDivisionByZero";

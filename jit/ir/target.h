@@ -79,7 +79,10 @@ struct ProcessorFeatures {
 struct CodeOptions {
   // False for -Xcomp: nothing is pruned or guessed from a profile, and only small methods are inlined.
   bool usesProfile = true;
-  bool finalizes = true;                   // Else no class has a finalizer.
+  bool keepsLocals = false;    // For a debugger: a state has the arguments, and the locals that have names,
+                               // after their last use.
+  bool reportsThrows = false;  // For a debugger: each exception goes through the runtime.
+  bool finalizes = true;       // Else no class has a finalizer.
   std::vector<std::string> skippedPasses;  // To find one that is wrong. Only optimizations can be skipped.
   MethodPatterns neverInlined;
   MethodPatterns alwaysInlined;

@@ -82,7 +82,7 @@ const SavedProfile* Repository::profileOf(const Method& method) {
   std::optional<SavedProfile>& profile = known->second;
   if (isNew && database_ != nullptr) profile = database_->profileOf(known->first).and_then(decodeProfile);
   // Another build may have copied the method's subroutines in another way.
-  return profile && profile->codeBytes == method.code().size() ? &*profile : nullptr;
+  return profile && profile->codeBytes == method.codeBytes.load() ? &*profile : nullptr;
 }
 
 bool Repository::varies(const Field& field) {

@@ -117,7 +117,7 @@ bool Restorer::attempt(Thread& thread, Method* method, Candidate& candidate, Eff
     Event event = eventAbout(EventKind::Restored, method, key);
     event.add("id", *id)
         .add("facts", stored.evidence.facts.size())
-        .add("bytecodeBytes", method->code().size());
+        .add("bytecodeBytes", method->codeBytes.load());
     event.add("codeBytes", codeBytes).add("cacheUsedBytes", installer_.usedBytes());
     event.add("micros", (os::monotonicNanos() - startNanos) / 1000).emit();
   }

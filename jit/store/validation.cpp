@@ -52,7 +52,8 @@ class Validation {
   std::optional<Objection> compareNewThings() {
     for (const Class* klass : inquiry_.classes().subspan(comparedClasses_)) {
       if (comparedClasses_ == evidence_.classes.size() ||
-          klass->fingerprint != evidence_.classes[comparedClasses_].fingerprint) {
+          inquiry_.fingerprintOf(static_cast<ClassId>(comparedClasses_ + 1)) !=
+              evidence_.classes[comparedClasses_].fingerprint) {
         return Objection{"changed-class", klass->javaName()};
       }
       ++comparedClasses_;
@@ -140,7 +141,7 @@ Evidence evidenceOf(const VmFacts& facts) {
   Evidence evidence{.names = facts.names(), .facts = {facts.record().begin(), facts.record().end()}};
   for (const Class* klass : inquiry.classes()) {
     evidence.classes.push_back(
-        {.fingerprint = klass->fingerprint,
+        {.fingerprint = inquiry.fingerprintOf(static_cast<ClassId>(evidence.classes.size() + 1)),
          .name = klass->isHidden ? classfile::dottedName(klass->file->name) : klass->javaName()});
   }
   for (const Method* method : inquiry.methods()) {

@@ -28,7 +28,8 @@ enum class RuntimeCall : uint8_t {
   RegisterFinalizer,  // (object), whose class has one. Its state, too, is of what follows.
 
   // These do not return.
-  Throw,                     // (throwable), not null.
+  Throw,                     // (throwable), not null: passes on one that was thrown before.
+  ThrowAnew,                 // The same for athrow, in code that lets a debugger know.
   ThrowNullPointer,          // ()
   ThrowIndexOutOfBounds,     // (int index, int length)
   ThrowDivisionByZero,       // ()

@@ -31,6 +31,7 @@ struct KindInfo {
 constexpr KindInfo kKinds[] = {
     {"loaded", &LogOptions::verboseClass},
     {"unloaded", &LogOptions::verboseClass},
+    {"redefined", &LogOptions::verboseClass},
     {"collected", &LogOptions::verboseGc},
     {"compiled", &LogOptions::printCompilation},
     {"refused", &LogOptions::printCompilation},

@@ -27,6 +27,7 @@ enum class EventKind : uint8_t {
   // -verbose:class. Fields: class, source.
   Loaded,
   Unloaded,
+  Redefined,
   // -verbose:gc
   Collected,
   // -XX:+PrintCompilation. The first field is the method.

@@ -18,6 +18,7 @@ constexpr LockRankInfo kRanks[] = {
     {LockRank::StoredCode, "stored-code", kGlobal},
     {LockRank::CompileQueue, "compile-queue", kGlobal},
     {LockRank::NamedBlocks, "named-blocks", kGlobal},
+    {LockRank::Agents, "agents", kGlobal},
     {LockRank::Notifications, "notifications", kGlobal},
     {LockRank::PoolHistory, "pool-history", kGlobal},
     {LockRank::NativeBinding, "native-binding", kGlobal},

@@ -22,6 +22,7 @@ enum class LockRank : uint8_t {
   NamedBlocks,
 
   // Services.
+  Agents,
   Notifications,
   PoolHistory,
   NativeBinding,

@@ -69,6 +69,10 @@ struct StoreOptions {
 };
 
 struct CompilerOptions {
+  // No option sets these two, but an agent that asks for the capabilities as it is loaded.
+  bool keepsLocals = false;
+  bool reportsThrows = false;
+
   ExecutionMode mode = ExecutionMode::Mixed;
   bool quickTier = true;  // -XX:Tiers
   bool llvmTier = true;
@@ -150,6 +154,15 @@ struct Property {
   std::string value;
 };
 
+// A library of native code that uses JVMTI.
+struct AgentOption {
+  enum class Form : uint8_t { Name, Path, Xrun };
+
+  Form form = Form::Name;
+  std::string library;
+  std::optional<std::string> options;
+};
+
 struct Options {
   HeapOptions heap;
   ThreadOptions threads;
@@ -158,6 +171,9 @@ struct Options {
   AssertionOptions assertions;
   LogOptions log;
   CrashOptions crash;
+  std::vector<AgentOption> agents;
+  std::optional<bool>
+      allowsLateAgents;  // If it is not given they are allowed, with a warning on some releases.
   bool allowsAttaching = true;
   bool printsFlags = false;
   bool printsGivenFlags = false;

@@ -17,7 +17,7 @@ struct StartTime {
 struct Settings : Part<Settings> {
   explicit Settings(Options given = {}) : options(std::move(given)) {}
 
-  const Options options;
+  Options options;  // Agents may change them before the library boots.
   const StartTime startTime;
 };
 

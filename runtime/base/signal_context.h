@@ -7,5 +7,6 @@ namespace jkiln::cpu {
 // The program counter in a signal's ucontext_t.
 uintptr_t programCounter(const void* context);
 void setProgramCounter(void* context, uintptr_t address);
+uintptr_t framePointer(const void* context);
 
 }  // namespace jkiln::cpu

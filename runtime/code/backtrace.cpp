@@ -13,7 +13,7 @@ namespace jkiln {
 struct ReturnSite {
   const void* address;
   uint32_t rowCount;
-  bool namesCollectableClass;
+  bool needsKeepers;
   bool endsHidden;
 
   BacktraceRow* rows() { return reinterpret_cast<BacktraceRow*>(this + 1); }
@@ -27,14 +27,14 @@ class Recorder {
 
   bool isFull() const { return count_ == room_.size(); }
   bool wasHidden() const { return wasHidden_; }
-  Backtrace result() const { return {room_.first(count_), namesCollectableClass_}; }
+  Backtrace result() const { return {room_.first(count_), needsKeepers_}; }
 
   void add(const MethodBody& body, uint32_t bci) {
     const Method* method = body.method;
     const bool isBelowHidden = std::exchange(wasHidden_, isHiddenFrame(*method));
     if (wasHidden_ || isFull()) return;
     room_[count_++] = {.body = &body, .bci = bci, .isBelowHiddenFrame = isBelowHidden};
-    namesCollectableClass_ |= method->holder->isCollectable;
+    needsKeepers_ |= body.mayBeFreed;
   }
 
   // What another recorder made of the next frames.
@@ -44,14 +44,14 @@ class Recorder {
       room_[count_++] = row;
     }
     wasHidden_ = endsHidden;
-    namesCollectableClass_ |= part.namesCollectableClass;
+    needsKeepers_ |= part.needsKeepers;
   }
 
  private:
   std::span<BacktraceRow> room_;
   size_t count_ = 0;
   bool wasHidden_ = false;
-  bool namesCollectableClass_ = false;
+  bool needsKeepers_ = false;
 };
 
 // Null unless the address is in compiled code.
@@ -72,8 +72,7 @@ ReturnSite* newReturnSite(const void* address) {
     recorder.add(*code->bodies[table.scope(scope).methodIndex], table.scope(scope).bci);
   }
   const Backtrace frames = recorder.result();
-  *site = {address, static_cast<uint32_t>(frames.rows.size()), frames.namesCollectableClass,
-           recorder.wasHidden()};
+  *site = {address, static_cast<uint32_t>(frames.rows.size()), frames.needsKeepers, recorder.wasHidden()};
   return site;
 }
 
@@ -95,7 +94,7 @@ Backtrace recordBacktrace(StackWalk walk, std::span<BacktraceRow> room) {
     for (; !recorder.isFull(); callee = callee->caller) {
       ReturnSite* site = the<CodeRegistry>().returnSites().find(callee->returnAddress);
       if (site == nullptr) break;
-      recorder.add({{site->rows(), site->rowCount}, site->namesCollectableClass}, site->endsHidden);
+      recorder.add({{site->rows(), site->rowCount}, site->needsKeepers}, site->endsHidden);
     }
     walk.resumeAbove(callee);
   }

@@ -18,7 +18,7 @@ struct BacktraceRow {
 
 struct Backtrace {
   std::span<BacktraceRow> rows;
-  bool namesCollectableClass = false;
+  bool needsKeepers = false;
 };
 
 // Stack traces leave it out.

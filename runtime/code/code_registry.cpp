@@ -4,19 +4,12 @@
 
 #include "runtime/base/event_log.h"
 #include "runtime/code/frames.h"
+#include "runtime/code/hooks.h"
 #include "runtime/code/instruction_fetch.h"
 #include "runtime/code/sampling.h"
 
 namespace jkiln {
 namespace {
-
-// Sends the method's next call and backward branch down the interpreter's slow path, which looks for code.
-void alertInterpreter(Method& method) {
-  method.profile.callLimit = 0;
-  method.profile.nextCallReport = 0;
-  method.profile.nextLoopReport = 0;
-  method.profile.loopLimit = 0;
-}
 
 // It may never have been linked.
 void unlink(CompiledMethod* code) {
@@ -32,8 +25,6 @@ void unlink(CompiledMethod* code) {
     method->entry.store(tiers().stubs.interpreterEntry, std::memory_order_release);
   }
 }
-
-bool isCurrentOrNull(const MethodBody* body) { return body == nullptr || body->isCurrent(); }
 
 void markCodeOnStack(const Thread& thread) {
   for (PhysicalFrames frames(thread); !frames.done(); frames.next()) {
@@ -59,8 +50,9 @@ bool CodeRegistry::install(CompiledMethod* code) {
   installedBytes_ += code->code.size();
 
   // Once it is a dependent, another thread may retire it.
-  if (index_.add(*code) && dependencies_.add(*code) && std::ranges::all_of(code->bodies, isCurrentOrNull)) {
+  if (index_.add(*code) && dependencies_.add(*code)) {
     if (!cpu::kFetchesFreshCodeCoherently || index_.mayReuseAddresses(*code)) cpu::synchronizeCores();
+    if (Hooks* hooks = hooksFor(Hook::Code)) hooks->codeInstalled(*code);
     if (tryLink(code)) return true;
   }
   const MutexLock lock(shard.mutex);
@@ -116,6 +108,22 @@ bool CodeRegistry::retire(CompiledMethod* code, std::string_view reason, Retirem
   return true;
 }
 
+void CodeRegistry::withdraw(const StoppedWorld& world, const std::function<bool(const Method*)>& isAffected,
+                            std::string_view reason) {
+  CodeSet affected;
+  for (const Resident& resident : residents()) {
+    if (std::ranges::none_of(resident.code->embodied, isAffected)) continue;
+    affected.insert(resident.code);
+    retire(resident.code, reason, Retirement::Changed);
+  }
+  for (Thread* thread : affected.empty() ? std::span<Thread* const>() : world.threads()) {
+    for (PhysicalFrames frames(*thread); !frames.done(); frames.next()) {
+      if (frames.isCompiled() && affected.contains(frames.compiled().code))
+        divert(*thread, frames.compiled());
+    }
+  }
+}
+
 void CodeRegistry::releaseRetired(const StoppedWorld& world, Workers& workers) {
   detachSamples(world);
   std::vector<CompiledMethod*> idle;
@@ -139,6 +147,7 @@ void CodeRegistry::releaseRetired(const StoppedWorld& world, Workers& workers) {
 }
 
 void CodeRegistry::forget(CompiledMethod* code) {
+  if (Hooks* hooks = hooksFor(Hook::Code)) hooks->codeReleased(*code);
   dependencies_.remove(*code);
   index_.remove(*code);
   installedBytes_ -= code->code.size();
@@ -185,6 +194,13 @@ void CodeRegistry::visitPart(const RootScan& scan, size_t part, RootVisitor& vis
       }
     }
   });
+}
+
+void alertInterpreter(Method& method) {
+  method.profile.callLimit = 0;
+  method.profile.nextCallReport = 0;
+  method.profile.nextLoopReport = 0;
+  method.profile.loopLimit = 0;
 }
 
 }  // namespace jkiln

@@ -28,6 +28,9 @@ class CodeRegistry final : public Part<CodeRegistry>, RootSource, CollectionObse
   // false if it was already retired.
   bool retire(CompiledMethod* code, std::string_view reason, Retirement cause = Retirement::Failed);
 
+  // Retires all code that does the work of such a method, and makes its frames deoptimize.
+  void withdraw(const StoppedWorld& world, const std::function<bool(const Method*)>& isAffected,
+                std::string_view reason);
   // Hands retired code that no frame is running to Compiler::release. Each collection does that.
   void releaseRetired(const StoppedWorld& world, Workers& workers);
 
@@ -77,5 +80,8 @@ inline CompiledMethod* findCode(const void* address) { return the<CodeRegistry>(
 inline void awaken(CompiledMethod& code) {
   if (code.isDormant) the<CodeRegistry>().awaken(code);
 }
+
+// Sends the method's next call and backward branch down the interpreter's slow path, which looks for code.
+void alertInterpreter(Method& method);
 
 }  // namespace jkiln

@@ -40,6 +40,7 @@ struct CompiledMethod {
   std::span<Object*> constants;  // Roots, which the code loads.
   std::vector<Method*> methods;
   std::vector<const MethodBody*> bodies;  // By the same index, for the methods that scopes name. Else null.
+  std::vector<const Method*> embodied;    // Those whose work it does: its own, inlined ones and intrinsics.
   std::vector<Class*> classes;
   std::vector<Assumption*> assumptions;
   SafepointTable safepoints;

@@ -20,7 +20,7 @@ void StackSnapshot::addFrame(StackEntry entry, std::span<Object* const> monitors
     monitors_.push_back({static_cast<int32_t>(entries_.size()), Global(monitor)});
   }
   entries_.push_back(entry);
-  if (method.holder->isCollectable) mirrors_.emplace_back(method.holder->mirror);
+  if (entry.body->mayBeFreed) keepers_.emplace_back(entry.body->pool.keeper());
 }
 
 }  // namespace jkiln

@@ -43,7 +43,7 @@ class StackSnapshot {
   Limits limits_;
   std::vector<StackEntry> entries_;
   std::vector<EnteredMonitor> monitors_;
-  std::vector<Global> mirrors_;
+  std::vector<Global> keepers_;
 };
 
 }  // namespace jkiln

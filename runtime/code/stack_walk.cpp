@@ -12,13 +12,17 @@ namespace {
 
 using classfile::SlotKind;
 
-DeoptFrame stateOfScope(const CompiledFrame& frame, uint32_t scope) {
-  const SafepointTable& table = frame.code->safepoints;
+size_t depthOfScope(const SafepointTable& table, uint32_t scope) {
   size_t depth = 0;
   for (uint32_t outer = table.scope(scope).caller; outer != Scope::kNone; outer = table.scope(outer).caller) {
     ++depth;
   }
-  return std::move(table.state(*frame.safepoint).frames[depth]);
+  return depth;
+}
+
+DeoptFrame stateOfScope(const CompiledFrame& frame, uint32_t scope) {
+  const SafepointTable& table = frame.code->safepoints;
+  return std::move(table.state(*frame.safepoint).frames[depthOfScope(table, scope)]);
 }
 
 std::vector<Object*> compiledMonitors(const CompiledFrame& frame, uint32_t scope) {
@@ -139,5 +143,7 @@ std::vector<StackWalk::TypedSlot> StackWalk::operands() const {
   Frame& frame = *frames_.interpreted();
   return frame.hasEmptyStack ? std::vector<TypedSlot>() : interpretedSlots(frame.operands(), kinds);
 }
+
+size_t StackWalk::inlineDepth() const { return depthOfScope(frames_.compiled().code->safepoints, scope_); }
 
 }  // namespace jkiln

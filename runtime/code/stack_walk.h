@@ -31,6 +31,9 @@ class StackWalk {
   Method* method() const { return body_->method; }
   uint32_t bci() const { return bci_; }  // 0 in a native method.
   bool isCompiled() const { return frames_.isCompiled(); }
+  const PhysicalFrames& physical() const { return frames_; }
+  // In a compiled frame: how many of its Java frames are older than this one.
+  size_t inlineDepth() const;
   // The monitors that this frame has entered, oldest first.
   std::vector<Object*> monitors() const;
   // The object in a local variable that the method has yet to read and that has escaped; else null.

@@ -16,10 +16,16 @@ class Thread;
 struct CompiledMethod;
 struct DeoptimizedFrames;
 struct Method;
+struct MethodBody;
 struct Sample;
 
 // Why code takes no new calls.
-enum class Retirement : uint8_t { Failed, Replaced, Evicted };
+enum class Retirement : uint8_t {
+  Failed,
+  Replaced,
+  Evicted,
+  Changed,  // An agent has redefined or watches one of its methods.
+};
 
 class Interpreter {
  public:
@@ -29,6 +35,8 @@ class Interpreter {
   virtual Throws<Slot> run(Thread& thread, Method* method, Slot* arguments) = 0;
   // Finishes what a compiled frame began. Nothing may collect between its deoptimization and this call.
   virtual Throws<Slot> resume(Thread& thread, std::unique_ptr<DeoptimizedFrames> frames) = 0;
+  // Makes each of its instructions ask again whether it is watched. The world is stopped.
+  virtual void reviewWatches(const MethodBody& body) = 0;
   // While a thread runs this machine code, its newest frame is whole, as a signal handler sees it.
   virtual std::span<const uint8_t> handlerCode() const = 0;
 };

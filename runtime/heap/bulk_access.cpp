@@ -1,5 +1,7 @@
 #include "runtime/heap/bulk_access.h"
 
+#include "runtime/heap/object_walk.h"
+
 namespace jkiln {
 namespace {
 
@@ -35,6 +37,11 @@ void copyContents(Object* source, Object* target) {
   const size_t end = klass->isArray() ? klass->arrayBytes(source->length()) : klass->instanceBytes;
   moveWholeElements(target->address<char>(start), source->address<char>(start), end - start);
   if (klass->shape != Shape::PrimitiveArray) writeBarrier(target->address<char>(start), end - start);
+}
+
+void keepAsNew(Ref object) {
+  if (object->klass()->shape != Shape::PrimitiveArray)
+    writeBarrier(object.get(), sizeOf(object.get(), object->klass()));
 }
 
 }  // namespace jkiln

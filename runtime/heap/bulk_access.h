@@ -53,4 +53,8 @@ inline bool isWithinArray(Object* array, int32_t index, int32_t length) {
 // The fields or elements of an object, into a new one of the same class and length.
 void copyContents(Object* source, Object* target);
 
+// Compiled code stores into a new object with no barrier. This allows for that in one that has since lived
+// through a collection.
+void keepAsNew(Ref object);
+
 }  // namespace jkiln

@@ -43,6 +43,11 @@ bool Heap::isLarge(size_t bytes) const {
 uintptr_t Heap::allocateWithoutCollecting(Thread& thread, size_t bytes) {
   if (isLarge(bytes)) return spaces_->old.allocateZeroed(bytes);
   size_t bufferBytes = bufferBytesFor(thread);
+  // The object that an agent is to hear of must not fit in the buffer.
+  if (const uint64_t sampleAt = thread.control->nextSampleBytes; sampleAt != 0) [[unlikely]] {
+    const uint64_t used = std::min(allocatedBytes(thread) + bytes + 1, sampleAt);
+    bufferBytes = std::min<size_t>(bufferBytes, (sampleAt - used) / kObjectAlignment * kObjectAlignment);
+  }
   if (stress_.enabled()) [[unlikely]] {
     bufferBytes = std::min(bufferBytes, alignUp(stress_.bytesLeft(), kObjectAlignment));
     stress_.charge(bufferBytes + kObjectAlignment);

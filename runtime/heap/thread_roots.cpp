@@ -6,8 +6,9 @@
 namespace jkiln {
 
 void ThreadRoots::visitThread(Thread& thread, RootVisitor& visitor) {
-  for (Object** root : {&thread.exception, &thread.object, &thread.currentObject, &thread.scopedValueCache,
-                        &thread.control->pendingStop, &thread.control->awaitedMonitor}) {
+  for (Object** root :
+       {&thread.exception, &thread.object, &thread.currentObject, &thread.scopedValueCache,
+        &thread.control->pendingStop, &thread.control->awaitedMonitor, &thread.control->reportedException}) {
     visitor.visit(*root);
   }
   for (std::vector<Object*>* monitors : {&thread.interpreterLocks, &thread.jniMonitors}) {

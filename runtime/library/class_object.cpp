@@ -15,10 +15,10 @@ constinit const KnownField cachedModifiers(kClass, "vmmodifiers", "I");
 
 }  // namespace
 
-std::optional<classfile::InnerClass> innerClassRow(const Class* describer, const Class* klass) {
-  if (describer->file == nullptr) return std::nullopt;
-  for (const classfile::InnerClass row : describer->file->innerClasses()) {
-    if (describer->file->pool.className(row.innerClassIndex) == klass->file->name) return row;
+std::optional<classfile::InnerClass> innerClassRow(const classfile::ClassFile& describer,
+                                                   const Class* klass) {
+  for (const classfile::InnerClass row : describer.innerClasses()) {
+    if (describer.pool.className(row.innerClassIndex) == klass->file->name) return row;
   }
   return std::nullopt;
 }
@@ -27,7 +27,8 @@ int32_t findModifiers(const Class* klass) {
   constexpr uint16_t kVisibility = classfile::kAccPublic | classfile::kAccProtected | classfile::kAccPrivate;
   if (klass->isPrimitive()) return classfile::kAccPublic | kAbstractFinal;
   if (klass->isArray()) return (findModifiers(klass->elementType()) & kVisibility) | kAbstractFinal;
-  const std::optional<classfile::InnerClass> row = innerClassRow(klass, klass);
+  const std::optional<classfile::InnerClass> row =
+      klass->file != nullptr ? innerClassRow(*klass->file, klass) : std::nullopt;
   return (row ? row->flags : klass->flags) & classfile::kInnerClassFlags & ~classfile::kAccSuper;
 }
 

@@ -9,7 +9,7 @@
 namespace jkiln {
 
 // The row of the InnerClasses attribute of `describer` that describes `klass`.
-std::optional<classfile::InnerClass> innerClassRow(const Class* describer, const Class* klass);
+std::optional<classfile::InnerClass> innerClassRow(const classfile::ClassFile& describer, const Class* klass);
 
 // As Class.getModifiers. The first needs no mirror, and the second keeps its answer in the mirror.
 int32_t findModifiers(const Class* klass);

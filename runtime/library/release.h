@@ -22,6 +22,10 @@ struct Release {
   bool hasVirtualThreads = false;
   // A virtual thread that holds or waits for a monitor gives up its carrier.
   bool unmountsWithMonitors = false;
+  // To JVMTI a thread in Object.wait contends for the monitor, even before it is notified.
+  bool contendsInWait = false;
+  // The VM warns when a tool loads an agent, unless an option has allowed that.
+  bool warnsOfLateAgents = false;
   // The upcalls that run bootstrap methods take the index of the constant.
   bool passesPoolIndex = false;
   // JNI's constructor of a direct buffer takes a long capacity.

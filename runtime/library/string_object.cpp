@@ -41,4 +41,6 @@ std::string toModifiedUtf8(Ref string) {
       {reinterpret_cast<const uint8_t*>(content.bytes.data()), content.bytes.size()});
 }
 
+bool hasContent(Ref string) { return bool(getField(string, valueField)); }
+
 }  // namespace jkiln

@@ -24,6 +24,8 @@ struct StringContent {
   }
 };
 
+// False until its constructor has run.
+bool hasContent(Ref string);
 // It is good until the next safepoint.
 StringContent contentOf(Ref string);
 // Of a new String. `value` is a byte[].

@@ -36,6 +36,9 @@ struct PlatformFields {
 
 constinit const PlatformFields ownFields(kThread);
 constinit const PlatformFields heldFields("java/lang/Thread$FieldHolder");
+constinit const KnownField groupField(kThread, "group", "Ljava/lang/ThreadGroup;");
+constinit const KnownField heldGroupField("java/lang/Thread$FieldHolder", "group", "Ljava/lang/ThreadGroup;");
+constinit const KnownField contextLoaderField(kThread, "contextClassLoader", "Ljava/lang/ClassLoader;");
 constinit const KnownField holderField(kThread, "holder", "Ljava/lang/Thread$FieldHolder;");
 
 // One of those fields of one thread. A virtual thread has no holder, nor has an attaching thread until its
@@ -120,5 +123,13 @@ Ref ThreadObject::parkBlockerOwner() const {
   const Ref blocker = parkBlocker();
   return synchronizerClass.isInstance(blocker) ? blocker->loadRef(ownerField.offset()) : Ref();
 }
+
+Ref ThreadObject::group() const {
+  if (!jdkRelease().hasVirtualThreads) return getField(object_, groupField);
+  const Ref holder = getField(object_, holderField);
+  return holder ? getField(holder, heldGroupField) : Ref();
+}
+
+Ref ThreadObject::contextLoader() const { return getField(object_, contextLoaderField); }
 
 }  // namespace jkiln

@@ -48,6 +48,9 @@ class ThreadObject {
   int64_t id() const;
   std::string name() const;
   int64_t requestedStackBytes() const;
+  // Null once it has ended, and for a virtual thread.
+  Ref group() const;
+  Ref contextLoader() const;
   Ref parkBlocker() const;
   // The java.lang.Thread that holds the java.util.concurrent lock on which this one is parked, or null.
   Ref parkBlockerOwner() const;

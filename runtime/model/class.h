@@ -81,16 +81,21 @@ struct Class {
   std::span<Class* const> interfaces;  // The direct ones.
   std::span<Field> fields;             // The declared ones, in the file's order, as are the methods.
   std::span<Method> methods;
-  std::span<Field> injectedFields;    // The VM's own, which reflection does not see.
-  std::span<uint16_t> methodIndex;    // A hash table of positions in `methods`, each plus one.
-  FieldPacker packer;                 // Where a subclass may put its fields.
-  const RuntimePool* pool = nullptr;  // That of `file`.
+  std::span<Field> injectedFields;  // The VM's own, which reflection does not see.
+  std::span<uint16_t> methodIndex;  // A hash table of positions in `methods`, each plus one.
+  FieldPacker packer;               // Where a subclass may put its fields.
+  // `file`, `pool` and the members' `info` stay those of the first version. Read through a CurrentPool what a
+  // redefinition may change: code, annotations and the other attributes.
+  const RuntimePool* pool = nullptr;
+  std::atomic<const RuntimePool*> currentPool = nullptr;
+  Object** versionRoot = nullptr;  // Holds the keeper of that, once the class has been redefined.
   std::atomic<Class*> arrayClass = nullptr;
   std::atomic<Class*> nestHost = nullptr;
   std::atomic<Thread*> initializer = nullptr;  // While the state is Initializing.
   Object** initializationError = nullptr;      // Once it is Failed: a root, or null.
   Class* nextInSpace = nullptr;
-  uint64_t fingerprint = 0;  // See fingerprints.h.
+  std::atomic<uint64_t> fingerprint = 0;  // That of the current version. See fingerprints.h.
+  uint32_t serial = 0;                    // No other class of this run has it.
 
   // The class hierarchy, as the compiler may assume it.
   Assumption noSubclass;

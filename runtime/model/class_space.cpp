@@ -14,7 +14,7 @@ ClassSpace* ClassSpace::createForLoader(Loader* loader, bool isCollectable) {
   return new ClassSpace(loader, isCollectable, true);
 }
 
-ClassSpace* ClassSpace::createForHiddenClass(Loader* loader) { return new ClassSpace(loader, true, false); }
+ClassSpace* ClassSpace::createWithKeeper(Loader* loader) { return new ClassSpace(loader, true, false); }
 
 Class* ClassSpace::newClass(uint32_t vtableLength) {
   Class* klass = draftClass(arena_, vtableLength);
@@ -26,6 +26,7 @@ Class* ClassSpace::draftClass(MetadataArena& arena, uint32_t vtableLength) {
   const size_t bytes = sizeof(Class) + (vtableLength * sizeof(LowPointer<Method>));
   auto* klass = new (arena.allocate(bytes, alignof(Class))) Class;
   klass->self = klass;
+  klass->serial = the<LoadedClasses>().newSerial();
   klass->vtableLength = vtableLength;
   klass->loader = loader_;
   klass->space = this;

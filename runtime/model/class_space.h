@@ -10,12 +10,12 @@
 namespace jkiln {
 
 // Classes that are unloaded together, with their memory and their roots: those of one loader, or one hidden
-// class that is not strong, and its arrays.
+// class that is not strong, and its arrays. A later version of a class has one too.
 class ClassSpace {
  public:
   // Unloading deletes a space, and with it the loader whose own it is.
   static ClassSpace* createForLoader(Loader* loader, bool isCollectable);
-  static ClassSpace* createForHiddenClass(Loader* loader);
+  static ClassSpace* createWithKeeper(Loader* loader);
   Loader* loader() const { return loader_; }
   MetadataArena& arena() { return arena_; }
   bool isCollectable() const { return isCollectable_; }

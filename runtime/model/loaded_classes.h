@@ -25,6 +25,16 @@ class LoadedClasses : public Part<LoadedClasses> {
   Module* javaBase() const { return javaBase_; }
   uint64_t newModuleId() { return ++lastModuleId_; }
 
+  uint32_t newSerial() { return ++lastSerial_; }
+  // For the first the world is stopped, and for the second the thread is in the Java state.
+  void noteUnloaded(uint32_t serial) {
+    isUnloaded_.resize(lastSerial_ + 1);
+    isUnloaded_[serial] = true;
+  }
+  bool isLoaded(uint32_t serial) const {
+    return serial != 0 && serial <= lastSerial_ && (serial >= isUnloaded_.size() || !isUnloaded_[serial]);
+  }
+
   void addSpace(ClassSpace* space);
 
   // For these the world is stopped, or no other thread defines classes yet.
@@ -50,6 +60,8 @@ class LoadedClasses : public Part<LoadedClasses> {
   Mutex mutex_{LockRank::ClassSpaces};
   std::vector<ClassSpace*> spaces_ GUARDED_BY(mutex_);
   std::atomic<uint64_t> lastModuleId_ = 0;
+  std::atomic<uint32_t> lastSerial_ = 0;
+  std::vector<bool> isUnloaded_;
   Loader* const bootLoader_ = new Loader;
   Module* javaBase_ = nullptr;
 };

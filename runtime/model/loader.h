@@ -74,6 +74,13 @@ class Loader {
   // Null if it has none of that name.
   Module* findModule(std::string_view name) const;
 
+  // The unnamed one too.
+  template <typename Visit>
+  void forEachModule(Visit visit) const {
+    for (const Module* module = firstModule_; module != nullptr; module = module->nextInLoader) {
+      visit(*module);
+    }
+  }
   Module* addModule(std::string_view name) REQUIRES(mutex);
   Package* addPackage(std::string_view name, Module* module) REQUIRES(mutex);
   Mutex mutex{LockRank::Loader};

@@ -62,6 +62,9 @@ struct Method {
   uint32_t dispatchIndex = kNoDispatchIndex;
   uint32_t keyHash = 0;
   Assumption notOverridden;
+  // It has a breakpoint, or uses a field that is watched, and so is neither compiled nor inlined.
+  std::atomic<bool> isWatched = false;
+  std::atomic<uint32_t> codeBytes = 0;  // Of the present body, whether or not it has been made.
   const classfile::MethodInfo* info = nullptr;
 
   std::atomic<NativeFunction> native = nullptr;                 // Null until it is bound.
@@ -70,8 +73,6 @@ struct Method {
   std::atomic<CompiledMethod*> compiled = nullptr;              // The code that `entry` leads to.
   std::atomic<CompiledMethod*> firstOsr = nullptr;
 
-  // That of the present body, whether or not it has been made.
-  const classfile::Code& code() const;
   std::string_view name() const { return info->name; }
   std::string_view descriptor() const { return info->descriptor; }
   uint16_t flags() const { return info->flags; }

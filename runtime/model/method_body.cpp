@@ -6,25 +6,27 @@
 
 namespace jkiln {
 
-MethodBody::MethodBody(Method& owner, const classfile::Code& bytecode)
+MethodBody::MethodBody(Method& owner, const classfile::Code& bytecode, const RuntimePool& version)
     : method(&owner),
       maxLocals(std::max(bytecode.maxLocals, owner.argumentSlots)),
       maxStack(bytecode.maxStack),
       frameSlots(maxLocals + kFrameOverheadSlots + maxStack),
       entersSlowly(owner.isSynchronized() || frameSlots > kUsualFrameSlots),
+      mayBeFreed(version.mayBeFreed()),
+      isAltered(version.isTransformed),
       code(bytecode),
-      pool(*owner.holder->pool) {}
+      pool(version) {}
 
-const MethodBody* MethodBody::create(Method& method, const classfile::Code& code) {
-  void* memory = arenaOf(method.holder).allocate(sizeof(MethodBody) + code.size() * sizeof(Cell));
-  return new (memory) MethodBody(method, code);
+const MethodBody* MethodBody::create(Method& method, const classfile::Code& code, const RuntimePool& pool) {
+  void* memory = pool.space->arena().allocate(sizeof(MethodBody) + code.size() * sizeof(Cell));
+  return new (memory) MethodBody(method, code, pool);
 }
 
 const classfile::ReferenceMap& MethodBody::referenceMap() const {
   const classfile::ReferenceMap* map = builtReferenceMap.load(std::memory_order_acquire);
   if (map == nullptr) {
     map = classfile::ReferenceMap::build(*method->info, code, pool.symbols(),
-                                         classfile::Allocator::of(arenaOf(pool.holder)));
+                                         classfile::Allocator::of(pool.space->arena()));
     if (map == nullptr) fatal("{} was not verified, and its code is inconsistent", method->fullName());
     builtReferenceMap.store(map, std::memory_order_release);
   }
@@ -41,20 +43,15 @@ bool MethodBody::hasFailed(uint32_t bci, DeoptReason reason) const {
 
 void MethodBody::recordFailure(uint32_t bci, DeoptReason reason) const {
   if (hasFailed(bci, reason)) return;
-  auto* failure = arenaOf(pool.holder).create<Failure>(failures.load(), bci, reason);
+  auto* failure = pool.space->arena().create<Failure>(failures.load(), bci, reason);
   while (!failures.compare_exchange_weak(failure->next, failure)) {
   }
-}
-
-const classfile::Code& Method::code() const {
-  const MethodBody* present = body.load(std::memory_order_acquire);
-  return present != nullptr ? present->code : info->code;
 }
 
 const MethodBody& bodyOf(Method& method) {
   LowPointer<const MethodBody> present = method.body.load(std::memory_order_acquire);
   if (present != nullptr) return *present.get();
-  const MethodBody* made = MethodBody::create(method, method.info->code);
+  const MethodBody* made = MethodBody::create(method, method.info->code, *method.holder->pool);
   return method.body.compare_exchange_strong(present, made) ? *made : *present.get();
 }
 

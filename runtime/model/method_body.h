@@ -23,20 +23,21 @@ struct MethodBody {
     DeoptReason reason;
   };
 
-  // With the holder's present pool. It is not the method's until Method::body says so.
-  static const MethodBody* create(Method& method, const classfile::Code& code);
+  // It is not the method's until Method::body says so.
+  static const MethodBody* create(Method& method, const classfile::Code& code, const RuntimePool& pool);
 
   const LowPointer<Method> method;
   const uint16_t maxLocals;  // At least the arguments, also for a native method.
   const uint16_t maxStack;
   const uint32_t frameSlots;  // What an interpreted frame takes of the value stack.
   const bool entersSlowly;    // It is synchronized, or has a large frame.
+  const bool mayBeFreed;      // As RuntimePool::mayBeFreed.
+  mutable bool isAltered;     // An agent has changed what the method does, so no intrinsic stands for it.
   const classfile::Code& code;
   const RuntimePool& pool;
+  mutable uint32_t watchStamp = 0;  // See hooks.h.
   mutable std::atomic<const classfile::ReferenceMap*> builtReferenceMap = nullptr;
   mutable std::atomic<const Failure*> failures = nullptr;
-
-  // Compiled code assumes this of each body that it has frames of.
   bool isCurrent() const { return method->body.load(std::memory_order_acquire) == this; }
 
   Cell* cells() const { return reinterpret_cast<Cell*>(const_cast<MethodBody*>(this) + 1); }
@@ -56,7 +57,7 @@ struct MethodBody {
   void recordFailure(uint32_t bci, DeoptReason reason) const;
 
  private:
-  MethodBody(Method& owner, const classfile::Code& bytecode);
+  MethodBody(Method& owner, const classfile::Code& bytecode, const RuntimePool& version);
 
   Cell cellAt(uint32_t index) const {
     return std::atomic_ref(cells()[index]).load(std::memory_order_acquire);

@@ -37,6 +37,7 @@ struct Module {
   uint32_t identityHash = 0;  // Of an unnamed module's object, for messages.
   bool isOpen = false;
   std::atomic<bool> readsAllUnnamed = false;
+  std::atomic<bool> readsAgents = false;  // The unnamed modules of the boot and the system loader.
   ModuleSet reads;
   Module* nextInLoader = nullptr;
 

@@ -62,6 +62,14 @@ void Thread::leaveNative() {
   }
 }
 
+// A critical region holds up collections, which whoever would resume the thread may need.
+void Thread::waitWhileSuspended() {
+  while (control->suspensions != 0 && control->criticalDepth == 0 && !StoppedWorld::isHeldBy(*this)) {
+    const NativeScope scope(*this);
+    control->sleepWhileSuspended();
+  }
+}
+
 void Thread::setNativeStackLimit(uintptr_t limit) {
   nativeStackLimit = limit;
   uintptr_t seen = stackLimit.load();

@@ -24,6 +24,9 @@ enum class ThreadState : uint32_t {
 // Whether a thread has to stay in the Native state, and for whom. See stopping.h.
 enum class Hold : uint32_t { None, ForHandshake, ForWorld };
 
+// Before which instructions the interpreter tells a debugger: see runtime/code/hooks.h.
+enum class Watch : uint8_t { None, Returns, All };
+
 // A Java thread. Everything on a Java path is handed it, and a function that takes one may collect.
 class Thread : public LocalList {
  public:
@@ -43,6 +46,8 @@ class Thread : public LocalList {
   uint32_t lockWord = 0;
   std::atomic<ThreadState> state = ThreadState::Native;
   std::atomic<Hold> hold = Hold::None;
+  // Unless it is None, the thread calls no compiled code, and always needs attention.
+  Watch watch = Watch::None;
 
   // Roots.
   Object* exception = nullptr;      // The pending one.
@@ -78,6 +83,12 @@ class Thread : public LocalList {
   // before its reasons are read, so that one that comes meanwhile stays.
   void clearAttention() { stackLimit.store(nativeStackLimit); }
   void stopIfHeld();
+  // In the Java state, where a wait has ended or foreign code has returned. It may collect.
+  void stopIfSuspended() {
+    if (needsAttention()) [[unlikely]]
+      waitWhileSuspended();
+  }
+  void waitWhileSuspended();
   // Changes nativeStackLimit without losing a request for attention.
   void setNativeStackLimit(uintptr_t limit);
 

@@ -7,12 +7,15 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <vector>
 
 #include "runtime/base/futex.h"
 #include "runtime/threads/signal_state.h"
 #include "runtime/threads/thread.h"
 
 namespace jkiln {
+
+struct FrameEdits;
 
 // How often and how long a thread has been kept from running for one kind of reason.
 struct Stalls {
@@ -39,15 +42,23 @@ class ThreadControl {
 
   Permit parkPermit;  // For LockSupport.
   Permit wakeUp;      // For Object.wait and Thread.sleep.
-  std::atomic<uint32_t> isSuspended = 0;
+  // A bit for each who has suspended it.
+  static constexpr uint32_t kByProgram = 1;
+  static constexpr uint32_t kByAgent = 2;
+  std::atomic<uint32_t> suspensions = 0;
+  bool isInTransition = false;          // See Hooks::transitionBegins.
+  std::vector<FrameEdits*> frameEdits;  // It owns them.
 
   // Roots.
-  Object* pendingStop = nullptr;     // What Thread.stop asked it to throw. Set in a handshake.
+  Object* pendingStop = nullptr;  // What Thread.stop asked it to throw. Set in a handshake.
+  Object* reportedException =
+      nullptr;                       // Agents have heard that it was thrown, and it may still be on its way.
   Object* awaitedMonitor = nullptr;  // The object that it is blocked on, or waits on.
 
   uint64_t hashState = uint64_t{id} << 32;  // Of the generator of identity hashes.
   uint64_t takenBytes = 0;                  // From the heap, with the whole of its present buffer.
   uint64_t takenBytesAtDrop = 0;            // What that was at the last collection.
+  uint64_t nextSampleBytes = 0;             // What it will have allocated when an agent is next told, or 0.
   uintptr_t stretchEnd = 0;                 // See thread_buffers.h.
   unsigned criticalDepth = 0;               // Of JNI's critical regions.
   Stalls blocked;
@@ -61,12 +72,26 @@ class ThreadControl {
   std::atomic<pid_t> osId = 0;   // 0 until it runs.
   sigset_t earlierSignalMask{};  // Of its OS thread.
   size_t stackBytes = 0;
-  uintptr_t nativeStackEnd = 0;  // The lowest usable address.
-  std::span<std::byte> mapping;  // The signal stack and the value stack.
+  uintptr_t nativeStackStart = 0;  // Just above the oldest frame.
+  uintptr_t nativeStackEnd = 0;    // The lowest usable address.
+  std::span<std::byte> mapping;    // The signal stack and the value stack.
   std::function<void(Thread&)> body;
 
   // Makes the thread come to the runtime at its next poll.
   void requestAttention() { thread.stackLimit.store(Thread::kAttentionNeeded); }
+  void suspend(uint32_t by) {
+    suspensions |= by;
+    requestAttention();
+  }
+  void resume(uint32_t by) {
+    if ((suspensions.fetch_and(~by) & by) != 0) futexWake(&suspensions);
+  }
+  // In the Native state.
+  void sleepWhileSuspended() const {
+    for (uint32_t seen = suspensions; seen != 0; seen = suspensions) {
+      futexWait(&suspensions, seen);
+    }
+  }
   // The processor time that it has used, or -1.
   int64_t cpuNanos(bool userOnly = false) const;
 };

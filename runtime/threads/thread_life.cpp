@@ -48,7 +48,9 @@ void reset(ThreadControl& control) {
   control.thread.control = &control;
   control.thread.lockWord = control.id << status::kOwnerShift | status::kThinLock;
   control.parkPermit.tryTake();
-  control.isSuspended = 0;
+  control.suspensions = 0;
+  control.reportedException = nullptr;
+  control.nextSampleBytes = 0;
   control.criticalDepth = 0;
   control.pendingStop = nullptr;
   control.mappedFault.isPending = false;
@@ -69,6 +71,7 @@ void limitNativeStack(Thread& thread) {
   // A thread that we did not make, such as the launcher's under a small -Xss, may lack room for the reserve.
   const size_t room = here - end;
   const size_t usable = room - std::min(Thread::kReservedStackBytes, room / 2);
+  thread.control->nativeStackStart = end + bytes;
   thread.control->nativeStackEnd = end;
   thread.setNativeStackLimit(here - std::min(usable, thread.control->stackBytes));
 }

@@ -7,7 +7,9 @@
 
 #include "runtime/core/concurrency/java_threads.h"
 #include "runtime/core/execution/calls.h"
+#include "runtime/core/loading/loading_state.h"
 #include "runtime/core/objects/out_of_memory.h"
+#include "runtime/jvmti/agent_loading.h"
 #include "runtime/services/signals/signals.h"
 
 namespace jkiln {
@@ -47,6 +49,7 @@ Throws<bool> bootLibrary(Thread& thread) {
   TRY(describeMachine(thread));
   TRY(initializeAll(thread, {"java/lang/reflect/Method", "java/lang/ref/Finalizer"}));
   TRY(call(thread, initProperties));
+  jvmti::enterPhase(thread, jvmti::Phase::EarlyStart);
 
   // These are thrown where there may be no stack or heap left to initialize them.
   TRY(initializeAll(thread, {"java/lang/OutOfMemoryError", "java/lang/StackOverflowError",
@@ -61,6 +64,8 @@ Throws<bool> bootLibrary(Thread& thread) {
   TRY(loadKnown(thread, KnownClass("java/lang/invoke/LambdaForm")));
   if (TRY(call(thread, initModules, /*printToStderr=*/false, /*printStackTrace=*/false)).asInt() != 0)
     return false;
+  the<Loading>().areModulesUp = true;
+  jvmti::enterPhase(thread, jvmti::Phase::Start);
   TRY(call(thread, initSystemLoader));
   return true;
 }

@@ -1,6 +1,7 @@
 #include "runtime/vm/invocation_functions.h"
 
 #include "runtime/core/concurrency/java_threads.h"
+#include "runtime/jvmti/agent_loading.h"
 #include "runtime/services/jni/environment.h"
 #include "runtime/vm/vm.h"
 
@@ -9,6 +10,7 @@ namespace {
 
 jint getEnv(JavaVM* /*vm*/, void** env, jint version) {
   *env = nullptr;
+  if (jvmti::isJvmtiVersion(version)) return jvmti::newEnvironment(env, version);
   Thread* thread = Thread::current();
   if (thread == nullptr || the<ThreadList>().isStoppedForGood) return JNI_EDETACHED;
   if (!isSupportedJniVersion(version)) return JNI_EVERSION;

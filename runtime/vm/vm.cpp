@@ -16,6 +16,7 @@
 #include "runtime/core/loading/loading.h"
 #include "runtime/core/objects/throwables.h"
 #include "runtime/heap/heap.h"
+#include "runtime/jvmti/agent_loading.h"
 #include "runtime/services/jni/jni_support.h"
 #include "runtime/services/jni/libraries.h"
 #include "runtime/services/management/attach_listener.h"
@@ -44,6 +45,9 @@ Throws<bool> runBootSteps(Thread& thread) {
   if (vmOptions().printsFlags) os::writeAll(STDOUT_FILENO, describeFlags());
   TRY(startLoading(thread));
   if (!TRY(bootLibrary(thread))) return false;
+  // What agents do as they start is worth compiling, as a program is.
+  if (tiers().compiler != nullptr) tiers().compiler->start(thread);
+  jvmti::enterPhase(thread, jvmti::Phase::Live);
   TRY(prepareForAttaching(thread));
   TRY(startManagementAgentIfWanted(thread));
   return true;
@@ -92,10 +96,12 @@ std::string Vm::prepare() {
   if (std::string error = openJavaLibrary(options_.javaHome); !error.empty()) return error;
 
   answerSignalsOfUsers();
-  SignalClaims claims;
-  handleFaults(claims);
-  if (tiers_.compiler != nullptr || Event::enabled(EventKind::Sampled)) sampler_.enable(claims);
-  return "";
+  {
+    SignalClaims claims;
+    handleFaults(claims);
+    if (tiers_.compiler != nullptr || Event::enabled(EventKind::Sampled)) sampler_.enable(claims);
+  }
+  return jvmti::loadAgents();
 }
 
 Thread& Vm::boot() {
@@ -106,13 +112,14 @@ Thread& Vm::boot() {
   if (booted.threw()) reportBootFailure(describeWithBacktrace(takeException(*thread)));
   // Threads of the library are running by now, so the process cannot go on without its VM.
   if (!booted.value()) std::exit(EXIT_FAILURE);
-  if (tiers_.compiler != nullptr) tiers_.compiler->start(*thread);
+
   return *thread;
 }
 
 // Stops the compiler, and every other thread for good.
 void Vm::stopRunning(Thread& thread) {
   if (StoppedWorld::isHeldBy(thread)) return;  // An exit handler halts.
+  jvmti::endAgents(thread);
   removeAttachSocket();
   if (tiers_.compiler != nullptr) tiers_.compiler->stop(thread);
   lastStop_ = std::make_unique<StoppedWorld>(thread);

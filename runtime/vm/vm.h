@@ -16,6 +16,7 @@
 #include "runtime/core/loading/unloading.h"
 #include "runtime/core/objects/out_of_memory.h"
 #include "runtime/heap/heap.h"
+#include "runtime/jvmti/agents.h"
 #include "runtime/library/intern_table.h"
 #include "runtime/library/java_references.h"
 #include "runtime/model/loaded_classes.h"
@@ -70,6 +71,7 @@ class Vm : public Part<Vm> {
 
   // code
   Tiers tiers_;
+  HookSwitch hookSwitch_;
   CodeRegistry code_;
   FrameRoots frameRoots_{collector_.roots()};
   Sampler sampler_{threads_};
@@ -94,6 +96,9 @@ class Vm : public Part<Vm> {
   UpcallStubs upcallStubs_;
   PendingSignals pendingSignals_;
   Management management_{collector_};
+
+  // jvmti
+  jvmti::Agents agents_{hookSwitch_, collector_};
 
   std::unique_ptr<StoppedWorld> lastStop_;  // Once it has shut down.
 };

@@ -46,6 +46,7 @@ class FakeFacts final : public Facts {
   MethodId select(ClassId, MethodId) override { return {}; }
   ClassId assumeExactClass(ClassId) override { return {}; }
   bool assumeNotOverridden(MethodId) override { return false; }
+  bool assumeUnchanged(MethodId) override { return true; }
   ObjectId assumeCallSiteTarget(ObjectId) override { return {}; }
   ClassId classOf(ObjectId) override { return {}; }
   ClassId mirroredClass(ObjectId) override { return {}; }

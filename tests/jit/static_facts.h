@@ -48,6 +48,7 @@ class StaticFacts : public jit::Facts {
 
   ClassId assumeExactClass(ClassId) override { return ClassId::None; }
   bool assumeNotOverridden(MethodId) override { return false; }
+  bool assumeUnchanged(MethodId) override { return true; }
   ObjectId assumeCallSiteTarget(ObjectId) override { return ObjectId::None; }
 
   ClassId classOf(ObjectId) override { return classNamed(ClassId::None, "java/lang/Class"); }

@@ -66,6 +66,8 @@ TEST(StoreRecords, CodeIsForOneTarget) {
       [](Target& there) { there.features.hasCiphers = !there.features.hasCiphers; },
       [](Target& there) { there.strictFunctions = {"sin"}; },
       [](Target& there) { there.options.usesProfile = false; },
+      [](Target& there) { there.options.keepsLocals = true; },
+      [](Target& there) { there.options.reportsThrows = true; },
       [](Target& there) { there.options.finalizes = false; },
       [](Target& there) { there.options.skippedPasses = {"a"}; },
       [](Target& there) { there.options.neverInlined.patterns = {"a"}; },

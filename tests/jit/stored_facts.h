@@ -106,6 +106,9 @@ class StoredFacts final : public Facts {
     return answer(questionOf("assumeNotOverridden", method),
                   [&] { return source_->assumeNotOverridden(method); });
   }
+  bool assumeUnchanged(MethodId method) override {
+    return answer(questionOf("assumeUnchanged", method), [&] { return source_->assumeUnchanged(method); });
+  }
   bool assumeNotRewritten(FieldId field) override {
     return answer(questionOf("assumeNotRewritten", field),
                   [&] { return source_->assumeNotRewritten(field); });

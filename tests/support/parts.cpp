@@ -1,6 +1,7 @@
 #include "tests/support/parts.h"
 
 #include "runtime/base/settings.h"
+#include "runtime/code/hooks.h"
 #include "runtime/core/linking/linking_state.h"
 #include "runtime/core/loading/dictionary.h"
 #include "runtime/model/loaded_classes.h"
@@ -12,6 +13,7 @@ void makeLowParts() {
   static LoadedClasses classes;
   static Dictionary dictionary;
   static Linking linking;
+  static HookSwitch hooks;
 }
 
 }  // namespace jkiln::test

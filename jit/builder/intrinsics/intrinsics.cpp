@@ -4,7 +4,7 @@ namespace jkiln::jit {
 namespace {
 
 const Intrinsic* find(const MethodFacts& method) {
-  if (!method.isPrivileged) return nullptr;
+  if (!method.isPrivileged || method.isAltered) return nullptr;
   for (const std::span<const Intrinsic> part :
        {objectIntrinsics(), arrayIntrinsics(), numberIntrinsics(), bulkIntrinsics(), cryptoIntrinsics()}) {
     for (const Intrinsic& row : part) {
@@ -49,7 +49,7 @@ bool isIntrinsic(const MethodFacts& method) { return find(method) != nullptr; }
 
 Expansion expandIntrinsic(Parser& parser, MethodId target, Arguments arguments) {
   const Intrinsic* row = find(parser.facts().about(target));
-  if (row == nullptr) return std::nullopt;
+  if (row == nullptr || !parser.facts().assumeUnchanged(target)) return std::nullopt;
   Emitter& emit = parser.emit();
   Emitter::Join rareCases;
   const Expansion result =

@@ -126,7 +126,8 @@ InlineSite Parser::siteOf(MethodId target, Arguments arguments, double share) {
 std::optional<Node*> Parser::tryInline(MethodId target, Arguments arguments) {
   if (emit_.isDead()) return std::nullopt;
   const InlineSite site = siteOf(target, arguments, 1);
-  const InlineVerdict verdict = judgeInline(site);
+  InlineVerdict verdict = judgeInline(site);
+  if (inlines(verdict) && !facts_.assumeUnchanged(target)) verdict = InlineVerdict::Forbidden;
   uint32_t depth = 0;
   for (const Parser* frame = caller_; frame != nullptr; frame = frame->caller_) {
     ++depth;

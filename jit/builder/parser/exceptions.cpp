@@ -68,6 +68,12 @@ void Parser::throwFrom(const Failure& failure) {
   emit_.terminate(graph_.newNode(Op::Unreachable, Type::Void));
 }
 
+void Parser::parseThrow() {
+  Node* exception = nullChecked(pop(Type::Ref));
+  if (graph_.target.options.reportsThrows) return throwFrom({RuntimeCall::ThrowAnew, {exception}});
+  dispatch(exception, stateBefore());
+}
+
 void Parser::throwUncaught(Node* exception, FrameState* state, OnThrow onThrow) {
   Node* call = newRuntimeCall(graph_, RuntimeCall::Throw, Type::Void, {&exception, 1});
   call->state = state;

@@ -41,7 +41,7 @@ void Parser::parseInstruction() {
     case Bytecode::ANewArray: return parseNewArray();
     case Bytecode::MultiANewArray: return parseMultiNewArray();
     case Bytecode::ArrayLength: return push(emit_.lengthOf(nullChecked(pop(Type::Ref))));
-    case Bytecode::AThrow: return dispatch(nullChecked(pop(Type::Ref)), stateBefore());
+    case Bytecode::AThrow: return parseThrow();
     case Bytecode::CheckCast: return parseCheckCast();
     case Bytecode::InstanceOf: return parseInstanceOf();
     case Bytecode::MonitorEnter: return enterMonitor(nullChecked(pop(Type::Ref)), instruction_.nextBci());

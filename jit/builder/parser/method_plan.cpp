@@ -46,11 +46,12 @@ std::vector<CountedEdge> countEdges(Facts& facts, MethodId method, const classfi
 
 }  // namespace
 
-MethodPlan::MethodPlan(Facts& facts, MethodId method, bool usesProfile)
+MethodPlan::MethodPlan(Facts& facts, MethodId method, bool usesProfile, bool keepsLocals)
     : code_(*facts.about(method).code),
       flow_(code_),
       liveness_(code_, flow_),
       hasProfile_(usesProfile && facts.historyOf(method).hasProfile) {
+  if (keepsLocals) findShownLocals(facts.about(method));
   for (const BasicBlock& block : flow_.blocks()) {
     if (!hasProfile_ || facts.wasReached(method, block.startBci)) warmBytes_ += block.endBci - block.startBci;
   }
@@ -171,6 +172,17 @@ std::optional<uint32_t> MethodPlan::monitorsAt(BlockId block) const {
     }
   }
   return depths[block] >= 0 ? std::optional<uint32_t>(depths[block]) : std::nullopt;
+}
+
+// Without a table of their names, a debugger knows of no local but the arguments.
+void MethodPlan::findShownLocals(const MethodFacts& method) {
+  const classfile::MethodInfo signature{
+      .name = method.name, .descriptor = method.descriptor, .flags = method.flags};
+  kinds_ = classfile::ReferenceMap::build(signature, code_, *method.pool, flow_, kindsArena_.allocator());
+  if (kinds_ == nullptr) return;
+  shownLocals_ = code_.attributes.find("LocalVariableTable")
+                     ? code_.maxLocals
+                     : classfile::argumentSlots(method.descriptor) + (method.isStatic() ? 0 : 1);
 }
 
 }  // namespace jkiln::jit

@@ -5,6 +5,8 @@
 
 #include "classfile/control_flow.h"
 #include "classfile/liveness.h"
+#include "classfile/reference_map.h"
+#include "classfile/scratch_arena.h"
 #include "jit/ir/facts.h"
 
 namespace jkiln::jit {
@@ -22,10 +24,14 @@ class MethodPlan {
   };
 
   // The method has code.
-  MethodPlan(Facts& facts, MethodId method, bool usesProfile);
+  MethodPlan(Facts& facts, MethodId method, bool usesProfile, bool keepsLocals);
 
   const classfile::ControlFlow& flow() const { return flow_; }
   const classfile::Liveness& liveness() const { return liveness_; }
+  // Whether a debugger may ask for the local there, and it has a value.
+  bool showsToDebugger(uint32_t slot, uint32_t bci) const {
+    return slot < shownLocals_ && kinds_->at(bci).local(slot) != classfile::SlotKind::Dead;
+  }
   bool hasProfile() const { return hasProfile_; }
   // The bytecode that has run; without a profile, all of it.
   uint32_t warmBytes() const { return warmBytes_; }
@@ -39,6 +45,7 @@ class MethodPlan {
   std::optional<uint32_t> monitorsAt(BlockId block) const;
 
  private:
+  void findShownLocals(const MethodFacts& method);
   void findLoops();
   void findAssignments(Loop& loop) const;
   void estimateTripCounts(Facts& facts, MethodId method);
@@ -48,6 +55,9 @@ class MethodPlan {
   classfile::Liveness liveness_;
   std::vector<Loop> loops_;
   std::vector<const Loop*> outermostLoops_;  // By block. Empty if there are no loops.
+  classfile::ScratchArena kindsArena_;
+  const classfile::ReferenceMap* kinds_ = nullptr;
+  uint32_t shownLocals_ = 0;
   uint32_t warmBytes_ = 0;
   bool hasProfile_;
   bool isReducible_ = true;

@@ -64,7 +64,8 @@ Build::Build(Facts& source, Graph& result, const BuildRequest& request)
       mayGuess(usesProfile && source.historyOf(request.method).deoptimizations < kMostDeoptimizations) {}
 
 const MethodPlan& Build::planOf(MethodId method) {
-  return plans.try_emplace(method, facts, method, usesProfile).first->second;
+  return plans.try_emplace(method, facts, method, usesProfile, graph.target.options.keepsLocals)
+      .first->second;
 }
 
 bool Build::isTooLarge() const {
@@ -134,13 +135,15 @@ Node* Parser::parseInlined(Arguments arguments) {
 }
 
 bool Parser::parseOsr(uint32_t bci) {
+  // The request may be for code that has since been redefined.
+  if (bci >= about_.code->size() || !plan_.flow().startsBlock(bci)) return false;
   const BlockId start = plan_.flow().blockAt(bci);
   const std::optional<uint32_t> monitors = plan_.monitorsAt(start);
   const classfile::MethodInfo signature{
       .name = about_.name, .descriptor = about_.descriptor, .flags = about_.flags};
   osrKinds_ = classfile::ReferenceMap::build(signature, *about_.code, *about_.pool, plan_.flow(),
                                              osrArena_.allocator());
-  if (!monitors || osrKinds_ == nullptr || !plan_.flow().startsBlock(bci)) return false;
+  if (!monitors || osrKinds_ == nullptr || !osrKinds_->isReachable(bci)) return false;
 
   graph_.parameterTypes = {Type::Long};
   Node* slots = emit_.add(Op::Parameter, Type::Long);
@@ -270,7 +273,7 @@ void Parser::goTo(uint32_t bci) {
 // A method that enters compiled code at a loop may well run only once, as `main` does. So its locals keep
 // their objects, as in the interpreter, but for those that a loop assigns anew in each turn.
 bool Parser::needsLocal(uint32_t slot, uint32_t bci) const {
-  if (plan_.liveness().isLive(slot, bci)) return true;
+  if (plan_.liveness().isLive(slot, bci) || plan_.showsToDebugger(slot, bci)) return true;
   return osrKinds_ != nullptr && osrKinds_->at(bci).local(slot) == classfile::SlotKind::Reference &&
          !plan_.isAssignedInLoopAround(slot, bci);
 }

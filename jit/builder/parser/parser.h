@@ -157,6 +157,7 @@ class Parser {
   Node* addSafepoint(Op op, Type type, std::initializer_list<Node*> inputs, FrameState* state);
   Node* addCall(Node* call, FrameState* state, bool expectsThrow);
   Node* callRuntime(RuntimeCall call, Type type, Arguments arguments);
+  void parseThrow();
   void throwFrom(const Failure& failure);
   void dispatch(Node* exception, FrameState* state);
   void throwUncaught(Node* exception, FrameState* state, OnThrow onThrow);

@@ -12,4 +12,9 @@ void setProgramCounter(void* context, uintptr_t address) {
   static_cast<ucontext_t*>(context)->uc_mcontext.pc = address;
 }
 
+uintptr_t framePointer(const void* context) {
+  constexpr int kFramePointer = 29;
+  return static_cast<const ucontext_t*>(context)->uc_mcontext.regs[kFramePointer];
+}
+
 }  // namespace jkiln::cpu

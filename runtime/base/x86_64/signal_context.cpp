@@ -12,4 +12,8 @@ void setProgramCounter(void* context, uintptr_t address) {
   static_cast<ucontext_t*>(context)->uc_mcontext.gregs[REG_RIP] = static_cast<greg_t>(address);
 }
 
+uintptr_t framePointer(const void* context) {
+  return static_cast<const ucontext_t*>(context)->uc_mcontext.gregs[REG_RBP];
+}
+
 }  // namespace jkiln::cpu

@@ -23,6 +23,7 @@ StatusScope::StatusScope(Thread& thread, ThreadStatus status, Ref monitor)
 }
 
 StatusScope::~StatusScope() {
+  thread_.stopIfSuspended();
   stalls_.nanos += os::monotonicNanos() - std::exchange(stalls_.sinceNanos, 0);
   thread_.control->awaitedMonitor = nullptr;
   showStatus(thread_, ThreadStatus::Runnable);
@@ -100,8 +101,7 @@ Throws<> suspendThread(Thread& thread, Handle target) {
     if (ThreadControl* control = ThreadObject(target.get()).control()) {
       handshake(list, control->thread, [&](const Thread& held) {
         if (target.get() != held.object) return;
-        control->isSuspended = 1;
-        control->requestAttention();
+        control->suspend(ThreadControl::kByProgram);
       });
     }
   }
@@ -109,10 +109,7 @@ Throws<> suspendThread(Thread& thread, Handle target) {
 }
 
 void resumeThread(Ref target) {
-  if (ThreadControl* control = ThreadObject(target).control()) {
-    control->isSuspended = 0;
-    futexWake(&control->isSuspended);
-  }
+  if (ThreadControl* control = ThreadObject(target).control()) control->resume(ThreadControl::kByProgram);
 }
 
 }  // namespace jkiln

@@ -3,6 +3,7 @@
 #include <csetjmp>
 #include <optional>
 
+#include "runtime/code/hooks.h"
 #include "runtime/code/stack_walk.h"
 #include "runtime/code/tiers.h"
 #include "runtime/core/concurrency/blocking.h"
@@ -11,6 +12,7 @@
 #include "runtime/core/concurrency/monitors.h"
 #include "runtime/core/execution/calls.h"
 #include "runtime/core/execution/exceptions.h"
+#include "runtime/core/execution/frame_edits.h"
 #include "runtime/core/objects/objects.h"
 #include "runtime/library/release.h"
 #include "runtime/library/virtual_thread_object.h"
@@ -103,14 +105,17 @@ Throws<Pinning> freeze(Thread& thread, Handle awaitedMonitor = {}) {
   thread.javaCallDepth = entry.javaCallDepth;
   thread.interpreterLocks.resize(entry.lockCount);
   thread.divertedReturns.forgetNewerThan(&entry);
+  if (!thread.control->frameEdits.empty()) dropEditsUpTo(thread, &entry);
   _longjmp(entry.jump,
            landing);  // NOLINT(cert-err52-cpp,modernize-avoid-setjmp-longjmp): see ContinuationEntry.
 }
 
+// Agents that follow monitors are told from the thread's own frames, so it then keeps its carrier.
 bool mayUnmountForMonitor(const Thread& thread) {
   return thread.continuation != nullptr && thread.continuation->hasOwnLockWord &&
          thread.currentObject != thread.object &&
-         VirtualThreadObject(thread.currentObject).state() == VirtualThreadObject::State::Running;
+         VirtualThreadObject(thread.currentObject).state() == VirtualThreadObject::State::Running &&
+         (hooksFor(Hook::Monitors) == nullptr || thread.continuation->wasNotified);
 }
 
 // Null if the thread has to keep its carrier, as when the heap has no room for its frames.
@@ -147,6 +152,9 @@ std::unique_ptr<DeoptimizedFrames> thaw(const Thread& thread, ContinuationEntry&
 }
 
 [[gnu::noinline]] Throws<> resume(Thread& thread, ContinuationEntry& entry) {
+  // The library tells of the end of a mount only where the thread has yielded by its own code.
+  if (Hooks* hooks = hooksFor(Hook::Threads); hooks != nullptr && awaitedMonitorOf(entry.continuation.get()))
+    hooks->transitionEnds(thread);
   std::unique_ptr<DeoptimizedFrames> frames = thaw(thread, entry);
   if (frames == nullptr) {
     VirtualThreadObject(thread.currentObject).beginBlocking();
@@ -260,6 +268,14 @@ Ref awaitedMonitorOf(Ref continuation) {
   const Ref chunk = chunkOf(continuation);
   const UnmountedWait* wait = chunk ? getField<UnmountedWait*>(chunk, chunkWait) : nullptr;
   return wait != nullptr ? wait->object() : nullptr;
+}
+
+bool isRunning(const Thread& thread, Ref continuation) {
+  for (const ContinuationEntry* entry = thread.continuation; entry != nullptr; entry = entry->outer) {
+    if (entry->continuation.get() == continuation)
+      return thread.topFrame != entry->frame || thread.topExit != entry->exit;
+  }
+  return false;
 }
 
 }  // namespace jkiln

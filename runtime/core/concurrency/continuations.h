@@ -35,4 +35,7 @@ Ref chunkOf(Ref continuation);
 // The object that an unmounted virtual thread is blocked or waits on, or null. The world is stopped.
 Ref awaitedMonitorOf(Ref continuation);
 
+// Whether the continuation's frames are on the stacks of this thread, which is held.
+bool isRunning(const Thread& thread, Ref continuation);
+
 }  // namespace jkiln

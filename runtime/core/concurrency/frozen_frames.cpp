@@ -18,7 +18,7 @@ using FrameHeader = DeoptimizedFrames::Header;
 constexpr std::string_view kChunk = "jdk/internal/vm/StackChunk";
 // A ChunkHeader, the headers of the frames, and the values.
 constinit const KnownField chunkWords(kChunk, "vmwords", "[J");
-// The references among those values, in their order, and then the mirrors that keep the methods loaded.
+// The references among those values, in their order, and then the keepers of the frames' code.
 constinit const KnownField chunkReferences(kChunk, "vmreferences", "[Ljava/lang/Object;");
 // Zero in an empty chunk, which is how the library tells one.
 constinit const KnownField chunkFrameCount(kChunk, "sp", "I");
@@ -115,7 +115,7 @@ class Freezer {
       if (frames.isCompiled()) {
         source.compiled = frames.compiled();
         source.state = source.compiled.code->safepoints.state(*source.compiled.safepoint);
-        TRY(allocateRemovedObjects(thread_, *source.compiled.code, source.state, source.objects));
+        TRY(allocateRemovedObjects(thread_, source.compiled, source.state, source.objects));
       } else {
         source.interpreted = frames.interpreted();
         interpreterLockCount_ += source.interpreted->lockCount;
@@ -132,7 +132,7 @@ class Freezer {
     auto nextLock = std::span(thread_.interpreterLocks).last(interpreterLockCount_).begin();
     for (const Source& source : sources_) {
       if (source.interpreted == nullptr) {
-        appendFrames(copy_, source.compiled, source.state, source.objects);
+        appendFrames(thread_, copy_, source.compiled, source.state, source.objects);
         continue;
       }
       copy_.values.insert(copy_.values.end(), nextLock, nextLock + source.interpreted->lockCount);
@@ -146,7 +146,7 @@ class Freezer {
     references_.clear();
     forEachReference(copy_, [&](Slot value) { references_.push_back(value.object); });
     for (const FrameHeader& frozen : copy_.frames) {
-      if (frozen.body->pool.holder->isCollectable) references_.push_back(frozen.body->pool.holder->mirror);
+      if (frozen.body->mayBeFreed) references_.push_back(frozen.body->pool.keeper());
     }
   }
 
@@ -267,6 +267,7 @@ std::vector<FrozenFrame> frozenFramesOf(Ref chunk) {
     frames.push_back({.body = frozen.body, .bci = frozen.bci});
     std::ranges::transform(value, value + frozen.lockCount, std::back_inserter(frames.back().monitors),
                            [](Slot lock) { return lock.object; });
+    frames.back().locals.assign(value + frozen.lockCount, value + frozen.lockCount + frozen.localCount);
     value += frozen.lockCount + frozen.localCount + frozen.stackCount;
   }
   std::ranges::reverse(frames);

@@ -33,7 +33,9 @@ std::unique_ptr<DeoptimizedFrames> thawFrames(Ref chunk);
 struct FrozenFrame {
   const MethodBody* body;
   uint32_t bci;
-  std::vector<Object*> monitors;  // Oldest first. Good until the next safepoint.
+  // These two are good until the next safepoint.
+  std::vector<Object*> monitors;  // Oldest first.
+  std::vector<Slot> locals;
 };
 
 // Newest first. `chunk` may be null or empty. Its continuation cannot start to run meanwhile.

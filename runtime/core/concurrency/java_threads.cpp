@@ -8,6 +8,7 @@
 
 #include "runtime/base/os.h"
 #include "runtime/base/settings.h"
+#include "runtime/code/hooks.h"
 #include "runtime/core/concurrency/monitors.h"
 #include "runtime/core/execution/calls.h"
 #include "runtime/core/execution/exceptions.h"
@@ -86,6 +87,7 @@ void endJavaLife(Thread& thread) {
   if (thread.exception != nullptr) reportUncaught(thread, object);
   thread.control->pendingStop = nullptr;
   if (call(thread, exitMethod, object).threw()) takeException(thread);
+  if (Hooks* hooks = hooksFor(Hook::Threads)) hooks->threadEnded(thread);
   // The thread's lock word will serve another, which would then hold whatever this one still does.
   for (Object* lock : std::exchange(thread.jniMonitors, {})) {
     static_cast<void>(exitMonitor(thread, lock));  // Java code may have left it already.
@@ -108,7 +110,7 @@ Thrown throwCannotStart(Thread& thread) {
       "unable to create native thread: possibly out of memory or process/resource limits reached");
 }
 
-Throws<> start(Thread& thread, Handle object, Throws<> (*body)(Thread& thread)) {
+Throws<> start(Thread& thread, Handle object, const ThreadBody& body) {
   const int64_t requestedBytes = ThreadObject(object.get()).requestedStackBytes();
   const std::string name = ThreadObject(object.get()).name();
   Thread* child = nullptr;
@@ -121,6 +123,7 @@ Throws<> start(Thread& thread, Handle object, Throws<> (*body)(Thread& thread)) 
   bind(*child, object.get(), ThreadObject(object.get()).isDaemon());
   const bool launched = launchThread(*child, name, [body](Thread& self) {
     const JavaScope scope(self);
+    if (Hooks* hooks = hooksFor(Hook::Threads)) hooks->threadStarted(self);
     static_cast<void>(body(self));  // What it throws stays pending, and is reported next.
     endJavaLife(self);
   });
@@ -151,8 +154,10 @@ Thread* attachJavaThread(std::string_view name, Handle group, bool isDaemon) {
   if (thread == nullptr) return nullptr;
   {
     const JavaScope scope(*thread);
-    if (!joinGroup(*thread, name, group ? group : Handle(the<JavaThreads>().mainGroup), isDaemon).threw())
+    if (!joinGroup(*thread, name, group ? group : Handle(the<JavaThreads>().mainGroup), isDaemon).threw()) {
+      if (Hooks* hooks = hooksFor(Hook::Threads)) hooks->threadStarted(*thread);
       return thread;
+    }
     if (thread->object != nullptr) unbind(*thread, ThreadStatus::Terminated);
   }
   destroyThread(*thread);
@@ -169,11 +174,15 @@ void detachJavaThread(Thread& thread) {
 
 Throws<> startJavaThread(Thread& thread, Handle object) { return start(thread, object, runThreadObject); }
 
-Throws<> startSystemThread(Thread& thread, std::string_view name, Throws<> (*body)(Thread& thread)) {
+Throws<> startSystemThread(Thread& thread, std::string_view name, const ThreadBody& body) {
   const Local nameString(thread, TRY(newString(thread, name)));
   const Local object(thread, TRY(construct(thread, initNamed, systemThreadGroup(), nameString)));
+  return startDaemon(thread, object, body);
+}
+
+Throws<> startDaemon(Thread& thread, Handle object, const ThreadBody& body) {
   ThreadObject(object.get()).setDaemon(true);
-  TRY(addToThreadGroup(thread, systemThreadGroup(), object));
+  TRY(addToThreadGroup(thread, Local(thread, ThreadObject(object.get()).group()), object));
   return start(thread, object, body);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <string_view>
 
 #include "runtime/base/part.h"
@@ -33,8 +34,11 @@ void detachJavaThread(Thread& thread);
 
 // Thread.start0.
 Throws<> startJavaThread(Thread& thread, Handle object);
-// Runs `body` in the Java state on a new daemon thread of the system group.
-Throws<> startSystemThread(Thread& thread, std::string_view name, Throws<> (*body)(Thread& thread));
+// These run `body` in the Java state on a new daemon thread: one of the system group, or that of a
+// java.lang.Thread that has not been started.
+using ThreadBody = std::function<Throws<>(Thread& thread)>;
+Throws<> startSystemThread(Thread& thread, std::string_view name, const ThreadBody& body);
+Throws<> startDaemon(Thread& thread, Handle object, const ThreadBody& body);
 
 // For DestroyJavaVM. Called in the Java state.
 void waitForOtherNonDaemonThreads(Thread& thread);

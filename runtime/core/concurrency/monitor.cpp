@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/base/settings.h"
+#include "runtime/code/hooks.h"
 #include "runtime/core/concurrency/blocking.h"
 #include "runtime/core/concurrency/monitor_table.h"
 #include "runtime/core/concurrency/unblocking.h"
@@ -93,12 +94,20 @@ bool Monitor::spinToLock(uint32_t word) {
 // An unlock clears kContended and wakes one sleeper, which must set it again for the others: either as it
 // takes the lock or as it goes back to sleep. While it spins, the owner makes no system calls.
 void Monitor::sleepToLock(Thread& thread) {
-  const NativeScope scope(thread);
-  do {
-    uint32_t seen = lock_.load();
-    if (seen != 0 && lock_.compare_exchange_strong(seen, seen | kContended))
-      futexWait(&lock_, seen | kContended);
-  } while (!spinToLock(thread.lockWord | kContended));
+  while (true) {
+    {
+      const NativeScope scope(thread);
+      do {
+        uint32_t seen = lock_.load();
+        if (seen != 0 && lock_.compare_exchange_strong(seen, seen | kContended))
+          futexWait(&lock_, seen | kContended);
+      } while (!spinToLock(thread.lockWord | kContended));
+    }
+    if (thread.control->suspensions == 0) return;
+    // Whoever has suspended it has seen it without the lock, and may need that.
+    unlock();
+    thread.waitWhileSuspended();
+  }
 }
 
 void Monitor::unlock() {
@@ -135,10 +144,15 @@ bool Monitor::tryEnter(const Thread& thread) {
 
 void Monitor::enter(Thread& thread) {
   if (tryHardToEnter(thread)) return;
-  const StatusScope status(thread, ThreadStatus::Blocked, object_);
   ++users_;
-  sleepToLock(thread);
+  Hooks* hooks = hooksFor(Hook::Monitors);
+  {
+    const StatusScope status(thread, ThreadStatus::Blocked, object_);
+    if (hooks != nullptr) hooks->contentionBegins(thread, Handle(&object_));
+    sleepToLock(thread);
+  }
   --users_;
+  if (hooks != nullptr) hooks->contentionEnds(thread, Handle(&object_));
 }
 
 void Monitor::exit() {
@@ -169,6 +183,9 @@ bool Monitor::wait(Thread& thread, Deadline deadline, bool isVisible) {
     thread.control->wakeUp.take(deadline);
   }
 
+  if (Hooks* hooks = isVisible ? hooksFor(Hook::Monitors) : nullptr)
+    hooks->waitEnds(thread, Handle(&object_), waiter.state == Waiter::State::Waiting && deadline.hasPassed());
+  thread.stopIfSuspended();
   if (!spinToLock(thread.lockWord)) {
     if (isVisible) showStatus(thread, ThreadStatus::Blocked);
     sleepToLock(thread);

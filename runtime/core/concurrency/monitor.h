@@ -23,6 +23,8 @@ class alignas(64) Monitor {
 
   // The owner's Thread::lockWord, or 0.
   uint32_t owner() const { return lock_.load(std::memory_order_relaxed) & ~kContended; }
+  // How often the owner has entered it.
+  uint32_t entryCount() const { return owner() == 0 ? 0 : extraEntries_ + 1; }
   // 0 until the object is hashed.
   std::atomic<uint32_t>& hash() { return hash_; }
 

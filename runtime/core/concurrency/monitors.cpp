@@ -1,6 +1,7 @@
 #include "runtime/core/concurrency/monitors.h"
 
 #include "runtime/base/settings.h"
+#include "runtime/code/hooks.h"
 #include "runtime/core/concurrency/blocking.h"
 #include "runtime/core/concurrency/monitor.h"
 #include "runtime/core/execution/exceptions.h"
@@ -86,6 +87,7 @@ bool holdsMonitor(const Thread& thread, Ref object) { return lockOwnerOf(object.
 Throws<> waitOnMonitor(Thread& thread, Handle object, int64_t millis) {
   if (millis < 0) return throwNew(thread, "java/lang/IllegalArgumentException", "timeout value is negative");
   TRY(requireOwnership(thread, object));
+  if (Hooks* hooks = hooksFor(Hook::Monitors)) hooks->waitBegins(thread, object, millis);
   TRY(throwIfDisturbed(thread));
   const Deadline deadline = millis == 0 ? Deadline() : Deadline::afterMillis(millis);
   const bool wasNotified = Monitor::inflate(object.get().get()).wait(thread, deadline, /*isVisible=*/true);

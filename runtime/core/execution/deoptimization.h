@@ -37,12 +37,15 @@ struct DeoptimizedFrames {
 };
 
 // The steps of copyOutFrames, for any frame of the thread. Only the first may collect.
-Throws<> allocateRemovedObjects(Thread& thread, const CompiledMethod& code, const DeoptState& state,
+Throws<> allocateRemovedObjects(Thread& thread, const CompiledFrame& frame, const DeoptState& state,
                                 std::vector<Global>& objects);
-void appendFrames(DeoptimizedFrames& copy, const CompiledFrame& frame, const DeoptState& state,
-                  std::span<const Global> objects);
+void appendFrames(const Thread& thread, DeoptimizedFrames& copy, const CompiledFrame& frame,
+                  const DeoptState& state, std::span<const Global> objects);
 void enterElidedMonitors(Thread& thread, const CompiledFrame& frame, const DeoptState& state,
                          std::span<const Global> objects);
+
+// Gives the rebuilt objects their fields. appendFrames does that too.
+void fillObjects(const CompiledFrame& frame, const DeoptState& state, std::span<const Global> objects);
 
 // Rebuilds removed objects and enters elided monitors. `frame` is the thread's newest, and `registers` hold
 // the result of its call. If the heap has no room for the objects, or the value stack none for the frames, no

@@ -5,9 +5,11 @@
 #include "runtime/base/event_log.h"
 #include "runtime/code/code_registry.h"
 #include "runtime/code/compiled_method.h"
+#include "runtime/code/hooks.h"
 #include "runtime/code/tiers.h"
 #include "runtime/core/execution/deoptimization.h"
 #include "runtime/core/execution/deoptimization_stress.h"
+#include "runtime/core/execution/frame_edits.h"
 #include "runtime/core/execution/stubs.h"
 
 namespace jkiln {
@@ -50,10 +52,18 @@ void Exit::jump(const void* target, void* stackPointer, void* framePointer, cons
   transfer_.result = reinterpret_cast<uint64_t>(result);
 }
 
-void Exit::unwind() {
+void Exit::unwind(bool hasCallerEnded) {
+  if (!hasCallerEnded && caller().code != nullptr) reportThrow(thread_);
+  // A debugger learns of frames that end, and of handlers, only from the interpreter.
+  const bool isDebugged = hooksFor(Hook::Watching) != nullptr;
   CompiledFrame frame = caller();
   while (frame.code != nullptr && frame.safepoint->handlerOffset == Safepoint::kNoHandler) {
-    if (frame.isDiverted) forgetDiversion(thread_, frame);
+    if (frame.isDiverted) {
+      if (isDebugged && !hasCallerEnded) return deoptimizeCaller(Cause::Diverted);
+      forgetDiversion(thread_, frame);
+      dropEditsUpTo(thread_, frame.framePointer());
+    }
+    hasCallerEnded = false;
     link_.record = frame.framePointer();
     frame = caller();
   }
@@ -61,7 +71,7 @@ void Exit::unwind() {
     jump(addressOf(jkilnEnterAbandoned), frame.callee + 1, frame.framePointer(), nullptr);
   } else if (frame.safepoint->handlerOffset == Safepoint::kDeoptimizeOnThrow) {
     deoptimizeCaller(Cause::Exception);
-  } else if (frame.isDiverted) {
+  } else if (frame.isDiverted || hooksFor(Hook::Catches) != nullptr) {
     deoptimizeCaller(Cause::Diverted);
   } else {
     jump(&frame.code->code[frame.safepoint->handlerOffset], frame.callee + 1, frame.framePointer(), nullptr);
@@ -75,6 +85,7 @@ void Exit::deoptimizeCaller(Cause cause) {
   const DeoptimizedFrames* frames = copyOutFrames(thread_, frame, state, transfer_.registers).release();
   // Rebuilding objects may have stopped for a safepoint, which may have diverted the frame.
   if (caller().isDiverted) forgetDiversion(thread_, frame);
+  dropEditsUpTo(thread_, frame.framePointer());
 
   FrameRecord* record = frame.framePointer();
   if (record->returnAddress == addressOf(jkilnEnterReturned)) {

@@ -34,13 +34,16 @@ class Exit {
     }
   }
 
+  // The caller has done all that it had to for the pending exception, and only passes it on.
+  void passOn() { unwind(/*hasCallerEnded=*/true); }
+
   enum class Cause : uint8_t { FailedGuard, Exception, Diverted };
   // Goes on by replacing the caller with interpreter frames. For Diverted, the registers hold a call's
   // result.
   void deoptimizeCaller(Cause cause);
 
  private:
-  void unwind();
+  void unwind(bool hasCallerEnded = false);
   void jump(const void* target, void* stackPointer, void* framePointer, const void* result);
 
   Thread& thread_;

@@ -13,10 +13,8 @@ Throws<> attend(Thread& thread) {
   thread.clearAttention();
   reportSample(thread);
   thread.stopIfHeld();
-  while (control.isSuspended.load() != 0) {
-    const NativeScope scope(thread);
-    futexWait(&control.isSuspended, 1);
-  }
+  thread.waitWhileSuspended();
+  if (thread.watch != Watch::None) control.requestAttention();
   if (control.pendingStop != nullptr) return throwObject(thread, std::exchange(control.pendingStop, nullptr));
   return throwDeferredMappedFault(thread);
 }

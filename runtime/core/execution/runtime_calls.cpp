@@ -13,6 +13,7 @@
 #include "runtime/core/execution/stubs.h"
 #include "runtime/core/loading/loading.h"
 #include "runtime/core/objects/allocation.h"
+#include "runtime/threads/thread_control.h"
 
 namespace jkiln {
 namespace {
@@ -90,6 +91,7 @@ Throws<Slot> perform(Thread& thread, const Exit& exit, const Transfer& transfer)
     case RuntimeCall::Initialize: TRY(initialize(thread, pointerIn<Class>(first))); break;
     case RuntimeCall::EnterMonitor: enterMonitorOfFrame(thread, Local(thread, first.asRef())); break;
     case RuntimeCall::RegisterFinalizer: TRY(registerFinalizer(thread, first.asRef())); break;
+    case RuntimeCall::ThrowAnew: thread.control->reportedException = nullptr; [[fallthrough]];
     case RuntimeCall::Throw: return throwObject(thread, first.asRef());
     case RuntimeCall::ThrowNullPointer: return throwNullPointer(thread);
     case RuntimeCall::ThrowIndexOutOfBounds:
@@ -113,12 +115,11 @@ Throws<Slot> perform(Thread& thread, const Exit& exit, const Transfer& transfer)
 void jkilnOnRuntimeCall(Transfer& transfer) {
   Thread& thread = Exit::threadOf(transfer);
   Exit exit(thread, transfer);
-  if (static_cast<RuntimeCall>(transfer.registers.integers[1]) == RuntimeCall::Deoptimize) {
-    exit.deoptimizeCaller(Exit::Cause::FailedGuard);
-  } else {
-    stressDeoptimization(thread);
-    exit.finish(perform(thread, exit, transfer));
-  }
+  const auto call = static_cast<RuntimeCall>(transfer.registers.integers[1]);
+  if (call == RuntimeCall::Deoptimize) return exit.deoptimizeCaller(Exit::Cause::FailedGuard);
+  stressDeoptimization(thread);
+  const Throws<Slot> result = perform(thread, exit, transfer);
+  call == RuntimeCall::Throw ? exit.passOn() : exit.finish(result);
 }
 
 void jkilnOnPreservingCall(Transfer& transfer) {

@@ -66,6 +66,7 @@ Method* methodFor(Selection selection, MetadataArena& arena) {
 
 void describeMethod(Method& method, const classfile::MethodInfo& info, MethodKind kind) {
   method.info = &info;
+  method.codeBytes.store(info.code.size(), std::memory_order_relaxed);
   method.entry = addressOf(jkilnInterpreterEntry);
   method.kind = kind;
   method.keyHash = MethodKey(info.name, info.descriptor).hash;

@@ -93,17 +93,17 @@ Throws<Ref> bootstrap(Thread& thread, const RuntimePool& from, uint32_t poolInde
 }
 
 // `appendixBox` is the array in which the library has left the appendix.
-Throws<const CallLink*> linkInvoker(Thread& thread, const Class* from, Ref memberName, Handle appendixBox,
-                                    bool hasReceiver) {
+Throws<const CallLink*> linkInvoker(Thread& thread, const RuntimePool& from, Ref memberName,
+                                    Handle appendixBox, bool hasReceiver) {
   Method* invoker = methodOfMemberName(memberName);
   const Ref appendix = appendixBox->element(0);
-  if (invoker->holder->isCollectable) from->space->newRoot(invoker->holder->mirror);
+  if (invoker->holder->isCollectable) from.space->newRoot(invoker->holder->mirror);
   const CallLink link{.method = invoker,
                       .hasReceiver = hasReceiver,
                       .argumentSlots = static_cast<uint16_t>(invoker->argumentSlots - (appendix ? 1 : 0)),
-                      .appendix = appendix ? from->space->newRoot(appendix) : nullptr};
+                      .appendix = appendix ? from.space->newRoot(appendix) : nullptr};
   TRY(initialize(thread, invoker->holder));
-  return arenaOf(from).create<CallLink>(link);
+  return from.space->arena().create<CallLink>(link);
 }
 
 }  // namespace
@@ -158,17 +158,18 @@ Throws<Slot> computeDynamicConstant(Thread& thread, const RuntimePool& from, uin
 Throws<const CallLink*> linkCallSite(Thread& thread, const RuntimePool& from, uint32_t poolIndex) {
   const Local appendixBox(thread, TRY(newArray(thread, objectArrayClass, 1)));
   const Ref invoker = TRY(bootstrap(thread, from, poolIndex, appendixBox));
-  return linkInvoker(thread, from.holder, invoker, appendixBox, false);
+  return linkInvoker(thread, from, invoker, appendixBox, false);
 }
 
-Throws<const CallLink*> linkPolymorphicCall(Thread& thread, const MemberQuery& query) {
+Throws<const CallLink*> linkPolymorphicCall(Thread& thread, const RuntimePool& from,
+                                            const MemberQuery& query) {
   const Local name(thread, TRY(internString(thread, query.name)));
   const Local type(thread, TRY(newMethodType(thread, query.from, query.descriptor)));
   const Local appendixBox(thread, TRY(newArray(thread, objectArrayClass, 1)));
   const Slot invoker = TRY(call(thread, linkMethod, query.from->mirrorHandle(),
                                 static_cast<int32_t>(ReferenceKind::InvokeVirtual),
                                 query.referenced->mirrorHandle(), name, type, appendixBox));
-  return linkInvoker(thread, query.from, invoker.asRef(), appendixBox, true);
+  return linkInvoker(thread, from, invoker.asRef(), appendixBox, true);
 }
 
 }  // namespace jkiln

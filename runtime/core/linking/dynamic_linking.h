@@ -14,6 +14,7 @@ Throws<Slot> computeDynamicConstant(Thread& thread, const RuntimePool& from, uin
 
 // Both give a direct call of a static method that the library has made, with an appendix.
 Throws<const CallLink*> linkCallSite(Thread& thread, const RuntimePool& from, uint32_t poolIndex);
-Throws<const CallLink*> linkPolymorphicCall(Thread& thread, const MemberQuery& query);
+Throws<const CallLink*> linkPolymorphicCall(Thread& thread, const RuntimePool& from,
+                                            const MemberQuery& query);
 
 }  // namespace jkiln

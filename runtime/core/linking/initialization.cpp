@@ -14,6 +14,7 @@
 #include "runtime/heap/typed_access.h"
 #include "runtime/library/string_object.h"
 #include "runtime/model/loaded_classes.h"
+#include "runtime/model/runtime_pool.h"
 
 namespace jkiln {
 namespace {
@@ -60,9 +61,10 @@ void finish(Class* klass, ClassState outcome) {
 }
 
 Throws<> setConstantValues(Thread& thread, const Class* klass) {
-  const classfile::ConstantPool& pool = klass->file->pool;
+  const CurrentPool version(thread, klass);
+  const classfile::ConstantPool& pool = version->symbols();
   for (const Field& field : klass->fields) {
-    const uint16_t index = field.info->constantValueIndex;
+    const uint16_t index = version->infoOf(field).constantValueIndex;
     if (index == 0) continue;
     Slot value;
     switch (field.type) {

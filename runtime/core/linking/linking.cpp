@@ -6,6 +6,7 @@
 
 #include "classfile/subroutines.h"
 #include "classfile/verifier.h"
+#include "runtime/code/hooks.h"
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/core/execution/stack_limits.h"
 #include "runtime/core/linking/dispatch_tables.h"
@@ -20,9 +21,10 @@ namespace {
 
 class LoadedHierarchy final : public classfile::ClassHierarchy {
  public:
-  LoadedHierarchy(Thread& thread, Class* klass) : thread_(thread), class_(klass) {}
+  LoadedHierarchy(Thread& thread, Class* klass, const classfile::ClassFile& file)
+      : thread_(thread), class_(klass), file_(file) {}
 
-  LoadedClass current() override { return wrap(class_); }
+  LoadedClass current() override { return {.file = &file_, .handle = class_}; }
   LoadedClass load(std::string_view name) override {
     return wrap(loadClass(thread_, class_->loader, name).value());
   }
@@ -37,18 +39,8 @@ class LoadedHierarchy final : public classfile::ClassHierarchy {
 
   Thread& thread_;
   Class* class_;
+  const classfile::ClassFile& file_;
 };
-
-Throws<> verify(Thread& thread, Class* klass) {
-  using Kind = classfile::VerifyError::Kind;
-  LoadedHierarchy hierarchy(thread, klass);
-  const auto result = classfile::verifyClass(*klass->file, hierarchy);
-  if (result) return {};
-  if (result.error().kind == Kind::HierarchyFailed) return Thrown{};
-  return throwNew(
-      thread, result.error().kind == Kind::Verify ? "java/lang/VerifyError" : "java/lang/ClassFormatError",
-      result.error().message);
-}
 
 std::string describeOverrideViolation(const Class* klass, const Method* inherited, const Method* selected,
                                       std::string_view typeName) {
@@ -107,7 +99,30 @@ Throws<InlinedCode> inlineAllSubroutines(Thread& thread, const Class* klass) {
   return inlined;
 }
 
+// Threads may verify a class side by side, but only one gives it its code. False for the others.
+bool finishLinking(Class* klass, const InlinedCode& inlined) {
+  const MutexLock lock(the<Linking>().classStateMutex);
+  if (klass->state != ClassState::Loaded) return false;
+  for (const auto& [method, code] : inlined) {
+    method->body = MethodBody::create(*method, *code, *klass->pool);
+    method->codeBytes = code->size();
+  }
+  klass->state.store(ClassState::Linked, std::memory_order_release);
+  return true;
+}
+
 }  // namespace
+
+Throws<> verifyFile(Thread& thread, Class* klass, const classfile::ClassFile& file) {
+  using Kind = classfile::VerifyError::Kind;
+  LoadedHierarchy hierarchy(thread, klass, file);
+  const auto result = classfile::verifyClass(file, hierarchy);
+  if (result) return {};
+  if (result.error().kind == Kind::HierarchyFailed) return Thrown{};
+  return throwNew(
+      thread, result.error().kind == Kind::Verify ? "java/lang/VerifyError" : "java/lang/ClassFormatError",
+      result.error().message);
+}
 
 Throws<> linkClass(Thread& thread, Class* klass) {
   if (klass->state.load(std::memory_order_acquire) != ClassState::Loaded) return {};
@@ -118,17 +133,12 @@ Throws<> linkClass(Thread& thread, Class* klass) {
     TRY(linkClass(thread, interface));
   }
 
-  if (isVerified(klass->loader)) TRY(verify(thread, klass));
+  if (isVerified(klass->loader)) TRY(verifyFile(thread, klass, *klass->file));
   if (!klass->loader->isBoot()) TRY(constrainOverrides(thread, klass));
   const InlinedCode inlined = TRY(inlineAllSubroutines(thread, klass));
 
-  // Threads may verify a class side by side, but only one gives it its code.
-  const MutexLock lock(the<Linking>().classStateMutex);
-  if (klass->state != ClassState::Loaded) return {};
-  for (const auto& [method, code] : inlined) {
-    method->body = MethodBody::create(*method, *code);
-  }
-  klass->state.store(ClassState::Linked, std::memory_order_release);
+  if (!finishLinking(klass, inlined)) return {};
+  if (Hooks* hooks = hooksFor(Hook::Classes)) hooks->classPrepared(thread, *klass);
   return {};
 }
 

@@ -14,6 +14,8 @@ namespace jkiln {
 // Verifies the class and its supertypes, and inlines subroutines.
 Throws<> linkClass(Thread& thread, Class* klass);
 
+// `file` is a version of the class.
+Throws<> verifyFile(Thread& thread, Class* klass, const classfile::ClassFile& file);
 // Links and initializes. It also returns for the thread that is initializing the class, which is then not yet
 // isInitialized().
 Throws<> initializeSlowly(Thread& thread, Class* klass);

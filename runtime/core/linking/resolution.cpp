@@ -43,7 +43,7 @@ struct Use {
 
   ResolvedEntry& callEntry() const {
     const uintptr_t key = op == Op::InvokeDynamic ? reinterpret_cast<uintptr_t>(instruction) : *instruction;
-    return CallList::find(entry(), key, arenaOf(from.holder));
+    return CallList::find(entry(), key, from.space->arena());
   }
 };
 
@@ -100,8 +100,9 @@ Throws<const CallLink*> linkAnyCall(Thread& thread, const Use& use) {
   Class* referenced = TRY(resolveClass(thread, use.from, use.classIndex()));
   const CallLink link =
       TRY(linkOrThrow(thread, use.from.holder, [&] { return linkInstruction(use, referenced); }));
-  if (isSignaturePolymorphic(link.method)) return linkPolymorphicCall(thread, use.query(referenced));
-  return arenaOf(use.from.holder).create<CallLink>(link);
+  if (isSignaturePolymorphic(link.method))
+    return linkPolymorphicCall(thread, use.from, use.query(referenced));
+  return use.from.space->arena().create<CallLink>(link);
 }
 
 // A hidden class can name itself, though its loader does not know it.
@@ -133,9 +134,9 @@ Throws<const Slot*> computeConstant(Thread& thread, const RuntimePool& from, uin
                             from.holder->javaName());
   }
   if (classfile::constantType(pool, poolIndex) != classfile::Type::Reference) {
-    return arenaOf(from.holder).create<Slot>(value);
+    return from.space->arena().create<Slot>(value);
   }
-  return asSlot(from.holder->space->newRoot(value.asRef()));
+  return asSlot(from.space->newRoot(value.asRef()));
 }
 
 }  // namespace
@@ -149,7 +150,7 @@ Class* peekClass(const RuntimePool& from, uint32_t poolIndex) {
 }
 
 Throws<Class*> resolveClass(Thread& thread, const RuntimePool& from, uint32_t poolIndex) {
-  return from.resolved[poolIndex].resolve<Class>(thread, arenaOf(from.holder), [&]() -> Throws<Class*> {
+  return from.resolved[poolIndex].resolve<Class>(thread, from.space->arena(), [&]() -> Throws<Class*> {
     const std::string_view name = from.symbols().className(poolIndex);
     Class* klass = namesItself(from, name) ? from.holder : TRY(loadClass(thread, from.holder->loader, name));
     if (canAccessClass(from.holder, klass)) return klass;
@@ -182,7 +183,7 @@ Field* peekField(const MethodBody& from, uint32_t bci) {
 
 Throws<Field*> resolveField(Thread& thread, const MethodBody& from, uint32_t bci) {
   const Use use(from, bci);
-  Field* field = TRY(use.entry().resolve<Field>(thread, arenaOf(use.from.holder), [&]() -> Throws<Field*> {
+  Field* field = TRY(use.entry().resolve<Field>(thread, use.from.space->arena(), [&]() -> Throws<Field*> {
     Class* referenced = TRY(resolveClass(thread, use.from, use.classIndex()));
     return linkOrThrow(thread, use.from.holder, [&] { return linkField(use.query(referenced)); });
   }));
@@ -199,12 +200,12 @@ const CallLink* peekCall(const MethodBody& from, uint32_t bci) {
   if (referenced == nullptr) return nullptr;
   const Linked<CallLink> link = linkInstruction(use, referenced);
   if (!link || isSignaturePolymorphic(link->method)) return nullptr;
-  return entry.publish(arenaOf(use.from.holder).create<CallLink>(*link));
+  return entry.publish(use.from.space->arena().create<CallLink>(*link));
 }
 
 Throws<const CallLink*> resolveCall(Thread& thread, const MethodBody& from, uint32_t bci) {
   const Use use(from, bci);
-  return use.callEntry().resolve<const CallLink>(thread, arenaOf(use.from.holder),
+  return use.callEntry().resolve<const CallLink>(thread, use.from.space->arena(),
                                                  [&] { return linkAnyCall(thread, use); });
 }
 
@@ -216,7 +217,7 @@ const Slot* peekConstant(const RuntimePool& from, uint32_t poolIndex) {
   ResolvedEntry& entry = from.resolved[poolIndex];
   if (const auto* slot = entry.get<const Slot>()) return slot;
   const std::optional<Slot> number = numberAt(from.symbols(), poolIndex);
-  return number ? entry.publish(arenaOf(from.holder).create<Slot>(*number)) : nullptr;
+  return number ? entry.publish(from.space->arena().create<Slot>(*number)) : nullptr;
 }
 
 Throws<const Slot*> resolveConstant(Thread& thread, const RuntimePool& from, uint32_t poolIndex) {
@@ -224,7 +225,7 @@ Throws<const Slot*> resolveConstant(Thread& thread, const RuntimePool& from, uin
   if (from.symbols().is(poolIndex, Tag::Class))
     return asSlot(&TRY(resolveClass(thread, from, poolIndex))->mirror);
   return from.resolved[poolIndex].resolve<const Slot>(
-      thread, arenaOf(from.holder), [&] { return computeConstant(thread, from, poolIndex); });
+      thread, from.space->arena(), [&] { return computeConstant(thread, from, poolIndex); });
 }
 
 }  // namespace jkiln

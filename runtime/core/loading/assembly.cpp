@@ -76,7 +76,7 @@ bool hasFinalizer(const Class* klass) {
   static const MethodKey kFinalize("finalize", "()V");
   const Method* own = klass->findMethod(kFinalize);
   if (own == nullptr || own->isStatic()) return klass->super != nullptr && klass->super->hasFinalizer;
-  return own->code().size() != 1;
+  return own->codeBytes != 1;
 }
 
 }  // namespace
@@ -111,8 +111,9 @@ AssembledClass assembleClass(ClassSpace& space, MetadataArena& arena, const Clas
   klass->shape = shapeOf(klass);
   klass->hasFinalizer = vmOptions().loading.finalizes && hasFinalizer(klass);
   klass->isMagicAccessor = loader->kind() == LoaderKind::Reflection;
-  klass->pool =
-      arena.create<RuntimePool>(klass, &file, arena.allocateArray<ResolvedEntry>(file.pool.size()).data());
+  auto* pool = arena.create<RuntimePool>(klass, &file,
+                                         arena.allocateArray<ResolvedEntry>(file.pool.size()).data(), &space);
+  klass->currentPool = klass->pool = pool;
   klass->fields = createFields(klass, file.fields, arena);
   if (loader->isBoot()) klass->injectedFields = createFields(klass, injectedFieldsOf(klass->name), arena);
   for (Method& method : klass->methods) {
@@ -123,7 +124,7 @@ AssembledClass assembleClass(ClassSpace& space, MetadataArena& arena, const Clas
   buildSupertypeTables(*klass, arena);
   std::ranges::copy(vtable.rows, klass->vtable());
   buildInterfaceTables(*klass, arena);
-  return {.klass = klass, .overriddenFinal = vtable.overriddenFinal};
+  return {.klass = klass, .pool = pool, .overriddenFinal = vtable.overriddenFinal};
 }
 
 }  // namespace jkiln

@@ -13,6 +13,7 @@ struct Supertypes {
 
 struct AssembledClass {
   Class* klass;
+  RuntimePool* pool;
   const Method* overriddenFinal;  // If there is one, the class must be refused.
 };
 

@@ -51,14 +51,21 @@ BootClassPath::Content BootClassPath::Entry::read(const std::string& fileName,
 }
 
 // As on any class path, an entry that is absent or is no archive is passed over.
-void BootClassPath::addEntry(const std::string& module, const std::string& path) {
+bool BootClassPath::addEntry(const std::string& module, const std::string& path) {
   struct stat status{};
-  if (stat(path.c_str(), &status) != 0) return;
-  if (S_ISDIR(status.st_mode)) {
-    entries_.push_back({.module = module, .path = path});
-  } else if (auto jar = classfile::JarFile::open(path)) {
-    entries_.push_back({.module = module, .path = path, .jar = std::move(*jar)});
+  if (stat(path.c_str(), &status) != 0) return false;
+  std::optional<classfile::JarFile> jar;
+  if (!S_ISDIR(status.st_mode)) {
+    auto opened = classfile::JarFile::open(path);
+    if (!opened) return false;
+    jar = std::move(*opened);
   }
+  auto* entry = new Entry{.module = module, .path = path, .jar = std::move(jar)};
+  std::atomic<Entry*>* link = &firstEntry_;
+  for (Entry* seen = nullptr; !link->compare_exchange_strong(seen, entry); seen = nullptr) {
+    link = &seen->next;
+  }
+  return true;
 }
 
 void BootClassPath::open(const Options& options) {
@@ -82,7 +89,8 @@ Throws<Class*> BootClassPath::load(Thread& thread, std::string_view name) const 
   const Module* module = moduleToSearch(name);
   Definition definition{.loader = bootLoader(), .name = name, .mayLoseRace = true};
 
-  for (const Entry& entry : entries_) {
+  for (const Entry* next = firstEntry_; next != nullptr; next = next->next) {
+    const Entry& entry = *next;
     // A name with a dot is no class's, and could lead out of the folder.
     if (entry.module != module->name || name.contains('.')) continue;
     classfile::ScratchArena scratch;

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <atomic>
 #include <expected>
 #include <optional>
 #include <string>
-#include <vector>
 
 #include "classfile/jar_file.h"
 #include "classfile/module_image.h"
@@ -21,6 +21,8 @@ class BootClassPath {
   // Ends the process with a message if the module image cannot be read.
   void open(const Options& options);
 
+  // Adds a folder or a jar to the end. False if it is neither. Any thread may, at any time.
+  bool append(const std::string& path) { return addEntry("", path); }
   // Reads and defines a class that is not yet loaded. Null if the boot loader has none of that name.
   Throws<Class*> load(Thread& thread, std::string_view name) const;
 
@@ -33,14 +35,15 @@ class BootClassPath {
     std::string module;  // The one that it patches; empty on the appended path.
     std::string path;
     std::optional<classfile::JarFile> jar;
+    std::atomic<Entry*> next = nullptr;
 
     Content read(const std::string& fileName, classfile::Allocator allocator) const;
   };
 
-  void addEntry(const std::string& module, const std::string& path);
+  bool addEntry(const std::string& module, const std::string& path);
 
   std::optional<classfile::ModuleImage> image_;
-  std::vector<Entry> entries_;
+  std::atomic<Entry*> firstEntry_ = nullptr;
 };
 
 }  // namespace jkiln

@@ -4,6 +4,7 @@
 
 #include "runtime/base/event_log.h"
 #include "runtime/base/settings.h"
+#include "runtime/code/hooks.h"
 #include "runtime/core/concurrency/monitors.h"
 #include "runtime/core/execution/calls.h"
 #include "runtime/core/execution/exceptions.h"
@@ -15,6 +16,7 @@
 #include "runtime/core/loading/fingerprinting.h"
 #include "runtime/core/loading/limits.h"
 #include "runtime/core/loading/loading.h"
+#include "runtime/core/loading/loading_state.h"
 #include "runtime/core/loading/mirrors.h"
 #include "runtime/core/loading/unloading.h"
 #include "runtime/library/release.h"
@@ -27,6 +29,8 @@ using classfile::ClassFile;
 
 constexpr std::string_view kIncompatibleChange = "java/lang/IncompatibleClassChangeError";
 
+constinit const KnownMethod transformedByAgent("jdk/internal/module/Modules", "transformedByAgent",
+                                               "(Ljava/lang/Module;)V");
 constinit const KnownMethod addClassMethod("java/lang/ClassLoader", "addClass", "(Ljava/lang/Class;)V");
 
 std::string_view errorClassOf(classfile::ParseError::Kind kind) {
@@ -141,10 +145,16 @@ Throws<Class*> derive(Thread& thread, const Definition& definition, ClassSpace& 
   const Supertypes supertypes = TRY(loadSupertypes(thread, file, definition, arena));
   TRY(checkSupertypeCount(thread, file, supertypes));
   const std::string_view name = definition.name.empty() ? file.name : definition.name;
-  const auto [klass, overriddenFinal] =
+  const auto [klass, pool, overriddenFinal] =
       assembleClass(space, arena, file, supertypes, definition.isHidden ? name : "");
   klass->nestHost = definition.nestHost;
   takeFingerprint(thread, klass);
+  pool->fingerprint = klass->fingerprint;
+  if (definition.transformed != nullptr) {
+    pool->isTransformed = true;
+    pool->retransformationBase =
+        classfile::Allocator::of(arena).copyArray<uint8_t>(definition.transformed->retransformationBase);
+  }
 
   if (klass->super != nullptr) TRY(checkSupertype(thread, klass, klass->super));
   for (const Class* interface : klass->interfaces) {
@@ -192,21 +202,20 @@ void announce(Class* klass, std::string_view source) {
 Throws<Class*> defineHiddenClass(Thread& thread, const Definition& definition) {
   static constexpr Object* kNoKeeper = nullptr;
   ClassSpace& space =
-      definition.isStrong ? definition.loader->space() : *ClassSpace::createForHiddenClass(definition.loader);
+      definition.isStrong ? definition.loader->space() : *ClassSpace::createWithKeeper(definition.loader);
   if (definition.nestHost != nullptr && definition.nestHost->isCollectable) {
     space.newRoot(definition.nestHost->mirror);
   }
   const Throws<Class*> klass = create(thread, definition, space);
   if (!definition.isStrong) space.setKeeper(klass.threw() ? &kNoKeeper : &klass.value()->mirror);
-  if (!klass.threw()) announce(klass.value(), definition.source);
+  if (klass.threw()) return klass;
+  const Local mirror(thread, klass.value()->mirror);
+  announce(klass.value(), definition.source);
+  if (Hooks* hooks = hooksFor(Hook::Classes)) hooks->classLoaded(thread, *klass.value());
   return klass;
 }
 
-}  // namespace
-
-Throws<Class*> defineClass(Thread& thread, const Definition& definition) {
-  if (definition.isHidden) return defineHiddenClass(thread, definition);
-
+Throws<Class*> defineNamedClass(Thread& thread, const Definition& definition) {
   Loader* loader = definition.loader;
   Class* klass = TRY(create(thread, definition, loader->space()));
   if (loader->classes.find(klass->name) == klass) return klass;
@@ -214,7 +223,44 @@ Throws<Class*> defineClass(Thread& thread, const Definition& definition) {
   if (recorded != klass) return yieldTo(thread, definition, klass, recorded);
   announce(klass, definition.source);
   if (!loader->isBoot()) TRY(call(thread, addClassMethod, loader->object(), klass->mirrorHandle()));
+  if (definition.transformed != nullptr) TRY(letModuleReadAgents(thread, klass));
+  if (Hooks* hooks = hooksFor(Hook::Classes)) hooks->classLoaded(thread, *klass);
   return klass;
+}
+
+Throws<Class*> transformAndDefine(Thread& thread, Definition definition, Hooks& hooks) {
+  const TransformedClassFile transformed =
+      hooks.transform(thread, {.loader = definition.loader,
+                               .name = definition.name,
+                               .bytes = definition.bytes,
+                               .protectionDomain = definition.protectionDomain});
+  // Bytes that were to be copied may have moved by now.
+  if (transformed.isChanged || definition.copyBytes) {
+    definition.bytes = transformed.bytes;
+    definition.copyBytes = true;
+  }
+  if (transformed.isChanged) {
+    definition.transformed = &transformed;
+    definition.alwaysCheckFormat = true;
+  }
+  return defineNamedClass(thread, definition);
+}
+
+}  // namespace
+
+Throws<Class*> defineClass(Thread& thread, const Definition& definition) {
+  if (definition.isHidden) return defineHiddenClass(thread, definition);
+  Hooks* hooks = hooksFor(Hook::ClassFiles);
+  return hooks != nullptr ? transformAndDefine(thread, definition, *hooks)
+                          : defineNamedClass(thread, definition);
+}
+
+Throws<> letModuleReadAgents(Thread& thread, const Class* klass) {
+  Module* module = moduleOf(klass);
+  // The library's own code for it may be transformed too, so the flag comes first.
+  if (!module->isNamed() || !the<Loading>().areModulesUp || module->readsAgents.exchange(true)) return {};
+  TRY(call(thread, transformedByAgent, moduleObjectOf(klass)));
+  return {};
 }
 
 Throws<Class*> defineClass(Thread& thread, Loader* loader, std::string_view name,

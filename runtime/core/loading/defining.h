@@ -7,6 +7,8 @@
 // Deriving a class from its bytes (JVMS 5.3.5).
 namespace jkiln {
 
+struct TransformedClassFile;
+
 struct Definition {
   Loader* loader = nullptr;
   std::string_view name;   // Empty if only the bytes know it.
@@ -16,6 +18,8 @@ struct Definition {
   Handle classData;
   bool copyBytes = false;  // The copy is made before anything can collect, so they may lie in the heap.
   bool alwaysCheckFormat = false;
+  // If agents have had their turn.
+  const TransformedClassFile* transformed = nullptr;
   bool mayLoseRace = false;  // If another thread defines the name first, its class is the result.
 
   // As MethodHandles.Lookup asks.
@@ -26,5 +30,8 @@ struct Definition {
 };
 
 Throws<Class*> defineClass(Thread& thread, const Definition& definition);
+
+// A transformer may have made the class call its own, which lie in an unnamed module.
+Throws<> letModuleReadAgents(Thread& thread, const Class* klass);
 
 }  // namespace jkiln

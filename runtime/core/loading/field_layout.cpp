@@ -19,6 +19,7 @@ constexpr std::array kClassFields = {
     FieldInfo{.name = "signers", .descriptor = "Ljava/lang/Object;"},
     FieldInfo{.name = "vmmodifiers", .descriptor = "I"}};
 constexpr std::array kClassLoaderFields = {FieldInfo{.name = "vmloader", .descriptor = "J"}};
+constexpr std::array kThreadFields = {FieldInfo{.name = "vmagents", .descriptor = "J"}};
 constexpr std::array kModuleFields = {FieldInfo{.name = "vmmodule", .descriptor = "I"}};
 constexpr std::array kMemberNameFields = {FieldInfo{.name = "vmtarget", .descriptor = "I"}};
 constexpr std::array kCallSiteFields = {FieldInfo{.name = "vmassumption", .descriptor = "I"},
@@ -111,6 +112,7 @@ void layOutStaticFields(Class& klass, uint32_t start) {
 std::span<const FieldInfo> injectedFieldsOf(std::string_view className) {
   if (className == "java/lang/Class" && !jdkRelease().declaresClassFields) return kClassFields;
   if (className == "java/lang/ClassLoader") return kClassLoaderFields;
+  if (className == "java/lang/Thread") return kThreadFields;
   if (className == "java/lang/Module") return kModuleFields;
   if (className == "java/lang/invoke/MemberName") return kMemberNameFields;
   if (className == "java/lang/invoke/ResolvedMethodName") return kMemberNameFields;

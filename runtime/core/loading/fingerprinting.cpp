@@ -4,6 +4,7 @@
 #include "runtime/base/hashing.h"
 #include "runtime/code/stack_walk.h"
 #include "runtime/model/loader.h"
+#include "runtime/model/runtime_pool.h"
 
 namespace jkiln {
 namespace {
@@ -41,16 +42,18 @@ uint64_t hashOfDefinition(const Thread& thread, const Class& klass) {
 
 void takeFingerprint(const Thread& thread, Class* klass) {
   if (klass->file == nullptr) {
-    klass->fingerprint =
-        klass->isArray() ? hashText("[", klass->component->fingerprint) : hashText(klass->name);
+    klass->fingerprint = klass->isArray() ? hashText("[", klass->component->pool != nullptr
+                                                              ? klass->component->pool->fingerprint
+                                                              : klass->component->fingerprint.load())
+                                          : hashText(klass->name);
     return;
   }
   const LoaderKind kind = klass->loader->kind();
   const LoaderKind trust = kind == LoaderKind::Custom ? LoaderKind::Application : kind;
   uint64_t hash = combineHashes(hashOfDefinition(thread, *klass), std::to_underlying(trust));
-  if (klass->super != nullptr) hash = combineHashes(hash, klass->super->fingerprint);
+  if (klass->super != nullptr) hash = combineHashes(hash, klass->super->pool->fingerprint);
   for (const Class* interface : klass->interfaces) {
-    hash = combineHashes(hash, interface->fingerprint);
+    hash = combineHashes(hash, interface->pool->fingerprint);
   }
   klass->fingerprint = hash;
 }

@@ -10,6 +10,7 @@
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/core/linking/hierarchy.h"
 #include "runtime/core/loading/dictionary.h"
+#include "runtime/core/loading/loading_state.h"
 #include "runtime/core/objects/out_of_memory_actions.h"
 #include "runtime/heap/heap.h"
 #include "runtime/model/loaded_classes.h"
@@ -30,12 +31,17 @@ void forEachClassUsed(const CompiledMethod& code, Visit visit) {
   for (const Method* method : code.methods) {
     visit(method->holder);
   }
+  for (const Method* method : code.embodied) {
+    visit(method->holder);
+  }
 }
 
 bool usesOnlyLiveClasses(const CompiledMethod* code) {
   bool allLive = true;
   forEachClassUsed(*code, [&](const Class* klass) { allLive &= isLive(klass); });
-  return allLive;
+  return allLive && std::ranges::all_of(code->bodies, [](const MethodBody* body) {
+           return body == nullptr || body->pool.space->isLive;
+         });
 }
 
 bool isKept(const ClassSpace* space, Liveness& marks) {
@@ -62,6 +68,7 @@ std::vector<CompiledMethod*> installedCode() {
 
 void forget(Class* klass) {
   removeFromHierarchy(klass);
+  the<LoadedClasses>().noteUnloaded(klass->serial);
   the<LoadedClasses>().byFingerprint.remove(klass);
   if (!klass->isDefined) return;
   ++the<LoadedClasses>().unloadedCount;
@@ -128,12 +135,17 @@ void ClassUnloader::begin(RootVisitor& visitor) {
     Object* mirror = klass->mirror;
     visitor.visit(mirror);
   };
+  const auto keepBody = [&](const MethodBody* body) {
+    Object* keeper = body != nullptr && body->mayBeFreed ? body->pool.keeper() : nullptr;
+    visitor.visit(keeper);
+  };
   for (const Thread* thread : pause_->world.threads()) {
     for (PhysicalFrames frames(*thread); !frames.done(); frames.next()) {
       if (frames.isCompiled()) {
         forEachClassUsed(*frames.compiled().code, keep);
+        std::ranges::for_each(frames.compiled().code->bodies, keepBody);
       } else {
-        keep(frames.interpreted()->method()->holder);
+        keepBody(frames.interpreted()->body);
       }
     }
   }
@@ -166,6 +178,7 @@ void ClassUnloader::unload() {
     }
     the<LoadedClasses>().deleteDeadSpaces();
   }
+  the<Loading>().supersededBytes = 0;
   metadataThreshold_ = std::max(2 * MetadataArena::totalBytes(), kFirstMetadataThreshold);
 }
 

@@ -3,9 +3,11 @@
 #include <atomic>
 
 #include "runtime/base/settings.h"
+#include "runtime/code/hooks.h"
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/core/objects/out_of_memory.h"
 #include "runtime/core/objects/out_of_memory_actions.h"
+#include "runtime/heap/bulk_access.h"
 #include "runtime/heap/heap.h"
 #include "runtime/heap/object_walk.h"
 #include "runtime/heap/thread_buffers.h"
@@ -33,6 +35,18 @@ Ref publish(Object* object) {
   return object;
 }
 
+[[gnu::noinline]] Ref report(Thread& thread, Hooks& hooks, Ref made) {
+  const Local object(thread, made);
+  hooks.allocated(thread, object);
+  keepAsNew(object.get());
+  return object.get();
+}
+
+Ref finish(Thread& thread, Object* object) {
+  Hooks* hooks = hooksFor(Hook::Allocations);
+  return hooks == nullptr ? publish(object) : report(thread, *hooks, publish(object));
+}
+
 Thrown throwNegativeSize(Thread& thread, int32_t length) {
   return throwFormatted(thread, "java/lang/NegativeArraySizeException", "{}", length);
 }
@@ -49,7 +63,7 @@ Throws<Ref> allocateNested(Thread& thread, Class* arrayClass, std::span<const in
 }  // namespace
 
 Throws<Ref> allocateInstance(Thread& thread, Class* klass) {
-  return publish(TRY(allocate(thread, klass, klass->instanceBytes)));
+  return finish(thread, TRY(allocate(thread, klass, klass->instanceBytes)));
 }
 
 Throws<Ref> allocateArray(Thread& thread, Class* arrayClass, int32_t length) {
@@ -62,7 +76,7 @@ Throws<Ref> allocateArray(Thread& thread, Class* arrayClass, int32_t length) {
   }
   Object* array = TRY(allocate(thread, arrayClass, arrayClass->arrayBytes(length)));
   array->store<int32_t>(kArrayLengthOffset, length);
-  return publish(array);
+  return finish(thread, array);
 }
 
 Throws<Ref> allocateMultiArray(Thread& thread, Class* arrayClass, std::span<const int32_t> lengths) {

@@ -52,37 +52,37 @@ constexpr size_t kUsualDepth = 1024;
 constexpr size_t kReservedDepth = 32;
 
 // Throwable.backtrace is a long[] whose first `depth` elements are rows. If it names classes that can be
-// unloaded it is an Object[] instead: that long[], and then mirrors that keep those classes alive.
+// unloaded it is an Object[] instead: that long[], and then the keepers of their code.
 static_assert(sizeof(BacktraceRow) == sizeof(int64_t));
 
 StackEntry entryOf(BacktraceRow row) { return {.body = row.body, .bci = row.bci}; }
 
 std::span<BacktraceRow> roomOf(Ref backtrace) {
-  const bool holdsMirrors = backtrace->klass()->shape == Shape::ReferenceArray;
-  return (holdsMirrors ? backtrace->element(0) : backtrace)->elements<BacktraceRow>();
+  const bool holdsKeepers = backtrace->klass()->shape == Shape::ReferenceArray;
+  return (holdsKeepers ? backtrace->element(0) : backtrace)->elements<BacktraceRow>();
 }
 
-// The classes of a loader die together, so one stands for all in a run of frames. Hidden ones have no rows.
+// The classes of a space die together, so one keeper stands for all in a run of frames.
 template <typename Keep>
-void forEachMirrorToKeep(std::span<const BacktraceRow> rows, Keep keep) {
-  const Loader* kept = nullptr;
+void forEachKeeper(std::span<const BacktraceRow> rows, Keep keep) {
+  const ClassSpace* kept = nullptr;
   for (const BacktraceRow row : rows) {
-    const Class* holder = row.body->pool.holder;
-    if (holder->isCollectable && std::exchange(kept, holder->loader) != holder->loader) keep(holder->mirror);
+    const RuntimePool& pool = row.body->pool;
+    if (row.body->mayBeFreed && std::exchange(kept, pool.space) != pool.space) keep(pool.keeper());
   }
 }
 
-Throws<Ref> newBacktrace(Thread& thread, size_t rowCount, size_t mirrorCount) {
+Throws<Ref> newBacktrace(Thread& thread, size_t rowCount, size_t keeperCount) {
   const Local rows(thread, TRY(newPrimitiveArray(thread, classfile::Type::Long, rowCount)));
-  if (mirrorCount == 0) return rows.get();
-  const Ref backtrace = TRY(newReferenceArray(thread, kObjectClass, 1 + mirrorCount));
+  if (keeperCount == 0) return rows.get();
+  const Ref backtrace = TRY(newReferenceArray(thread, kObjectClass, 1 + keeperCount));
   backtrace->setElement(0, rows.get());
   return backtrace;
 }
 
-void keepMirrors(Ref backtrace, std::span<const BacktraceRow> rows) {
+void storeKeepers(Ref backtrace, std::span<const BacktraceRow> rows) {
   size_t index = 1;
-  forEachMirrorToKeep(rows, [&](Ref mirror) { backtrace->setElement(index++, mirror); });
+  forEachKeeper(rows, [&](Ref mirror) { backtrace->setElement(index++, mirror); });
 }
 
 std::span<BacktraceRow> rowsOf(Ref throwable) {
@@ -107,15 +107,15 @@ Backtrace recordFrames(const Thread& thread, const Class* throwableClass, std::s
 
 void setBacktrace(Thread& thread, Handle throwable, const Backtrace& recorded) {
   std::span<const BacktraceRow> rows = recorded.rows;
-  size_t mirrorCount = 0;
-  if (recorded.namesCollectableClass) forEachMirrorToKeep(rows, [&](Ref /*mirror*/) { ++mirrorCount; });
-  const Throws<Ref> backtrace = newBacktrace(thread, rows.size(), mirrorCount);
+  size_t keeperCount = 0;
+  if (recorded.needsKeepers) forEachKeeper(rows, [&](Ref /*mirror*/) { ++keeperCount; });
+  const Throws<Ref> backtrace = newBacktrace(thread, rows.size(), keeperCount);
   if (backtrace.threw()) {
     takeException(thread);
     rows = {};
   } else {
     std::ranges::copy(rows, roomOf(backtrace.value()).begin());
-    if (mirrorCount != 0) keepMirrors(backtrace.value(), rows);
+    if (keeperCount != 0) storeKeepers(backtrace.value(), rows);
   }
   setField(throwable, throwableBacktrace, backtrace.value());
   setField<int32_t>(throwable, throwableDepth, rows.size());
@@ -178,7 +178,7 @@ void fillInReservedBacktrace(const Thread& thread, Ref throwable) {
   const Ref backtrace = getField(throwable, throwableBacktrace);
   if (!backtrace || !vmOptions().recordsStackTraces) return;
   const size_t depth = recordFrames(thread, throwable->klass(), roomOf(backtrace)).rows.size();
-  keepMirrors(backtrace, roomOf(backtrace).first(depth));
+  storeKeepers(backtrace, roomOf(backtrace).first(depth));
   throwable->store<int32_t>(throwableDepth.offset(), depth);
   throwable->storeRef(throwableStackTrace.offset(), nullptr);
 }

@@ -186,22 +186,24 @@ jint registerNatives(JNIEnv* env, jclass mirror, const JNINativeMethod* entries,
     const Class* klass = classOf(mirror);
     for (const JNINativeMethod& entry : std::span(entries, std::max(count, 0))) {
       Method* method = lookUpMethod(klass, entry.name, entry.signature);
+      if (method != nullptr && method->kind != MethodKind::Native && wrappedNativeOf(method) != nullptr)
+        method = wrappedNativeOf(method);
       if (method == nullptr || method->kind != MethodKind::Native) {
         return throwFormatted(
             thread, "java/lang/NoSuchMethodError", "Method '{}' {}",
             classfile::readableMethod(klass->name, entry.name, entry.signature),
             method == nullptr ? "name or signature does not match" : "is not declared as native");
       }
-      registerNative(method, entry.fnPtr);
+      registerNative(thread, method, entry.fnPtr);
     }
     return {};
   });
 }
 
 jint unregisterNatives(JNIEnv* env, jclass mirror) {
-  return enterVm(env, [&](Thread& /*thread*/) {
+  return enterVm(env, [&](Thread& thread) {
     for (Method& method : classOf(mirror)->methods) {
-      if (method.kind == MethodKind::Native) registerNative(&method, nullptr);
+      if (method.kind == MethodKind::Native) registerNative(thread, &method, nullptr);
     }
     return JNI_OK;
   });

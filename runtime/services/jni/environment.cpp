@@ -41,8 +41,8 @@ union FunctionTable {
   JNINativeInterface_ functions;
 };
 
-const JNINativeInterface_& functionTable() {
-  static const FunctionTable table = [] {
+FunctionTable& functionTable() {
+  static FunctionTable table = [] {
     FunctionTable made{};
     addReferenceFunctions(made.functions);
     addClassFunctions(made.functions);
@@ -52,7 +52,7 @@ const JNINativeInterface_& functionTable() {
     made.rows[FunctionTable::kGetStringUtfLengthAsLong] = reinterpret_cast<void*>(getStringUtfLengthAsLong);
     return made;
   }();
-  return table.functions;
+  return table;
 }
 
 template <Strength kStrength>
@@ -191,7 +191,7 @@ Jni::Jni(ThreadList& threads, RootSet& roots, const JNIInvokeInterface_& invocat
 
 void Jni::threadCreated(Thread& thread) {
   auto* environment = new JniEnvironment();
-  environment->functions = &functionTable();
+  environment->functions = &functionTable().functions;
   environment->thread = &thread;
   thread.jni = environment;
 }
@@ -217,5 +217,7 @@ void addReferenceFunctions(JNINativeInterface_& table) {
   table.IsSameObject = isSameObject;
   table.GetObjectRefType = getObjectRefType;
 }
+
+std::span<void*> jniFunctionTable() { return functionTable().rows; }
 
 }  // namespace jkiln

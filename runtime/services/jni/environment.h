@@ -89,7 +89,16 @@ Reference enterJniForObject(JNIEnv* env, Body body) {
   }));
 }
 
-inline Method* methodOf(jmethodID id) { return reinterpret_cast<Method*>(id); }
+// A jmethodID is the Method's 32-bit address, below the serial number of its class. So it costs nothing to
+// make, and one whose class has been unloaded can be told.
+inline jmethodID idOf(const Method* method) {
+  return reinterpret_cast<jmethodID>(uint64_t{method->holder->serial} << 32 | LowPointer(method).address());
+}
+inline Method* methodOf(jmethodID id) {
+  return LowPointer<Method>::fromAddress(static_cast<uint32_t>(reinterpret_cast<uintptr_t>(id)));
+}
+inline uint32_t classSerialOf(jmethodID id) { return reinterpret_cast<uintptr_t>(id) >> 32; }
+inline jfieldID idOf(const Field* field) { return reinterpret_cast<jfieldID>(const_cast<Field*>(field)); }
 inline Field* fieldOf(jfieldID id) { return reinterpret_cast<Field*>(id); }
 
 // Each fills in its part of the function table.
@@ -99,7 +108,12 @@ void addMemberFunctions(JNINativeInterface_& table);
 void addDataFunctions(JNINativeInterface_& table);
 
 // RegisterNatives for one method. Null unbinds it. A method that the VM implements stays as it is.
-void registerNative(Method* method, void* function);
+void registerNative(Thread& thread, Method* method, void* function);
+// The native method that an agent has renamed in order to put this one in its place, or null.
+Method* wrappedNativeOf(const Method* wrapper);
+
+// The one that all threads use. An agent may change it.
+std::span<void*> jniFunctionTable();
 
 }  // namespace jkiln
 

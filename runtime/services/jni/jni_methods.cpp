@@ -125,6 +125,7 @@ class JniScope {
     enterNativeAfterPoll(thread_);
     const Slot result = invoke();
     thread_.leaveNative();
+    thread_.stopIfSuspended();
     if (thread_.exception != nullptr) return Thrown{};
     return toJavaResult(returnType, result);
   }

@@ -51,6 +51,7 @@ template <typename Body>
 auto enterVm(JNIEnv* env, Body body) {
   Thread& thread = threadOf(env);
   const JavaScope scope(thread);
+  thread.stopIfSuspended();
   if constexpr (std::is_void_v<decltype(body(thread))>) {
     body(thread);
   } else {

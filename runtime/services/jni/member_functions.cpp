@@ -51,7 +51,7 @@ jmethodID getMethodId(JNIEnv* env, jclass mirror, const char* nameOrNull, const 
     const Class* klass = TRY(initializedClass(thread, mirror));
     const std::string_view name = nameOrNull != nullptr ? nameOrNull : "<init>";
     Method* method = lookUpMethod(klass, name, descriptor);
-    if (method != nullptr && method->isStatic() == kIsStatic) return reinterpret_cast<jmethodID>(method);
+    if (method != nullptr && method->isStatic() == kIsStatic) return idOf(method);
     return throwNew(thread, "java/lang/NoSuchMethodError", name);
   });
 }
@@ -62,7 +62,7 @@ jfieldID getFieldId(JNIEnv* env, jclass mirror, const char* name, const char* de
     // A field of the other kind does not hide one that is further up.
     for (const Class* klass = TRY(initializedClass(thread, mirror)); klass != nullptr; klass = klass->super) {
       Field* field = lookUpField(klass, name, descriptor);
-      if (field != nullptr && field->isStatic() == kIsStatic) return reinterpret_cast<jfieldID>(field);
+      if (field != nullptr && field->isStatic() == kIsStatic) return idOf(field);
     }
     return throwNew(thread, "java/lang/NoSuchFieldError", name);
   });
@@ -207,7 +207,7 @@ jmethodID fromReflectedMethod(JNIEnv* env, jobject executable) {
   return enterJni(env, [&](Thread& thread) -> Throws<jmethodID> {
     Method* method = methodOfReflected(handleOf(executable).get());
     TRY(initialize(thread, method->holder));
-    return reinterpret_cast<jmethodID>(method);
+    return idOf(method);
   });
 }
 
@@ -215,7 +215,7 @@ jfieldID fromReflectedField(JNIEnv* env, jobject reflected) {
   return enterJni(env, [&](Thread& thread) -> Throws<jfieldID> {
     Field* field = fieldOfReflected(handleOf(reflected).get());
     TRY(initialize(thread, field->holder));
-    return reinterpret_cast<jfieldID>(field);
+    return idOf(field);
   });
 }
 

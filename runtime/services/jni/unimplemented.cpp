@@ -15,21 +15,12 @@
 namespace jkiln {
 namespace {
 
-// A jar's Launcher-Agent-Class. The JDK's launcher hides the exception, so the cause is printed too.
-Throws<> refuseAgent(Thread& thread, Handle jar) {
-  const std::string message =
-      fmt::format("Cannot load the agent '{}': jkiln does not support agents or debuggers (JVMTI)",
-                  toModifiedUtf8(jar.get()));
-  os::writeAll(STDERR_FILENO, message + "\n");
-  return throwNew(thread, "java/lang/UnsupportedOperationException", message);
-}
-
 Throws<> refuseHeapDump(Thread& thread) {
   return throwNew(thread, "java/lang/UnsupportedOperationException", "jkiln does not implement heap dumps");
 }
 
 constexpr std::array kNatives = {
-    native<refuseAgent>("sun/instrument/InstrumentationImpl", "loadAgent0"),
+
     native<refuseHeapDump>("com/sun/management/internal/HotSpotDiagnostic", "dumpHeap0"),
 };
 const NativeTable table(kNatives);
@@ -186,7 +177,7 @@ JKILN_UNIMPLEMENTED(NewArray)
 JKILN_UNIMPLEMENTED(NewInstanceFromConstructor)
 JKILN_UNIMPLEMENTED(NewMultiArray)
 JKILN_UNIMPLEMENTED(PhantomReferenceRefersTo)
-JKILN_UNIMPLEMENTED(PrintWarningAtDynamicAgentLoad)
+
 JKILN_UNIMPLEMENTED(ReferenceClear)
 JKILN_UNIMPLEMENTED(ReferenceRefersTo)
 JKILN_UNIMPLEMENTED(RegisterContinuationMethods)

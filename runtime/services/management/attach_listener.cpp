@@ -106,19 +106,24 @@ std::optional<std::vector<std::string>> readRequest(int connection) {
   return std::nullopt;
 }
 
-Throws<std::string> perform(Thread& thread, std::string_view name, std::string_view argument) {
+Throws<std::string> perform(Thread& thread, std::string_view name, std::span<const std::string> arguments) {
+  const std::string& argument = arguments[0];
+  if (name == "load") {
+    const AgentOption::Form form = arguments[1] == "true" ? AgentOption::Form::Path : AgentOption::Form::Name;
+    return loadAgentForTool(
+        thread, {form, argument, arguments[2].empty() ? std::nullopt : std::optional(arguments[2])});
+  }
   if (name == "jcmd") return runDiagnosticCommand(thread, argument);
   if (name == "agentProperties") return describeAgentProperties(thread);
   const auto* operation = std::ranges::find(kCommandOperations, name, &Operation::name);
   if (operation != kCommandOperations.end()) return runDiagnosticCommand(thread, operation->command);
-  return throwFormatted(
-      thread, "java/lang/UnsupportedOperationException", "jkiln does not support {}",
-      name == "load" ? "agents or debuggers (JVMTI)" : fmt::format("the operation {}", name));
+  return throwFormatted(thread, "java/lang/UnsupportedOperationException",
+                        "jkiln does not support the operation {}", name);
 }
 
 std::string answer(Thread& thread, const std::vector<std::string>& request) {
   if (request[0] != kProtocolVersion) return fmt::format("{}\n", kBadVersion);
-  const Throws<std::string> output = perform(thread, request[1], request[2]);
+  const Throws<std::string> output = perform(thread, request[1], std::span(request).subspan(2));
   if (output.threw()) return fmt::format("{}\n{}\n", kFailed, describeThrowable(takeException(thread)));
   return fmt::format("{}\n{}", kSucceeded, output.value());
 }

@@ -18,6 +18,7 @@
 #include "runtime/heap/object_walk.h"
 #include "runtime/library/string_object.h"
 #include "runtime/services/management/flags.h"
+#include "runtime/services/management/management.h"
 #include "runtime/services/management/memory_beans.h"
 #include "runtime/services/management/thread_dump.h"
 #include "runtime/services/natives/natives.h"
@@ -138,6 +139,16 @@ Throws<std::string> serveLocalJmx(Thread& thread) {
   return "";
 }
 
+// The library or jar, and perhaps its options, which may be in quotes.
+AgentOption agentOf(std::span<const std::string> words) {
+  std::optional<std::string> options;
+  if (words.size() > 1)
+    options = words[1].starts_with('"') && words[1].ends_with('"') ? words[1].substr(1, words[1].size() - 2)
+                                                                   : words[1];
+  if (!words[0].ends_with(".jar")) return {AgentOption::Form::Path, words[0], options};
+  return {AgentOption::Form::Name, "instrument", options ? words[0] + "=" + *options : words[0]};
+}
+
 Throws<std::string> printHelp(Thread& thread);
 
 struct Command {
@@ -201,6 +212,8 @@ const NativeTable table(kNatives);
 Throws<std::string> runDiagnosticCommand(Thread& thread, std::string_view line) {
   const std::vector<std::string> words = split(line, ' ');
   const std::string name = words.empty() ? "help" : words.front();
+  if (name == "JVMTI.agent_load" && words.size() > 1)
+    return loadAgentForTool(thread, agentOf(std::span(words).subspan(1)));
   const auto* command = std::ranges::find(kCommands, name, &Command::name);
   if (command != kCommands.end()) return command->run(thread);
   return throwFormatted(thread, "java/lang/IllegalArgumentException",
@@ -213,6 +226,10 @@ Throws<> startManagementAgentIfWanted(Thread& thread) {
   const auto isOfAgent = [](const Property& each) { return each.name.starts_with("com.sun.management"); };
   if (std::ranges::none_of(vmOptions().properties, isOfAgent)) return {};
   return callAgent(thread, startAgent);
+}
+
+Throws<std::string> loadAgentForTool(Thread& thread, const AgentOption& agent) {
+  return fmt::format("return code: {}\n", TRY(the<Management>().loadAgent(thread, agent)));
 }
 
 }  // namespace jkiln

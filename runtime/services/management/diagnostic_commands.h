@@ -3,6 +3,7 @@
 #include <string>
 #include <string_view>
 
+#include "runtime/base/options.h"
 #include "runtime/base/throws.h"
 #include "runtime/threads/thread.h"
 
@@ -17,5 +18,8 @@ Throws<std::string> runDiagnosticCommand(Thread& thread, std::string_view line);
 Throws<std::string> describeAgentProperties(Thread& thread);
 // Starts the JDK's agent for remote JMX if a com.sun.management property asks for it.
 Throws<> startManagementAgentIfWanted(Thread& thread);
+
+// Returns the line by which tools learn how it went.
+Throws<std::string> loadAgentForTool(Thread& thread, const AgentOption& agent);
 
 }  // namespace jkiln

@@ -2,7 +2,9 @@
 
 #include <atomic>
 
+#include "runtime/base/options.h"
 #include "runtime/base/part.h"
+#include "runtime/base/throws.h"
 #include "runtime/heap/collector.h"
 #include "runtime/services/management/notifications.h"
 #include "runtime/services/management/pools.h"
@@ -23,6 +25,8 @@ class Management final : public Part<Management>, CollectionObserver {
   std::atomic<bool> showsAllocation = true;
 
   std::atomic<int> attachSocket = -1;  // Once a tool has asked for it.
+  // Set by the layer above. Gives what Agent_OnAttach returned.
+  Throws<int32_t> (*loadAgent)(Thread& thread, const AgentOption& agent) = nullptr;
 
  private:
   void beforeCollection(const Pause& pause) override { pools.beginCollection(pause); }

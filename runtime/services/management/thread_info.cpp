@@ -67,7 +67,7 @@ int32_t stateOf(const Thread& thread) {
   const bool isInNative = status == ThreadStatus::Runnable && &thread != Thread::current() && !top.done() &&
                           top.method()->kind == MethodKind::Native;
   return std::to_underlying(status) | (isInNative ? kInNativeFlag : 0) |
-         (thread.control->isSuspended != 0 ? kSuspendedFlag : 0);
+         (thread.control->suspensions != 0 ? kSuspendedFlag : 0);
 }
 
 void addMonitors(Snapshot& snapshot, const Thread& thread) {

@@ -2,8 +2,10 @@
 #include <dlfcn.h>
 
 #include <array>
+#include <ranges>
 
 #include "classfile/modified_utf8.h"
+#include "runtime/code/hooks.h"
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/core/execution/library_calls.h"
 #include "runtime/core/execution/native_entries.h"
@@ -36,9 +38,9 @@ std::string mangle(std::string_view name) {
 }
 
 // Null if no library of the method's loader has it.
-Throws<void*> findInLibraries(Thread& thread, const Method* method) {
+Throws<void*> findInLibraries(Thread& thread, const Method* method, std::string_view methodName) {
   const std::string_view descriptor = method->descriptor();
-  const std::string shortName = "Java_" + mangle(method->holder->name) + "_" + mangle(method->name());
+  const std::string shortName = "Java_" + mangle(method->holder->name) + "_" + mangle(methodName);
   const std::array names = {shortName,
                             shortName + "__" + mangle(descriptor.substr(1, descriptor.find(')') - 1))};
   if (method->holder->loader == bootLoader()) {
@@ -52,11 +54,39 @@ Throws<void*> findInLibraries(Thread& thread, const Method* method) {
   return nullptr;
 }
 
+// An agent wraps a native method by giving it a prefix, and its old name to a method that calls it. Each
+// agent may have done so in turn.
+std::string_view nameBeforeWrapping(const Method* method) {
+  std::string_view name = method->name();
+  Hooks* hooks = hooksFor(Hook::Natives);
+  if (hooks == nullptr) return name;
+  const std::vector<std::string> prefixes = hooks->nativePrefixes();
+  for (const std::string& prefix : std::views::reverse(prefixes)) {
+    if (name.starts_with(prefix)) name.remove_prefix(prefix.size());
+  }
+  return method->holder->findMethod(name, method->descriptor()) != nullptr ? name : method->name();
+}
+
+NativeFunction bindAndTell(Thread& thread, Method* method, void* function) {
+  Hooks* hooks = hooksFor(Hook::Natives);
+  return bindToLibrary(method, hooks != nullptr ? hooks->nativeBound(thread, *method, function) : function);
+}
+
 }  // namespace
+
+Method* wrappedNativeOf(const Method* wrapper) {
+  for (Method& method : wrapper->holder->methods) {
+    if (method.kind == MethodKind::Native && method.descriptor() == wrapper->descriptor() &&
+        nameBeforeWrapping(&method) == wrapper->name())
+      return &method;
+  }
+  return nullptr;
+}
 
 NativeFunction NativeTable::find(const Method& method) {
   if (method.holder->loader != bootLoader()) return nullptr;
-  const auto [className, name] = originalNameOf({.className = method.holder->name, .name = method.name()});
+  const auto [className, name] =
+      originalNameOf({.className = method.holder->name, .name = nameBeforeWrapping(&method)});
   for (const NativeTable* table = first; table != nullptr; table = table->next_) {
     for (const NativeEntry& entry : table->entries_) {
       if (entry.name == name && entry.className == className &&
@@ -68,12 +98,12 @@ NativeFunction NativeTable::find(const Method& method) {
   return nullptr;
 }
 
-void registerNative(Method* method, void* function) {
+void registerNative(Thread& thread, Method* method, void* function) {
   if (NativeTable::find(*method) != nullptr) return;
   if (function == nullptr) {
     unbindFromLibrary(method);
   } else {
-    bindToLibrary(method, function);
+    bindAndTell(thread, method, function);
   }
 }
 
@@ -82,14 +112,16 @@ Throws<NativeFunction> bindNative(Thread& thread, Method* method) {
     bindToFunction(method, own);
     return own;
   }
-  void* function = TRY(findInLibraries(thread, method));
+  void* function = TRY(findInLibraries(thread, method, method->name()));
+  if (const std::string_view name = nameBeforeWrapping(method); function == nullptr && name != method->name())
+    function = TRY(findInLibraries(thread, method, name));
   if (function == nullptr) {
     return throwFormatted(
         thread, "java/lang/UnsatisfiedLinkError", "'{}'{}",
         classfile::readableMethod(method->holder->name, method->name(), method->descriptor()),
         whyUnimplemented(method->holder->name));
   }
-  return bindToLibrary(method, function);
+  return bindAndTell(thread, method, function);
 }
 
 }  // namespace jkiln

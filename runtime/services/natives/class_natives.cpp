@@ -10,6 +10,7 @@
 #include "runtime/library/class_object.h"
 #include "runtime/library/string_object.h"
 #include "runtime/model/loaded_classes.h"
+#include "runtime/model/runtime_pool.h"
 #include "runtime/services/natives/natives.h"
 #include "runtime/services/natives/reflection.h"
 
@@ -24,8 +25,12 @@ constexpr std::string_view kUnsafe = "jdk/internal/misc/Unsafe";
 
 constinit const KnownField classSigners(kClass, "signers", "Ljava/lang/Object;");
 
-classfile::Attributes attributesOf(const Class* klass) {
-  return klass->file != nullptr ? klass->file->attributes : classfile::Attributes();
+// What `make` gives for the attributes of the current version. Null if there is no file.
+template <typename Make>
+Throws<Ref> fromAttributes(Thread& thread, const Class* klass, Make make) {
+  if (klass->file == nullptr) return Ref();
+  const CurrentPool version(thread, klass);
+  return make(version->file->attributes);
 }
 
 Class* getClass(Thread& /*thread*/, Handle self) { return self->klass(); }
@@ -77,23 +82,28 @@ void setSigners(Thread& /*thread*/, Class* self, Handle signers) {
 Ref getProtectionDomain(Thread& /*thread*/, Class* self) { return protectionDomainOf(self->elementType()); }
 
 Throws<Ref> getGenericSignature(Thread& thread, Class* self) {
-  return internOrNull(thread, attributesOf(self).signature());
+  return fromAttributes(thread, self,
+                        [&](classfile::Attributes all) { return internOrNull(thread, all.signature()); });
 }
 
 Throws<Ref> getRawAnnotations(Thread& thread, Class* self) {
-  return newBytesOrNull(thread, attributesOf(self).annotations());
+  return fromAttributes(thread, self,
+                        [&](classfile::Attributes all) { return newBytesOrNull(thread, all.annotations()); });
 }
 
 Throws<Ref> getRawTypeAnnotations(Thread& thread, Class* self) {
-  return newBytesOrNull(thread, attributesOf(self).typeAnnotations());
+  return fromAttributes(
+      thread, self, [&](classfile::Attributes all) { return newBytesOrNull(thread, all.typeAnnotations()); });
 }
 
 // The class, and the name and descriptor of the method if there is one.
 Throws<Ref> getEnclosingMethod(Thread& thread, Class* self) {
-  const auto enclosing = self->file != nullptr ? self->file->enclosingMethod() : std::nullopt;
+  if (self->file == nullptr) return Ref();
+  const CurrentPool version(thread, self);
+  const auto enclosing = version->file->enclosingMethod();
   if (!enclosing) return Ref();
-  const Class* holder = TRY(resolveClass(thread, *self->pool, enclosing->classIndex));
-  const auto [name, descriptor] = self->file->pool.nameAndType(enclosing->nameAndTypeIndex);
+  const Class* holder = TRY(resolveClass(thread, *version, enclosing->classIndex));
+  const auto [name, descriptor] = version->symbols().nameAndType(enclosing->nameAndTypeIndex);
   const Local result(thread, TRY(newReferenceArray(thread, kObjectClass, 3)));
   setElement(result, 0, holder->mirror);
   setElement(result, 1, TRY(internOrNull(thread, name)));
@@ -101,36 +111,47 @@ Throws<Ref> getEnclosingMethod(Thread& thread, Class* self) {
   return result.get();
 }
 
-// A class cannot make itself a member of another: the outer class has to agree.
-Throws<> checkMembership(Thread& thread, Class* outer, Class* inner) {
-  const std::optional<InnerClass> row = innerClassRow(outer, inner);
-  if (row && outer->file->pool.className(row->outerClassIndex) == outer->file->name &&
-      TRY(resolveClass(thread, *outer->pool, row->innerClassIndex)) == inner) {
-    return {};
-  }
+Thrown throwDisagreement(Thread& thread, const Class* outer, const Class* inner) {
   return throwFormatted(thread, "java/lang/IncompatibleClassChangeError",
                         "{} and {} disagree on InnerClasses attribute", outer->javaName(), inner->javaName());
 }
 
+// A class cannot make itself a member of another: the outer class has to agree.
+Throws<> checkMembership(Thread& thread, Class* outer, Class* inner) {
+  if (outer->file == nullptr) return throwDisagreement(thread, outer, inner);
+  const CurrentPool version(thread, outer);
+  const std::optional<InnerClass> row = innerClassRow(*version->file, inner);
+  if (row && version->symbols().className(row->outerClassIndex) == outer->file->name &&
+      TRY(resolveClass(thread, *version, row->innerClassIndex)) == inner) {
+    return {};
+  }
+  return throwDisagreement(thread, outer, inner);
+}
+
 Throws<Class*> getDeclaringClass(Thread& thread, Class* self) {
-  const std::optional<InnerClass> row = innerClassRow(self, self);
+  if (self->file == nullptr) return nullptr;
+  const CurrentPool version(thread, self);
+  const std::optional<InnerClass> row = innerClassRow(*version->file, self);
   if (!row || row->outerClassIndex == 0) return nullptr;
-  Class* outer = TRY(resolveClass(thread, *self->pool, row->outerClassIndex));
+  Class* outer = TRY(resolveClass(thread, *version, row->outerClassIndex));
   TRY(checkMembership(thread, outer, self));
   return outer;
 }
 
 Throws<Ref> getSimpleBinaryName(Thread& thread, Class* self) {
-  const std::optional<InnerClass> row = innerClassRow(self, self);
-  return internOrNull(thread, row ? self->file->pool.utf8(row->nameIndex) : "");
+  if (self->file == nullptr) return Ref();
+  const CurrentPool version(thread, self);
+  const std::optional<InnerClass> row = innerClassRow(*version->file, self);
+  return internOrNull(thread, row ? version->symbols().utf8(row->nameIndex) : "");
 }
 
 Throws<Ref> getDeclaredClasses(Thread& thread, Class* self) {
   std::vector<Class*> members;
   if (self->file != nullptr) {
-    for (const InnerClass row : self->file->innerClasses()) {
-      if (self->file->pool.className(row.outerClassIndex) != self->file->name) continue;
-      members.push_back(TRY(resolveClass(thread, *self->pool, row.innerClassIndex)));
+    const CurrentPool version(thread, self);
+    for (const InnerClass row : version->file->innerClasses()) {
+      if (version->symbols().className(row.outerClassIndex) != self->file->name) continue;
+      members.push_back(TRY(resolveClass(thread, *version, row.innerClassIndex)));
     }
   }
   return newClassArray(thread, members);

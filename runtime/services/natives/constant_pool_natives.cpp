@@ -6,6 +6,7 @@
 #include "runtime/core/objects/objects.h"
 #include "runtime/core/objects/strings.h"
 #include "runtime/model/modules.h"
+#include "runtime/model/runtime_pool.h"
 #include "runtime/services/natives/natives.h"
 #include "runtime/services/natives/reflection.h"
 
@@ -20,9 +21,12 @@ constexpr std::string_view kPool = "jdk/internal/reflect/ConstantPool";
 constinit const KnownClass poolClass(kPool);
 constinit const KnownField poolOwner(kPool, "constantPoolOop", "Ljava/lang/Object;");
 
+// A function that may collect while it reads from this holds a CurrentPool.
+const RuntimePool& versionOf(const Class* owner) { return *owner->currentPool; }
+
 // The pool, once the entry is known to have a tag from `first` to `last`.
 Throws<const ConstantPool*> poolWith(Thread& thread, const Class* owner, int32_t index, Tag first, Tag last) {
-  const ConstantPool& pool = owner->file->pool;
+  const ConstantPool& pool = versionOf(owner).symbols();
   if (index <= 0 || static_cast<uint32_t>(index) >= pool.size()) {
     return throwNew(thread, "java/lang/IllegalArgumentException", "Constant pool index out of bounds");
   }
@@ -47,7 +51,7 @@ Throws<Ref> getConstantPool(Thread& thread, Class* self) {
   return pool.get();
 }
 
-int32_t size(Thread& /*thread*/, Handle /*self*/, Class* owner) { return owner->file->pool.size(); }
+int32_t size(Thread& /*thread*/, Handle /*self*/, Class* owner) { return versionOf(owner).symbols().size(); }
 
 Throws<int8_t> tagAt(Thread& thread, Handle /*self*/, Class* owner, int32_t index) {
   return static_cast<int8_t>(TRY(poolWith(thread, owner, index, Tag::Invalid, Tag::Package))->tag(index));
@@ -60,21 +64,25 @@ auto numberAt(Thread& thread, Handle /*self*/, Class* owner, int32_t index)
 }
 
 Throws<Ref> utf8At(Thread& thread, Handle /*self*/, Class* owner, int32_t index) {
+  const CurrentPool version(thread, owner);
   return newString(thread, TRY(poolWith(thread, owner, index, Tag::Utf8))->utf8(index));
 }
 
 Throws<Ref> stringAt(Thread& thread, Handle /*self*/, Class* owner, int32_t index) {
+  const CurrentPool version(thread, owner);
   return internString(thread, TRY(poolWith(thread, owner, index, Tag::String))->string(index));
 }
 
 template <bool kLoad>
 Throws<Class*> classAt(Thread& thread, Handle /*self*/, Class* owner, int32_t index) {
+  const CurrentPool version(thread, owner);
   TRY(poolWith(thread, owner, index, Tag::Class));
-  return kLoad ? resolveClass(thread, *owner->pool, index) : peekClass(*owner->pool, index);
+  return kLoad ? resolveClass(thread, versionOf(owner), index) : peekClass(versionOf(owner), index);
 }
 
 template <bool kLoad>
 Throws<Ref> methodAt(Thread& thread, Handle self, Class* owner, int32_t index) {
+  const CurrentPool version(thread, owner);
   const classfile::MemberRef member =
       TRY(poolWith(thread, owner, index, Tag::Methodref, Tag::InterfaceMethodref))->memberRef(index);
   const Class* holder = TRY(classAt<kLoad>(thread, self, owner, member.classIndex));
@@ -87,6 +95,7 @@ Throws<Ref> methodAt(Thread& thread, Handle self, Class* owner, int32_t index) {
 
 template <bool kLoad>
 Throws<Ref> fieldAt(Thread& thread, Handle self, Class* owner, int32_t index) {
+  const CurrentPool version(thread, owner);
   const classfile::MemberRef member = TRY(poolWith(thread, owner, index, Tag::Fieldref))->memberRef(index);
   const Class* holder = TRY(classAt<kLoad>(thread, self, owner, member.classIndex));
   if (holder == nullptr) return Ref();
@@ -96,11 +105,13 @@ Throws<Ref> fieldAt(Thread& thread, Handle self, Class* owner, int32_t index) {
 }
 
 Throws<Ref> memberInfoAt(Thread& thread, Handle /*self*/, Class* owner, int32_t index) {
+  const CurrentPool version(thread, owner);
   const classfile::MemberRef member = TRY(poolWithMember(thread, owner, index))->memberRef(index);
   return newStringArray(thread, std::array{member.className, member.name, member.descriptor});
 }
 
 Throws<Ref> nameAndTypeInfoAt(Thread& thread, Handle /*self*/, Class* owner, int32_t index) {
+  const CurrentPool version(thread, owner);
   const auto [name, descriptor] = TRY(poolWith(thread, owner, index, Tag::NameAndType))->nameAndType(index);
   return newStringArray(thread, std::array{name, descriptor});
 }
@@ -110,8 +121,8 @@ Throws<int32_t> classIndexAt(Thread& thread, Handle /*self*/, Class* owner, int3
 }
 
 Throws<int32_t> nameAndTypeIndexAt(Thread& thread, Handle /*self*/, Class* owner, int32_t index) {
-  if (!owner->file->pool.is(index, Tag::InvokeDynamic)) TRY(poolWithMember(thread, owner, index));
-  return owner->file->pool.secondIndex(index);
+  if (!versionOf(owner).symbols().is(index, Tag::InvokeDynamic)) TRY(poolWithMember(thread, owner, index));
+  return versionOf(owner).symbols().secondIndex(index);
 }
 
 constexpr std::array kNatives = {

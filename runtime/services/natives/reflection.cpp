@@ -11,6 +11,7 @@
 #include "runtime/core/objects/objects.h"
 #include "runtime/core/objects/strings.h"
 #include "runtime/library/class_object.h"
+#include "runtime/model/runtime_pool.h"
 #include "runtime/services/natives/natives.h"
 
 namespace jkiln {
@@ -107,9 +108,11 @@ Throws<Ref> parameterTypesOf(Thread& thread, const Method* method) {
 
 Throws<Ref> exceptionTypesOf(Thread& thread, const Method* method) {
   const Class* holder = method->holder;
-  return newArrayOf(thread, kClassClass, method->info->exceptions(), [&](uint16_t index) -> Throws<Ref> {
-    return TRY(loadClass(thread, holder->loader, holder->file->pool.className(index)))->mirror;
-  });
+  const CurrentPool version(thread, holder);
+  return newArrayOf(
+      thread, kClassClass, version->infoOf(*method).exceptions(), [&](uint16_t index) -> Throws<Ref> {
+        return TRY(loadClass(thread, holder->loader, version->symbols().className(index)))->mirror;
+      });
 }
 
 Throws<Ref> declaredFields(Thread& thread, Class* self, bool publicOnly) {
@@ -159,7 +162,8 @@ Throws<Ref> newRecordComponent(Thread& thread, Class* holder, const classfile::R
 
 Throws<Ref> recordComponents(Thread& thread, Class* self) {
   if (self->file == nullptr || !self->file->isRecord) return Ref();
-  return newArrayOf(thread, componentClass, self->file->recordComponents,
+  const CurrentPool version(thread, self);
+  return newArrayOf(thread, componentClass, version->file->recordComponents,
                     [&](const auto& info) { return newRecordComponent(thread, self, info); });
 }
 
@@ -167,9 +171,10 @@ bool isRecordClass(Thread& /*thread*/, Class* self) { return isRecord(self); }
 
 Throws<Ref> parameters(Thread& thread, Handle self) {
   const Method* method = methodOfReflected(self.get());
-  const std::optional<classfile::MethodParameters> rows = method->info->parameters();
+  const CurrentPool version(thread, method->holder);
+  const std::optional<classfile::MethodParameters> rows = version->infoOf(*method).parameters();
   if (!rows) return Ref();
-  const classfile::ConstantPool& pool = method->holder->file->pool;
+  const classfile::ConstantPool& pool = version->symbols();
   int32_t position = 0;
   return newArrayOf(thread, parameterClass, *rows, [&](classfile::MethodParameter row) -> Throws<Ref> {
     Local name(thread);
@@ -187,11 +192,15 @@ Throws<Ref> parameters(Thread& thread, Handle self) {
 }
 
 Throws<Ref> executableTypeAnnotations(Thread& thread, Handle self) {
-  return newBytesOrNull(thread, methodOfReflected(self.get())->info->attributes.typeAnnotations());
+  const Method& method = *methodOfReflected(self.get());
+  const CurrentPool version(thread, method.holder);
+  return newBytesOrNull(thread, version->infoOf(method).attributes.typeAnnotations());
 }
 
 Throws<Ref> fieldTypeAnnotations(Thread& thread, Handle self) {
-  return newBytesOrNull(thread, fieldOfReflected(self.get())->info->attributes.typeAnnotations());
+  const Field& field = *fieldOfReflected(self.get());
+  const CurrentPool version(thread, field.holder);
+  return newBytesOrNull(thread, version->infoOf(field).attributes.typeAnnotations());
 }
 
 Throws<Slot> convertArgument(Thread& thread, Ref argument, const Class* type) {
@@ -265,7 +274,8 @@ const NativeTable table(kNatives);
 Throws<Ref> newReflectedMethod(Thread& thread, Method* method) {
   const ExecutableLayout& layout = layoutOf(method);
   const Class* holder = method->holder;
-  const classfile::Attributes& attributes = method->info->attributes;
+  const CurrentPool version(thread, holder);
+  const classfile::Attributes& attributes = version->infoOf(*method).attributes;
   const Local result(thread, TRY(newMember(thread, layout, holder, method - holder->methods.data(),
                                            method->flags(), attributes)));
   setField(result, layout.parameterTypes, TRY(parameterTypesOf(thread, method)));
@@ -283,8 +293,9 @@ Throws<Ref> newReflectedMethod(Thread& thread, Method* method) {
 
 Throws<Ref> newReflectedField(Thread& thread, Field* field) {
   const Class* holder = field->holder;
+  const CurrentPool version(thread, holder);
   const Local result(thread, TRY(newMember(thread, fieldLayout, holder, field - holder->fields.data(),
-                                           field->info->flags, field->info->attributes)));
+                                           field->info->flags, version->infoOf(*field).attributes)));
   setField(result, fieldName, TRY(internString(thread, field->name())));
   setField(result, fieldType, TRY(mirrorOfType(thread, holder, field->descriptor())));
   setField<bool>(result, fieldTrustedFinal, isFinalToReflection(*field));

@@ -1,4 +1,5 @@
 // The natives of continuations and virtual threads.
+#include "runtime/code/hooks.h"
 #include "runtime/core/concurrency/continuations.h"
 #include "runtime/core/concurrency/unblocking.h"
 #include "runtime/services/natives/natives.h"
@@ -18,6 +19,26 @@ int32_t isPinned(Thread& thread, Handle scope) { return std::to_underlying(findP
 
 Ref takeThreadToUnblock(Thread& thread) { return the<Unblocker>().takeNext(thread); }
 
+void notifyStart(Thread& thread, Handle /*self*/) {
+  if (Hooks* hooks = hooksFor(Hook::Threads)) {
+    hooks->transitionEnds(thread);
+    hooks->threadStarted(thread);
+  }
+}
+
+void notifyEnd(Thread& thread, Handle self) {
+  if (Hooks* hooks = hooksFor(Hook::Threads)) {
+    hooks->threadEnded(thread);
+    hooks->transitionBegins(thread, self, /*mounts=*/false);
+  }
+}
+
+template <bool kMounts>
+void notifyTransition(Thread& thread, Handle self, bool begins) {
+  if (Hooks* hooks = hooksFor(Hook::Threads))
+    begins ? hooks->transitionBegins(thread, self, kMounts) : hooks->transitionEnds(thread);
+}
+
 constexpr std::string_view kThread = "java/lang/Thread";
 constexpr std::string_view kVirtualThread = "java/lang/VirtualThread";
 constexpr std::string_view kContinuation = "jdk/internal/vm/Continuation";
@@ -34,11 +55,10 @@ constexpr std::array kNatives = {
     native<unpinContinuation>(kContinuation, "unpin"),
     native<doNothing>(kVirtualThread, "registerNatives"),
     native<takeThreadToUnblock>(kVirtualThread, "takeVirtualThreadListToUnblock"),
-    // These inform only agents and the Flight Recorder.
-    native<doNothing>(kVirtualThread, "notifyJvmtiStart"),
-    native<doNothing>(kVirtualThread, "notifyJvmtiEnd"),
-    native<doNothing>(kVirtualThread, "notifyJvmtiMount"),
-    native<doNothing>(kVirtualThread, "notifyJvmtiUnmount"),
+    native<notifyStart>(kVirtualThread, "notifyJvmtiStart"),
+    native<notifyEnd>(kVirtualThread, "notifyJvmtiEnd"),
+    native<notifyTransition<true>>(kVirtualThread, "notifyJvmtiMount"),
+    native<notifyTransition<false>>(kVirtualThread, "notifyJvmtiUnmount"),
     native<doNothing>(kVirtualThread, "notifyJvmtiHideFrames"),
     native<doNothing>(kVirtualThread, "notifyJvmtiDisableSuspend"),
     native<doNothing>(kVirtualThread, "postPinnedEvent"),

@@ -34,7 +34,7 @@ constexpr Missing kMissing[] = {
     {"FlightRecorder*", kRecorder},
     {"NativeMemoryTracking", "the tracking of native memory"},
     {"UsePerfData", "shared performance counters"},
-    {"EnableDynamicAgentLoading", "agents"},
+
     {"-Xcheck:jni", "checks of JNI calls"},
     {"UseContainerCpuShares", "a count of processors from CPU shares"},
     {"--illegal-access=*", "it, and the JDK has not since release 17"},

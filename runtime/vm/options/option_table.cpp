@@ -239,10 +239,18 @@ bool addCompileCommandFile(Draft& draft, Text path) {
   return true;
 }
 
-bool refuseAgent(Draft& draft, Text agent) {
-  return refuse(draft,
-                fmt::format("Cannot load the agent '{}': jkiln does not support agents or debuggers (JVMTI)",
-                            splitOnce(agent, '=').first));
+template <AgentOption::Form kForm>
+bool addAgent(Draft& draft, Text value) {
+  const char separator = kForm == AgentOption::Form::Xrun ? ':' : '=';
+  const auto [library, options] = splitOnce(value, separator);
+  draft.agents.push_back({kForm, std::string(library),
+                          value.contains(separator) ? std::optional<std::string>(options) : std::nullopt});
+  return !library.empty();
+}
+
+bool addJavaAgent(Draft& draft, Text value) {
+  draft.agents.push_back({.library = "instrument", .options = std::string(value)});
+  return addNumbered(draft, "jdk.module.addmods", "java.instrument");
 }
 
 bool refuseBootPath(Draft& draft, Text /*value*/) {
@@ -391,6 +399,14 @@ constexpr OptionInfo kOptions[] = {
     {"-Xrs", "Leave SIGINT, SIGTERM, SIGHUP and SIGQUIT alone",
      [](Draft& d, Text) { return set(d.threads.handleSignals, false); }},
     {"-XX:+ReduceSignalUsage", "", [](Draft& d, Text v) { return set(d.threads.handleSignals, v == "-"); }},
+    {"-javaagent:<jar>", "Load a Java agent; its options follow a =", addJavaAgent},
+    {"-agentlib:<name>",
+     "Load a native agent, such as jdwp; its options follow a =", addAgent<AgentOption::Form::Name>},
+    {"-agentpath:<path>", "The same, by the path of its library", addAgent<AgentOption::Form::Path>},
+    {"-Xrun<name>", "The same in the old form; its options follow a colon",
+     addAgent<AgentOption::Form::Xrun>},
+    {"-XX:+EnableDynamicAgentLoading", "Let tools load agents later, with no warning",
+     [](Draft& d, Text v) { return set(d.allowsLateAgents, std::optional(v == "+")); }},
     {"-XX:+DisableAttachMechanism", "Do not answer jcmd, jstack and jmap",
      [](Draft& d, Text v) { return set(d.allowsAttaching, v == "-"); }},
     {"-XX:+PrintFlagsFinal", "Print the main settings, under HotSpot's names",
@@ -426,10 +442,6 @@ constexpr OptionInfo kOptions[] = {
     {"--sun-misc-unsafe-memory-access=<mode>", "On JDK 25: allow, warn, debug or deny",
      [](Draft& d, Text v) { return setProperty(d, "sun.misc.unsafe.memory.access", v); }},
 
-    {"-javaagent:<jar>", "", refuseAgent},
-    {"-agentlib:<name>", "", refuseAgent},
-    {"-agentpath:<path>", "", refuseAgent},
-    {"-Xrun<name>", "", refuseAgent},
     {"-Xbootclasspath:<path>", "", refuseBootPath},
     {"-Xbootclasspath/p:<path>", "", refuseBootPath},
 };
