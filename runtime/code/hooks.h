@@ -25,8 +25,12 @@ enum class Hook : uint8_t {
   Monitors,
   Allocations,
   Code,
-  Natives
+  Natives,
+  Process
 };
+
+// What has run out, where an OutOfMemoryError is about to be thrown.
+enum class Resource : uint8_t { Heap, Threads, Other };
 
 // A class file on its way into the VM.
 struct OfferedClassFile {
@@ -92,9 +96,15 @@ class Hooks {
   virtual void codeInstalled(const CompiledMethod& code) = 0;
   virtual void codeReleased(const CompiledMethod& code) = 0;
 
-  // Hook::Natives. The first returns the function to bind, and the second the prefixes of agents' wrappers.
+  // Hook::Natives: the function to bind, the prefixes of agents' wrappers, and a function of an agent's own
+  // library or null.
   virtual void* nativeBound(Thread& thread, Method& method, void* function) = 0;
   virtual std::vector<std::string> nativePrefixes() = 0;
+  virtual void* findFunction(const std::string& name) = 0;
+
+  // Hook::Process
+  virtual void exhausted(Thread& thread, Resource resource, const char* message) = 0;
+  virtual void dumpRequested(Thread& thread) = 0;
 
  protected:
   ~Hooks() = default;

@@ -43,9 +43,7 @@ std::expected<jint, std::string> start(const AgentOption& agent, const char* ent
   char* options = agent.options ? strdup(agent.options->c_str()) : nullptr;
   const jint outcome =
       reinterpret_cast<jint (*)(JavaVM*, char*, void*)>(entry)(&the<Jni>().javaVm, options, nullptr);
-  const MutexLock lock(agents().mutex);
-  if (outcome == JNI_OK && std::ranges::count(agents().libraries, *library) == 0)
-    agents().libraries.push_back(*library);
+  if (outcome == JNI_OK) agents().addLibrary(*library);
   return outcome;
 }
 
@@ -133,12 +131,8 @@ void endAgents(Thread& thread) {
     post(thread, JVMTI_EVENT_VM_DEATH, [](const Delivery& to) { to.send<jvmtiEventVMDeath>(); });
   }
   agents().phase = Phase::Dead;
-  const std::vector<void*> libraries = [] {
-    const MutexLock lock(agents().mutex);
-    return agents().libraries;
-  }();
   const NativeScope scope(thread);
-  for (void* library : libraries) {
+  for (void* library : agents().loadedLibraries()) {
     if (void* unload = dlsym(library, "Agent_OnUnload"))
       reinterpret_cast<void (*)(JavaVM*)>(unload)(&the<Jni>().javaVm);
   }

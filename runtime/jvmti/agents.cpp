@@ -42,6 +42,19 @@ bool Agents::isWantedSomewhere(int event) const {
   return isWanted;
 }
 
+void Agents::addLibrary(void* library) {
+  {
+    const MutexLock lock(mutex);
+    if (std::ranges::count(libraries_, library) == 0) libraries_.push_back(library);
+  }
+  rearm();
+}
+
+std::vector<void*> Agents::loadedLibraries() {
+  const MutexLock lock(mutex);
+  return libraries_;
+}
+
 void Agents::rearm() {
   const auto wantsAny = [&](std::initializer_list<int> events) {
     return std::ranges::any_of(events, [&](int event) { return isWantedSomewhere(event); });
@@ -54,7 +67,7 @@ void Agents::rearm() {
   Capabilities held;
   forEachEnvironment([&](const Environment& each) { held = held | each.capabilities; });
   const bool mayWatch = held.hasAnyOf(kDebuggingCapabilities);
-  const std::array<std::pair<Hook, bool>, 10> wanted = {{
+  const std::array<std::pair<Hook, bool>, 11> wanted = {{
       {Hook::ClassFiles, wantsAny({JVMTI_EVENT_CLASS_FILE_LOAD_HOOK})},
       {Hook::Classes, mayWatch || wantsAny({JVMTI_EVENT_CLASS_LOAD, JVMTI_EVENT_CLASS_PREPARE})},
       {Hook::Threads, firstEnvironment_ != nullptr},
@@ -65,8 +78,9 @@ void Agents::rearm() {
                                  JVMTI_EVENT_MONITOR_WAIT, JVMTI_EVENT_MONITOR_WAITED})},
       {Hook::Allocations, held.has(Capability::SampledObjectAllocEvents)},
       {Hook::Code, wantsAny({JVMTI_EVENT_COMPILED_METHOD_LOAD, JVMTI_EVENT_COMPILED_METHOD_UNLOAD})},
-      {Hook::Natives,
-       held.has(Capability::SetNativeMethodPrefix) || wantsAny({JVMTI_EVENT_NATIVE_METHOD_BIND})},
+      {Hook::Natives, !libraries_.empty() || held.has(Capability::SetNativeMethodPrefix) ||
+                          wantsAny({JVMTI_EVENT_NATIVE_METHOD_BIND})},
+      {Hook::Process, wantsAny({JVMTI_EVENT_RESOURCE_EXHAUSTED, JVMTI_EVENT_DATA_DUMP_REQUEST})},
   }};
   uint32_t armed = 0;
   for (const auto& [hook, isWanted] : wanted) {

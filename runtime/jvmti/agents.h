@@ -45,6 +45,10 @@ class Agents final : public Part<Agents>, Hooks, RootSource, CollectionObserver 
     }
   }
   bool isWantedSomewhere(int event) const;
+  // Of the agents that have started, as dlopen gave them.
+  void addLibrary(void* library);
+  std::vector<void*> loadedLibraries();
+
   // After any change to what an environment wants.
   void rearm();
 
@@ -57,7 +61,6 @@ class Agents final : public Part<Agents>, Hooks, RootSource, CollectionObserver 
   std::atomic<bool> isEnding = false;
   std::atomic<int32_t> samplingIntervalBytes = 512 * kKiB;
   Mutex mutex{LockRank::Agents};
-  std::vector<void*> libraries GUARDED_BY(mutex);
 
   // These change only while the world is stopped, and are read in the Java state.
   std::set<Breakpoint> breakpoints;
@@ -72,6 +75,11 @@ class Agents final : public Part<Agents>, Hooks, RootSource, CollectionObserver 
   void classPrepared(Thread& thread, Class& klass) override;
   void* nativeBound(Thread& thread, Method& method, void* function) override;
   std::vector<std::string> nativePrefixes() override;
+  void* findFunction(const std::string& name) override;
+
+  // process_events.cpp
+  void exhausted(Thread& thread, Resource resource, const char* message) override;
+  void dumpRequested(Thread& thread) override;
 
   // thread_events.cpp
   void threadStarted(Thread& thread) override;
@@ -105,6 +113,7 @@ class Agents final : public Part<Agents>, Hooks, RootSource, CollectionObserver 
   void startPostingThread();
 
   std::atomic<Environment*> firstEnvironment_ = nullptr;
+  std::vector<void*> libraries_ GUARDED_BY(mutex);
   std::deque<std::function<void()>> waitingPosts_ GUARDED_BY(mutex);
   ConditionVariable postWaits_;
   std::atomic<bool> hasPostingThread_ = false;

@@ -1,5 +1,7 @@
 // The events of classes and their native methods.
 
+#include <dlfcn.h>
+
 #include "runtime/jvmti/delivery.h"
 #include "runtime/jvmti/watching.h"
 #include "runtime/model/loader.h"
@@ -72,6 +74,13 @@ std::vector<std::string> Agents::nativePrefixes() {
   forEachEnvironment(
       [&](const Environment& each) { std::ranges::copy(each.nativePrefixes, std::back_inserter(all)); });
   return all;
+}
+
+void* Agents::findFunction(const std::string& name) {
+  for (void* library : loadedLibraries()) {
+    if (void* function = dlsym(library, name.c_str())) return function;
+  }
+  return nullptr;
 }
 
 }  // namespace jkiln::jvmti

@@ -47,7 +47,7 @@ constexpr EventInfo kEvents[] = {
     {JVMTI_EVENT_MONITOR_WAITED, Capability::MonitorEvents},
     {JVMTI_EVENT_MONITOR_CONTENDED_ENTER, Capability::MonitorEvents},
     {JVMTI_EVENT_MONITOR_CONTENDED_ENTERED, Capability::MonitorEvents},
-    {JVMTI_EVENT_RESOURCE_EXHAUSTED, Capability::ResourceExhaustionHeapEvents},
+    {JVMTI_EVENT_RESOURCE_EXHAUSTED},
     {JVMTI_EVENT_GARBAGE_COLLECTION_START, Capability::GarbageCollectionEvents},
     {JVMTI_EVENT_GARBAGE_COLLECTION_FINISH, Capability::GarbageCollectionEvents},
     {JVMTI_EVENT_OBJECT_FREE, Capability::ObjectFreeEvents},

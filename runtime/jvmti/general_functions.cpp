@@ -13,8 +13,7 @@
 namespace jkiln::jvmti {
 namespace {
 
-constexpr Capabilities kMissing = {Capability::VmObjectAllocEvents, Capability::ResourceExhaustionHeapEvents,
-                                   Capability::ResourceExhaustionThreadsEvents};
+constexpr Capabilities kMissing = {Capability::VmObjectAllocEvents};
 
 jvmtiError allocate(Environment& /*environment*/, jlong bytes, unsigned char*& memory) {
   if (bytes < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;

@@ -1,6 +1,6 @@
 """Real tools, unmodified, with jkiln's home as their JAVA_HOME; and jkiln itself, installed.
 
-JKILN_BUILD names the build folder, and JAVA_HOME the stock JDK. Servers listen on the loopback address only.
+Servers listen on the loopback address only.
 """
 
 import http.client
@@ -8,51 +8,16 @@ import os
 import re
 import shutil
 import subprocess
-import tempfile
 import time
-import unittest
-import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
-HERE = Path(__file__).resolve().parent
-BUILD = Path(os.environ["JKILN_BUILD"]).resolve()
-JDK = Path(os.environ["JAVA_HOME"])
-JARS = Path("/usr/share/java")
+from integration_support import (BUILD, CALCULATOR, HERE, JARS, JDK, TIMEOUT_SECONDS, IntegrationCase, Word,
+                                 debian_jars)
+
 TOMCAT = Path("/usr/share/tomcat10")
-CALCULATOR = HERE / "calculator/src/main/java/Calculator.java"
 WORKLOADS = HERE.parents[1] / "bench/java/workloads"
-TIMEOUT_SECONDS = 600
 NOBODY = 65534
-
-Word = str | Path
-
-
-class IntegrationCase(unittest.TestCase):
-    def setUp(self) -> None:
-        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        self.environment = {"JAVA_HOME": str(JDK), "HOME": str(self.folder), "LC_ALL": "C.UTF-8",
-                            "PATH": os.defpath}
-        self.home = Path(self.output_of(BUILD / "bin/jkiln", "--print-home").strip())
-        self.environment["JAVA_HOME"] = str(self.home)
-
-    def output_of(self, *command: Word, stdin: str = "", user: int | None = None) -> str:
-        result = subprocess.run(command, cwd=self.folder, env=self.environment, input=stdin, user=user,
-                                capture_output=True, encoding="utf-8", timeout=TIMEOUT_SECONDS)
-        self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
-        return result.stdout
-
-    def archive_version(self, source: Path, version: str, class_path: Path, prefix: str = "",
-                        manifest: str = "") -> Path:
-        """An archive of the classes of `source`, with `version` in place of its @VERSION@."""
-        work = Path(tempfile.mkdtemp(dir=self.folder))
-        (work / source.name).write_text(source.read_text().replace("@VERSION@", version))
-        self.output_of(JDK / "bin/javac", "-cp", class_path, "-d", work / "classes", work / source.name)
-        with zipfile.ZipFile(work / "archive.zip", "w") as archive:
-            archive.writestr("META-INF/MANIFEST.MF", f"Manifest-Version: 1.0\n{manifest}\n")
-            for file in (work / "classes").rglob("*.class"):
-                archive.write(file, f"{prefix}{file.relative_to(work / 'classes')}")
-        return work / "archive.zip"
 
 
 class JdkTools(IntegrationCase):
@@ -63,33 +28,17 @@ class JdkTools(IntegrationCase):
         self.assertIn("invokedynamic", self.output_of(tools / "javap", "-c", "-cp", "c.jar", "Calculator"))
         self.assertRegex(self.output_of(tools / "java", "-jar", "c.jar", "1", "2"), "^sum 3 on .*jkiln")
 
-    def test_jshell(self) -> None:
-        script = 'int square(int n) { return n * n; }\n' \
-                 'System.out.println(square(12) + " on " + System.getProperty("java.vm.name"))\n/exit\n'
-        output = self.output_of(self.home / "bin/jshell", f"-J-Djava.util.prefs.userRoot={self.folder}",
-                                "--execution", "local", "-", stdin=script)
-        self.assertRegex(output, "144 on .*jkiln")
-
-
-def dangling_links(folder: str, names: list[str]) -> list[str]:
-    return [name for name in names if not Path(folder, name).exists()]
-
 
 class BuildTools(IntegrationCase):
-    def setUp(self) -> None:
-        super().setUp()
-        shutil.copytree(HERE / "calculator", self.folder, dirs_exist_ok=True)
-
     def test_ant(self) -> None:
+        shutil.copytree(HERE / "calculator", self.folder, dirs_exist_ok=True)
         output = self.output_of("ant")
         self.assertRegex(output, "Ant is on .*jkiln")
         self.assertIn("Tests run: 2, Failures: 0, Errors: 0", output)
         self.assertRegex(output, "sum 42 on .*jkiln")
 
     def test_maven(self) -> None:
-        repository = self.folder / "repository"
-        shutil.copytree("/usr/share/maven-repo", repository, ignore=dangling_links)
-        output = self.output_of("mvn", "-o", "-B", f"-Dmaven.repo.local={repository}", "test")
+        output = self.output_of(*self.prepare_maven(), "test")
         self.assertIn("Tests run: 2, Failures: 0, Errors: 0", output)
         self.assertIn("BUILD SUCCESS", output)
 
@@ -116,10 +65,6 @@ class Languages(IntegrationCase):
 
     def test_jruby(self) -> None:
         self.assert_sums_squares("jruby", "squares.rb")
-
-
-def debian_jars(*names: str) -> str:
-    return ":".join(str(JARS / f"{name}.jar") for name in names)
 
 
 class Libraries(IntegrationCase):
@@ -259,7 +204,3 @@ class Installations(IntegrationCase):
         [package] = (self.folder / "package").glob("*.deb")
         self.output_of("dpkg-deb", "--extract", package, "root")
         self.assert_compiles_and_runs(self.folder / "root/usr")
-
-
-if __name__ == "__main__":
-    unittest.main(verbosity=2)

@@ -33,8 +33,13 @@ JavaVMOption option(const char* text, void* extra) { return {const_cast<char*>(t
 void EmbeddedVm::start() {
   ASSERT_EQ(createEmbeddedVm({option("-Djava.class.path=" JKILN_JNI_CLASSES), option("-Xmx64m")}, &vm, &env),
             JNI_OK);
-  const std::array words = {"-encoding", "UTF-8",           "-proc:none",
-                            "-d",        JKILN_JNI_CLASSES, "tests/jni/Subject.java"};
+  const std::array words = {"-encoding",
+                            "UTF-8",
+                            "-proc:none",
+                            "-d",
+                            JKILN_JNI_CLASSES,
+                            "tests/jni/Subject.java",
+                            "tests/jni/Profiled.java"};
   jobjectArray arguments = env->NewObjectArray(words.size(), env->FindClass("java/lang/String"), nullptr);
   for (size_t index = 0; index < words.size(); ++index) {
     env->SetObjectArrayElement(arguments, static_cast<jsize>(index), env->NewStringUTF(words[index]));

@@ -14,7 +14,8 @@ jint createEmbeddedVm(std::vector<JavaVMOption> options, JavaVM** vm, JNIEnv** e
 jint getCreatedVms(JavaVM** vms, jsize capacity, jsize* count);
 JavaVMOption option(const char* text, void* extra = nullptr);
 
-// All tests share one VM, which has Subject.java on its class path. Each has its own frame of references.
+// All tests share one VM, which has the classes of this folder on its class path. Each has its own frame of
+// references.
 class EmbeddedVm : public testing::Test {
  protected:
   void SetUp() override;

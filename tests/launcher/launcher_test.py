@@ -163,7 +163,6 @@ class CommandLine(LauncherCase):
     def test_bad_options(self) -> None:
         self.assert_fails(["-Xodd", *probe()], "Unrecognized option: -Xodd", "Could not create the Java")
         self.assert_fails(["-Xmxlots", *probe()], "Invalid maximum heap size: -Xmxlots")
-        self.assert_fails(["-javaagent:spy.jar", *probe()], "agent 'spy.jar'")
         self.assert_fails(["-XX:EventLog=missing/log", *probe()], "missing/log")
 
     def test_modules(self) -> None:
@@ -191,10 +190,6 @@ class CommandLine(LauncherCase):
                                   "-XX:+ExitOnOutOfMemoryError", *probe("exhaust"))
         self.assertEqual(result.returncode, 3)
         self.assertIn(f"\npid {(self.folder / 'told').read_text()}", result.stdout)
-
-    def test_an_agent_in_a_manifest_is_refused(self) -> None:
-        jar = self.make_jar(manifest="Launcher-Agent-Class: Probe\n")
-        self.assert_fails(["-jar", jar], "jkiln does not support agents", "probe.jar")
 
     def test_a_property_starts_the_management_agent(self) -> None:
         """It is given a file that is missing, so that it opens no port."""

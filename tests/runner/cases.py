@@ -12,8 +12,14 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 HARNESS = ROOT / "bench/java/support/Harness.java"
+SUPPORT = ROOT / "tests/java/support"
 OLDEST_RELEASE = 17
 DEBIAN_SHARE = Path("/usr/share")
+AGENT_MANIFEST = """Premain-Class: {}
+Can-Redefine-Classes: true
+Can-Retransform-Classes: true
+Can-Set-Native-Method-Prefix: true
+"""
 
 
 class SetupError(Exception):
@@ -65,7 +71,16 @@ class Case:
 
     @cached_property
     def sources(self) -> list[Path]:
-        return [self.source, HARNESS] if self.repeats else [self.source]
+        helpers = [SUPPORT / name for name in self.directive("with")]
+        return [self.source, *helpers, *([HARNESS] if self.repeats else [])]
+
+    @property
+    def is_agent(self) -> bool:
+        return "static void premain(" in self.text
+
+    @property
+    def options(self) -> list[str]:
+        return [*self.directive("options"), *([f"-javaagent:{self.jar}"] if self.is_agent else [])]
 
     @cached_property
     def libraries(self) -> list[Path]:
@@ -109,7 +124,7 @@ def find_cases(paths: list[Path], excluded: list[str], build: Path, jdk: Path) -
         sources += sorted(path.resolve().rglob("*.java")) if path.is_dir() else [path.resolve()]
     release = release_of(jdk)
     cases = [Case(source, build / "cases" / str(release), release) for source in sources
-             if source != HARNESS and not {source.parent.name, source.stem} & set(excluded)]
+             if not {source.parent.name, source.stem} & {"support", *excluded}]
     return [case for case in cases if case.suits_release]
 
 
@@ -137,4 +152,7 @@ def compile_cases(cases: list[Case], jdk: Path) -> None:
         if javac.returncode != 0:
             raise SetupError(f"javac failed:\n{javac.stderr}")
         for case, output in outputs:
+            if case.is_agent:
+                (output / "META-INF").mkdir()
+                (output / "META-INF/MANIFEST.MF").write_text(AGENT_MANIFEST.format(case.source.stem))
             Path(shutil.make_archive(str(output), "zip", output)).replace(case.jar)

@@ -9,9 +9,10 @@ import shlex
 import sys
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
-from cases import OLDEST_RELEASE, Case, SetupError, compile_cases
+from cases import OLDEST_RELEASE, ROOT, Case, SetupError, compile_cases
 from random_programs import generate
 from running import Runner, Tier, jkiln_in
 
@@ -30,7 +31,10 @@ TIERS = [
     Tier("speculating", SPECULATING, slowness=20),
     Tier("restored", SPECULATING, slowness=20),
     Tier("compiled", (*COMPILING, "-Xcomp", "-XX:Tiers=llvm"), slowness=20),
+    Tier("meddled", SPECULATING, slowness=20),
+    Tier("meddled-stressed", (*SPECULATING, "-XX:Tiers=quick", "-XX:Stress=gc,deopt"), slowness=20),
 ]
+MEDDLER = ROOT / "tests/agents/Meddler.java"
 # All programs share one code store in these tiers, so the second runs what the first compiled.
 STORING = ("speculating", "restored")
 EVENTS = {"compiled": "compiled", "osr": "replaced on the stack", "deoptimized": "deoptimized"}
@@ -54,13 +58,22 @@ def count_programs_by_event(log: Path) -> Counts:
     return collections.Counter(kind for _, kind in seen)
 
 
-def disagreements(runner: Runner, case: Case, tier: Tier, expected: dict[int, str]) -> dict[int, str]:
+def with_meddler(tier: Tier, meddler: Case, build: Path) -> Tier:
+    libraries = ":".join(map(str, meddler.libraries))
+    options = f"-agentpath:{build}/tests/libmeddler.so", f"-Xbootclasspath/a:{libraries}", *meddler.options
+    return replace(tier, options=(*tier.options, *options))
+
+
+def disagreements(runner: Runner, case: Case, tier: Tier, expected: dict[int, str],
+                  counts: Counts) -> dict[int, str]:
     """What is wrong, by seed. After a crash or a hang, a new process takes the remaining programs."""
     wrong = {}
     remaining = list(expected)
     while remaining:
         outcome = runner.run(case, tier, tuple(map(str, remaining)))
         lines = outcome.stdout.splitlines()
+        if meddled := re.search(r"^meddled: (\d+) (\d+)", outcome.stderr, re.MULTILINE):
+            counts.update(redefinitions=int(meddled[1]), stops=int(meddled[2]))
         for seed, line in zip(remaining, lines):
             if line != expected[seed]:
                 wrong[seed] = f"expected {expected[seed]}\n    printed  {line}"
@@ -86,12 +99,12 @@ def compare(runner: Runner, case: Case, seeds: Sequence[int], tiers: list[Tier])
         store = case.source.with_name("code.db") if tier.name in STORING else "off"
         options = (*tier.options, f"-XX:EventLog={log}", f"-XX:CodeStore={store}")
         logging = Tier(tier.name, options, tier.slowness)
-        for seed, complaint in disagreements(runner, case, logging, expected).items():
+        for seed, complaint in disagreements(runner, case, logging, expected, counts).items():
             failed.add(seed)
             repeat = shlex.join([*tier.options, "-cp", str(case.jar), case.source.stem, str(seed)])
             print(f"FAIL seed {seed} ({tier.name})\n    {complaint}\n    to repeat: {repeat}", flush=True)
         if tier.name == "speculating":
-            counts = count_programs_by_event(log)
+            counts += count_programs_by_event(log)
         if tier.name == "restored":
             counts["restored"] = count_programs_by_event(log)["restored"]
         log.unlink(missing_ok=True)
@@ -122,10 +135,12 @@ def main() -> int:
     seeds = range(arguments.first, arguments.first + arguments.count)
     batches = [seeds[start:start + BATCH_SIZE] for start in range(0, len(seeds), BATCH_SIZE)]
     cases = [write_case(folder, batch) for batch in batches]
-    tiers = [tier for tier in TIERS if not arguments.tier or tier.name in arguments.tier]
+    meddler = Case(MEDDLER, folder, OLDEST_RELEASE)
     totals: Counts = collections.Counter()
     try:
-        compile_cases(cases, jdk)
+        tiers = [with_meddler(tier, meddler, build) if tier.name.startswith("meddled") else tier
+                 for tier in TIERS if not arguments.tier or tier.name in arguments.tier]
+        compile_cases([*cases, meddler], jdk)
         with ThreadPoolExecutor(arguments.jobs) as pool:
             for counts in pool.map(lambda case, batch: compare(runner, case, batch, tiers), cases, batches):
                 totals += counts
@@ -142,6 +157,10 @@ def main() -> int:
             print(f"From the store: {totals['restored']}")
             if not totals["restored"]:
                 return 1
+    if any(tier.name.startswith("meddled") for tier in tiers):
+        print(f"Meddled with: {totals['redefinitions']} redefinitions, {totals['stops']} stops")
+        if not totals["redefinitions"] or not totals["stops"]:
+            return 1
     return 1 if totals["failed"] else 0
 
 

@@ -112,8 +112,7 @@ class Runner:
         vm = [str(self.jkiln), *self.extra_options]
         if tier.name.startswith("hotspot"):
             vm = [str(jdk / "bin/java")]
-        command = [*vm, *tier.options, *case.directive("options"), "-cp", case.class_path, case.source.stem,
-                   *arguments]
+        command = [*vm, *tier.options, *case.options, "-cp", case.class_path, case.source.stem, *arguments]
         with tempfile.TemporaryDirectory() as scratch:
             work, stdout, stderr = (Path(scratch, name) for name in ("work", "stdout", "stderr"))
             work.mkdir()

@@ -39,7 +39,7 @@ class Lab:
         return result.stdout
 
     def study(self, case: Case, runs: int) -> dict[str, Finding]:
-        program = [*case.directive("options"), "-cp", case.class_path, case.source.stem]
+        program = [*case.options, "-cp", case.class_path, case.source.stem]
         measured = json.loads(self.run("jkiln-lab", "sweep", "--json", f"--runs={runs}", "--", *program))
         names = [row["policy"] for row in measured]
 

@@ -55,7 +55,17 @@ TEST(Options, BadValuesAreNamed) {
   EXPECT_EQ(parse({"-Xintx"}).error, "Unrecognized option: -Xintx");
   EXPECT_THAT(parse({"-XX:MaxRAMPercentage=200"}).error, HasSubstr("'-XX:MaxRAMPercentage=200'"));
   EXPECT_THAT(parse({"-XX:Stress=gc,every=0"}).error, HasSubstr("'every=0'"));
-  EXPECT_THAT(parse({"-agentlib:jdwp=server=y"}).error, HasSubstr("agent 'jdwp'"));
+  EXPECT_THAT(parse({"-agentlib:=server=y"}).error, HasSubstr("-agentlib:=server=y"));
+}
+
+TEST(Options, AgentsKeepTheirOrderAndTheirOptions) {
+  const ParsedOptions parsed =
+      parse({"-agentlib:jdwp=server=y", "-javaagent:a.jar=b", "-Xrunold:c=d", "-agentpath:/e.so"});
+  std::vector<std::string> agents;
+  for (const AgentOption& agent : parsed.options.agents) {
+    agents.push_back(agent.library + " " + agent.options.value_or("none"));
+  }
+  EXPECT_THAT(agents, testing::ElementsAre("jdwp server=y", "instrument a.jar=b", "old c=d", "/e.so none"));
 }
 
 TEST(Options, TuningIsSilentAndAMisspellingGetsTheNearestName) {

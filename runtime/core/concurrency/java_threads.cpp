@@ -14,6 +14,7 @@
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/core/execution/library_calls.h"
 #include "runtime/core/execution/mapped_faults.h"
+#include "runtime/core/objects/out_of_memory_actions.h"
 #include "runtime/core/objects/strings.h"
 #include "runtime/library/thread_object.h"
 #include "runtime/threads/thread_life.h"
@@ -105,9 +106,10 @@ Throws<> runThreadObject(Thread& thread) {
 }
 
 Thrown throwCannotStart(Thread& thread) {
-  return throwNew(
-      thread, "java/lang/OutOfMemoryError",
-      "unable to create native thread: possibly out of memory or process/resource limits reached");
+  constexpr const char* kMessage =
+      "unable to create native thread: possibly out of memory or process/resource limits reached";
+  reportExhaustion(thread, Resource::Threads, kMessage);
+  return throwNew(thread, "java/lang/OutOfMemoryError", kMessage);
 }
 
 Throws<> start(Thread& thread, Handle object, const ThreadBody& body) {

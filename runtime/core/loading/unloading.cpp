@@ -198,7 +198,7 @@ Throws<> makeRoomForMetadata(Thread& thread, const std::function<bool()>& hasRoo
   }
   if (hasRoom()) return {};
   constexpr const char* kMessage = "Metaspace";
-  runOutOfMemoryActions(vmOptions().heap, kMessage);
+  reportExhaustion(thread, Resource::Other, kMessage);
   return throwNew(thread, "java/lang/OutOfMemoryError", kMessage);
 }
 

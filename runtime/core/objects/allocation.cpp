@@ -71,7 +71,7 @@ Throws<Ref> allocateArray(Thread& thread, Class* arrayClass, int32_t length) {
     return throwNegativeSize(thread, length);
   if (length > kMaxArrayLength) [[unlikely]] {
     constexpr const char* kMessage = "Requested array size exceeds VM limit";
-    runOutOfMemoryActions(vmOptions().heap, kMessage);
+    reportExhaustion(thread, Resource::Other, kMessage);
     return throwNew(thread, "java/lang/OutOfMemoryError", kMessage);
   }
   Object* array = TRY(allocate(thread, arrayClass, arrayClass->arrayBytes(length)));

@@ -49,7 +49,7 @@ Thrown OutOfMemoryErrors::throwOne(Thread& thread) {
     os::writeAll(STDOUT_FILENO, "Error occurred during initialization of VM\nToo small maximum heap\n");
     _exit(1);
   }
-  runOutOfMemoryActions(vmOptions().heap, kMessage);
+  reportExhaustion(thread, Resource::Heap, kMessage);
   forgetScopedValueBindings(thread);
   if (hasRoomForNewError() && CollectionLock::isObtainable(thread)) {
     return throwNew(thread, "java/lang/OutOfMemoryError", kMessage);

@@ -9,10 +9,13 @@
 
 #include "runtime/base/options.h"
 #include "runtime/base/os.h"
+#include "runtime/base/settings.h"
 
 namespace jkiln {
 
-void runOutOfMemoryActions(const HeapOptions& options, std::string_view message) {
+namespace {
+
+void runActions(const HeapOptions& options, std::string_view message) {
   constexpr int kExitStatus = 3;
   static constinit std::atomic<bool> hasRun = false;
   if (hasRun.exchange(true)) return;
@@ -25,6 +28,13 @@ void runOutOfMemoryActions(const HeapOptions& options, std::string_view message)
                                           options.crashOnOutOfMemory ? "Aborting" : "Terminating", message));
   if (options.crashOnOutOfMemory) std::abort();
   _exit(kExitStatus);
+}
+
+}  // namespace
+
+void reportExhaustion(Thread& thread, Resource resource, const char* message) {
+  if (resource != Resource::Threads) runActions(vmOptions().heap, message);
+  if (Hooks* hooks = hooksFor(Hook::Process)) hooks->exhausted(thread, resource, message);
 }
 
 }  // namespace jkiln

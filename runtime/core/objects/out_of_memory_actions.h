@@ -1,12 +1,11 @@
 #pragma once
 
-#include <string_view>
+#include "runtime/code/hooks.h"
 
 namespace jkiln {
 
-struct HeapOptions;
-
-// Does what the options ask for when an OutOfMemoryError is about to be thrown, which may end the process.
-void runOutOfMemoryActions(const HeapOptions& options, std::string_view message);
+// For an OutOfMemoryError that is about to be thrown. It does what the options ask for, which may end the
+// process, and tells the agents.
+void reportExhaustion(Thread& thread, Resource resource, const char* message);
 
 }  // namespace jkiln

@@ -8,6 +8,7 @@
 #include "runtime/base/os.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/text.h"
+#include "runtime/code/hooks.h"
 #include "runtime/core/execution/calls.h"
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/core/execution/library_calls.h"
@@ -139,14 +140,26 @@ Throws<std::string> serveLocalJmx(Thread& thread) {
   return "";
 }
 
+Throws<std::string> askAgentsToDump(Thread& thread) {
+  if (Hooks* hooks = hooksFor(Hook::Process)) hooks->dumpRequested(thread);
+  return "";
+}
+
+using Words = std::span<const std::string>;
+
 // The library or jar, and perhaps its options, which may be in quotes.
-AgentOption agentOf(std::span<const std::string> words) {
+Throws<std::string> loadAgent(Thread& thread, Words words) {
+  if (words.empty())
+    return throwNew(thread, "java/lang/IllegalArgumentException",
+                    "JVMTI.agent_load needs the path of an agent");
   std::optional<std::string> options;
   if (words.size() > 1)
     options = words[1].starts_with('"') && words[1].ends_with('"') ? words[1].substr(1, words[1].size() - 2)
                                                                    : words[1];
-  if (!words[0].ends_with(".jar")) return {AgentOption::Form::Path, words[0], options};
-  return {AgentOption::Form::Name, "instrument", options ? words[0] + "=" + *options : words[0]};
+  if (!words[0].ends_with(".jar"))
+    return loadAgentForTool(thread, {AgentOption::Form::Path, words[0], options});
+  return loadAgentForTool(
+      thread, {AgentOption::Form::Name, "instrument", options ? words[0] + "=" + *options : words[0]});
 }
 
 Throws<std::string> printHelp(Thread& thread);
@@ -154,22 +167,29 @@ Throws<std::string> printHelp(Thread& thread);
 struct Command {
   std::string_view name;
   std::string_view description;
-  Throws<std::string> (*run)(Thread& thread);
+  Throws<std::string> (*run)(Thread& thread, Words arguments);
 };
 
-constexpr std::array<Command, 12> kCommands = {{
-    {"GC.class_histogram", "Collect, and count the objects of each class", printHistogram},
-    {"GC.heap_info", "Print the use of each memory pool", printPools},
-    {"GC.run", "Collect the whole heap", collect},
-    {"GC.run_finalization", "Run the finalizers that are pending", finalize},
-    {"ManagementAgent.start_local", "Serve JMX to local tools such as jconsole", serveLocalJmx},
-    {"Thread.print", "Print all threads with their stacks and locks", printThreads},
-    {"VM.command_line", "Print the command line", printCommandLine},
-    {"VM.flags", "Print the VM's settings", printFlags},
-    {"VM.system_properties", "Print the system properties", printProperties},
-    {"VM.uptime", "Print the time since the start", printUptime},
-    {"VM.version", "Print the VM's version", printVersion},
-    {"help", "List the commands", printHelp},
+template <Throws<std::string> kRun(Thread&)>
+Throws<std::string> plain(Thread& thread, Words /*arguments*/) {
+  return kRun(thread);
+}
+
+constexpr std::array<Command, 14> kCommands = {{
+    {"GC.class_histogram", "Collect, and count the objects of each class", plain<printHistogram>},
+    {"GC.heap_info", "Print the use of each memory pool", plain<printPools>},
+    {"GC.run", "Collect the whole heap", plain<collect>},
+    {"GC.run_finalization", "Run the finalizers that are pending", plain<finalize>},
+    {"JVMTI.agent_load", "Load an agent: its library or jar, and its options", loadAgent},
+    {"JVMTI.data_dump", "Ask the agents to dump their data", plain<askAgentsToDump>},
+    {"ManagementAgent.start_local", "Serve JMX to local tools such as jconsole", plain<serveLocalJmx>},
+    {"Thread.print", "Print all threads with their stacks and locks", plain<printThreads>},
+    {"VM.command_line", "Print the command line", plain<printCommandLine>},
+    {"VM.flags", "Print the VM's settings", plain<printFlags>},
+    {"VM.system_properties", "Print the system properties", plain<printProperties>},
+    {"VM.uptime", "Print the time since the start", plain<printUptime>},
+    {"VM.version", "Print the VM's version", plain<printVersion>},
+    {"help", "List the commands", plain<printHelp>},
 }};
 
 Throws<std::string> printHelp(Thread& /*thread*/) {
@@ -212,10 +232,9 @@ const NativeTable table(kNatives);
 Throws<std::string> runDiagnosticCommand(Thread& thread, std::string_view line) {
   const std::vector<std::string> words = split(line, ' ');
   const std::string name = words.empty() ? "help" : words.front();
-  if (name == "JVMTI.agent_load" && words.size() > 1)
-    return loadAgentForTool(thread, agentOf(std::span(words).subspan(1)));
   const auto* command = std::ranges::find(kCommands, name, &Command::name);
-  if (command != kCommands.end()) return command->run(thread);
+  if (command != kCommands.end())
+    return command->run(thread, std::span(words).subspan(words.empty() ? 0 : 1));
   return throwFormatted(thread, "java/lang/IllegalArgumentException",
                         "jkiln does not implement the diagnostic command {}", name);
 }

@@ -37,7 +37,7 @@ std::string mangle(std::string_view name) {
   return mangled;
 }
 
-// Null if no library of the method's loader has it.
+// Null if no library of the method's loader has it, and no agent's.
 Throws<void*> findInLibraries(Thread& thread, const Method* method, std::string_view methodName) {
   const std::string_view descriptor = method->descriptor();
   const std::string shortName = "Java_" + mangle(method->holder->name) + "_" + mangle(methodName);
@@ -50,6 +50,8 @@ Throws<void*> findInLibraries(Thread& thread, const Method* method, std::string_
   }
   for (const std::string& name : names) {
     if (void* function = TRY(askLibraryToFindNative(thread, method, name))) return function;
+    Hooks* hooks = hooksFor(Hook::Natives);
+    if (void* function = hooks != nullptr ? hooks->findFunction(name) : nullptr) return function;
   }
   return nullptr;
 }

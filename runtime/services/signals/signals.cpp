@@ -14,6 +14,7 @@
 #include "runtime/base/settings.h"
 #include "runtime/base/signal_chain.h"
 #include "runtime/base/warning.h"
+#include "runtime/code/hooks.h"
 #include "runtime/code/null_faults.h"
 #include "runtime/code/sampling.h"
 #include "runtime/core/concurrency/java_threads.h"
@@ -105,8 +106,11 @@ int takeSignal(Thread& thread) {
 Throws<> answerQuit(Thread& thread) {
   if (TRY(listenIfToolIsWaiting(thread))) return {};
   const std::string dump = describeAllThreads(thread);
-  const NativeScope scope(thread);
-  os::writeAll(STDOUT_FILENO, dump);
+  {
+    const NativeScope scope(thread);
+    os::writeAll(STDOUT_FILENO, dump);
+  }
+  if (Hooks* hooks = hooksFor(Hook::Process)) hooks->dumpRequested(thread);
   return {};
 }
 
