@@ -64,7 +64,7 @@ class Instrumenters(IntegrationCase):
 
 
 class Debuggers(IntegrationCase):
-    def debug(self, *command: Word) -> tuple["subprocess.Popen[str]", JdbSession]:
+    def attach_to(self, *command: Word) -> tuple["subprocess.Popen[str]", JdbSession]:
         process = subprocess.Popen(command, cwd=self.folder, env=self.environment, encoding="utf-8",
                                    stdin=subprocess.DEVNULL, stdout=subprocess.PIPE)
         self.enterContext(process)
@@ -84,7 +84,7 @@ class Debuggers(IntegrationCase):
 
     def test_jdb(self) -> None:
         self.output_of(JDK / "bin/javac", "-g", "-d", ".", CALCULATOR)
-        process, jdb = self.debug(self.home / "bin/java", JDWP, "Calculator", "1", "2")
+        process, jdb = self.attach_to(self.home / "bin/java", JDWP, "Calculator", "1", "2")
         jdb.ask("stop in Calculator.sum", "Deferring")
         jdb.ask("run", "Breakpoint hit.*Calculator.sum")
         jdb.ask("where", r"\[2\] Calculator.main")
@@ -97,7 +97,7 @@ class Debuggers(IntegrationCase):
         self.assertRegex(process.communicate(timeout=TIMEOUT_SECONDS)[0], "sum 42 on .*jkiln")
 
     def test_maven_lets_a_debugger_into_its_tests(self) -> None:
-        process, jdb = self.debug(*self.prepare_maven(), f"-Dmaven.surefire.debug={JDWP}", "test")
+        process, jdb = self.attach_to(*self.prepare_maven(), f"-Dmaven.surefire.debug={JDWP}", "test")
         jdb.ask("stop in Calculator.sum", "Deferring")
         jdb.ask("run", "Breakpoint hit.*Calculator.sum")
         jdb.ask("dump numbers", '"1", "2", "3"')

@@ -62,9 +62,9 @@ TEST(Options, AgentsKeepTheirOrderAndTheirOptions) {
   const ParsedOptions parsed =
       parse({"-agentlib:jdwp=server=y", "-javaagent:a.jar=b", "-Xrunold:c=d", "-agentpath:/e.so"});
   std::vector<std::string> agents;
-  for (const AgentOption& agent : parsed.options.agents) {
-    agents.push_back(agent.library + " " + agent.options.value_or("none"));
-  }
+  std::ranges::transform(parsed.options.agents, std::back_inserter(agents), [](const AgentOption& agent) {
+    return agent.library + " " + agent.options.value_or("none");
+  });
   EXPECT_THAT(agents, testing::ElementsAre("jdwp server=y", "instrument a.jar=b", "old c=d", "/e.so none"));
 }
 

@@ -42,7 +42,7 @@ class UnderAnAgent(StoreTest):
 
     def test_the_compiled_method_is_itself_redefined(self) -> None:
         self.run_vm(*QUICK)
-        for compiled in {"body"}, set():
+        for compiled in {"body"}, set[str]():
             self.assert_compiles(self.run_patched(f"redefine:{CLASSES}/Own/Own.class"), compiled)
         self.assert_compiles(self.run_vm(*QUICK), set())
 

@@ -197,7 +197,8 @@ class Parser {
           draft_.obeyContainer ? ProcessorSource::Container : ProcessorSource::Host;
     draft_.heap.workerCount = orElse(draft_.requestedCollectorThreads, processors);
     draft_.compiler.llvmThreadCount = orElse(draft_.requestedCompilerThreads, llvmThreadsFor(processors));
-    draft_.compiler.quickThreadCount = std::min(std::clamp(processors / 8, 1U, 8U), draft_.compiler.llvmThreadCount);
+    draft_.compiler.quickThreadCount =
+        std::min(std::clamp(processors / 8, 1U, 8U), draft_.compiler.llvmThreadCount);
 
     size_t memoryBytes = orElse(draft_.assumedMemoryBytes, machine.memoryBytes);
     HeapOptions& heap = draft_.heap;
