@@ -37,8 +37,7 @@ class Instrumenters(IntegrationCase):
     def test_aspectj(self) -> None:
         (self.folder / "META-INF").mkdir()
         (self.folder / "META-INF/aop.xml").write_text(
-            '<aspectj><aspects><aspect name="Woven$Doubling"/></aspects>'
-            '<weaver><include within="Woven*"/></weaver></aspectj>')
+            '<aspectj><aspects><aspect name="Woven$Doubling"/></aspects></aspectj>')
         weaver = JARS / "aspectjweaver.jar"
         lines = self.run_client("Woven", str(weaver), f"-javaagent:{weaver}",
                                 "--add-opens=java.base/java.lang=ALL-UNNAMED")

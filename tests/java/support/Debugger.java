@@ -100,10 +100,11 @@ abstract class Debugger {
     /** Lines count from the method's first. */
     static String show(Location location) throws AbsentInformationException {
         Method method = location.method();
+        String name = method.name().replaceAll("\\$\\d+$", "");  // Each javac numbers lambdas in its own way.
         if (location.lineNumber() < 0) {
-            return method.name();
+            return name;
         }
-        return method.name() + "+" + (location.lineNumber() - method.allLineLocations().get(0).lineNumber());
+        return name + "+" + (location.lineNumber() - method.allLineLocations().get(0).lineNumber());
     }
 
     static String show(Value value) {
