@@ -63,6 +63,24 @@ b0:
 )");
 }
 
+TEST_F(Builder, OneCheckCoversAllCoverageProbes) {
+  holder.method(kAccPublic | kAccStatic | classfile::kAccNative, "probes", "()[Z", "");
+  const std::string code =
+      "invokestatic T probes ()[Z, astore_0, aload_0, iconst_2, iconst_1, bastore, aload_0, bipush 9, "
+      "iconst_1, bastore, return";
+  const std::string ir = irOf("()V", code);
+  EXPECT_THAT(ir, testing::AllOf(HasSubstr(", 9) : bool"), Not(HasSubstr(", 2) : bool"))));
+}
+
+TEST_F(Builder, LeavesOutTheSetUpOfALazyGetterThatHasRun) {
+  holder.field(kAccStatic, "value", "[Z");
+  branches[4] = {.taken = 1000, .notTaken = 1};
+  const std::string ir = irOf("()[Z",
+                              "getstatic T value [Z, dup, ifnonnull done, pop, iconst_3, newarray Z, dup, "
+                              "putstatic T value [Z, done:, areturn");
+  EXPECT_THAT(ir, testing::AllOf(HasSubstr("Guard unreached"), Not(HasSubstr("NewArray"))));
+}
+
 // A mask between the phi and its test would keep threadBranches from the two.
 TEST_F(Builder, DoesNotMaskABooleanThatIsChosenFromConstants) {
   branches[1] = {1, 1};

@@ -42,7 +42,8 @@ void Parser::branch(Node* isTaken) {
   // A young profile is trusted only where the other way leads to code that has never run.
   const bool isTrusted =
       !counts_ || !facts_.wasReached(method_, takes ? instruction_.nextBci() : instruction_.target);
-  if (wentOneWay && isTrusted && !emit_.truthOf(isTaken) && mayGuess(DeoptReason::Unreached)) {
+  if (((wentOneWay && isTrusted) || plan_.skipsLazySetUp(instruction_.bci)) && !emit_.truthOf(isTaken) &&
+      mayGuess(DeoptReason::Unreached)) {
     if (instruction_.op <= Bytecode::IfLe) {
       // Any operand that leads the other way will do for the interpreter, and the real one need not be kept.
       int32_t operand = -1;

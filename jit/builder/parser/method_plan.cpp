@@ -53,8 +53,11 @@ MethodPlan::MethodPlan(Facts& facts, MethodId method, bool usesProfile, bool kee
       hasProfile_(usesProfile && facts.historyOf(method).hasProfile) {
   if (keepsLocals) findShownLocals(facts.about(method));
   for (const BasicBlock& block : flow_.blocks()) {
-    if (!hasProfile_ || facts.wasReached(method, block.startBci)) warmBytes_ += block.endBci - block.startBci;
+    if (!hasProfile_ || facts.wasReached(method, block.startBci))
+      warmBytes_ += block.endBci - block.startBci - probes_.bytesWithin(block.startBci, block.endBci);
   }
+  isLazyGetter_ = hasProfile_ && findLazyGetter(facts, method);
+  if (isLazyGetter_) warmBytes_ = flow_.blocks().front().endBci + 1;
   if (std::ranges::none_of(flow_.blocks(), &BasicBlock::isLoopHeader)) return;
   findLoops();
   outermostLoops_.resize(flow_.blocks().size());
@@ -66,6 +69,20 @@ MethodPlan::MethodPlan(Facts& facts, MethodId method, bool usesProfile, bool kee
     }
   }
   if (hasProfile_) estimateTripCounts(facts, method);
+}
+
+// getstatic, dup, and an ifnonnull that leads to areturn. JaCoCo begins each method of an old class with a
+// call of one.
+bool MethodPlan::findLazyGetter(Facts& facts, MethodId method) const {
+  constexpr uint64_t kLeastCallsPerSetUp = 32;
+  const auto opAt = [&](uint32_t bci) { return static_cast<Bytecode>(code_.bytes[bci]); };
+  if (opAt(0) != Bytecode::GetStatic || opAt(kLazyTestBci - 1) != Bytecode::Dup ||
+      opAt(kLazyTestBci) != Bytecode::IfNonNull ||
+      opAt(classfile::decode(code_.bytes, kLazyTestBci).target) != Bytecode::AReturn)
+    return false;
+  const BranchCounts counts = facts.branchCounts(method, kLazyTestBci);
+  return counts.taken > counts.notTaken * kLeastCallsPerSetUp &&
+         !facts.hasFailed(method, kLazyTestBci, DeoptReason::Unreached);
 }
 
 const MethodPlan::Loop& MethodPlan::loopAt(BlockId header) const {

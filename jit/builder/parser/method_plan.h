@@ -7,6 +7,7 @@
 #include "classfile/liveness.h"
 #include "classfile/reference_map.h"
 #include "classfile/scratch_arena.h"
+#include "jit/builder/parser/coverage_probes.h"
 #include "jit/ir/facts.h"
 
 namespace jkiln::jit {
@@ -33,7 +34,11 @@ class MethodPlan {
     return slot < shownLocals_ && kinds_->at(bci).local(slot) != classfile::SlotKind::Dead;
   }
   bool hasProfile() const { return hasProfile_; }
-  // The bytecode that has run; without a profile, all of it.
+  // Whether the branch at `bci` is that of a getter which makes its static field's value at the first call,
+  // and has done so.
+  bool skipsLazySetUp(uint32_t bci) const { return bci == kLazyTestBci && isLazyGetter_; }
+  const CoverageProbes& probes() const { return probes_; }
+  // The bytecode that has run, or without a profile all, less the probes.
   uint32_t warmBytes() const { return warmBytes_; }
   // If not, a loop has several entries. Loops then list no blocks, and assign every local.
   bool isReducible() const { return isReducible_; }
@@ -46,13 +51,17 @@ class MethodPlan {
 
  private:
   void findShownLocals(const MethodFacts& method);
+  bool findLazyGetter(Facts& facts, MethodId method) const;
   void findLoops();
   void findAssignments(Loop& loop) const;
   void estimateTripCounts(Facts& facts, MethodId method);
 
+  static constexpr uint32_t kLazyTestBci = 4;
+
   const classfile::Code& code_;
   classfile::ControlFlow flow_;
   classfile::Liveness liveness_;
+  CoverageProbes probes_{code_};
   std::vector<Loop> loops_;
   std::vector<const Loop*> outermostLoops_;  // By block. Empty if there are no loops.
   classfile::ScratchArena kindsArena_;
@@ -60,6 +69,7 @@ class MethodPlan {
   uint32_t shownLocals_ = 0;
   uint32_t warmBytes_ = 0;
   bool hasProfile_;
+  bool isLazyGetter_ = false;
   bool isReducible_ = true;
 };
 

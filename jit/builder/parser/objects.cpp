@@ -104,7 +104,12 @@ void Parser::parseArrayStore() {
   Node* value = emit_.narrow(pop(typeOf(type)), type);
   Node* index = pop(Type::Int);
   Node* array = nullChecked(pop(Type::Ref));
-  checkIndex(array, index);
+  const CoverageProbes& probes = plan_.probes();
+  // A jump into the middle of a probe might bring another index.
+  const bool isProbe = probes.storesAt(instruction_.bci) && index->is(Op::Constant) &&
+                       index->immediate >= 0 && index->immediate <= probes.largestIndex();
+  checkIndex(array, isProbe && mayGuess(DeoptReason::RangeCheck) ? graph_.intConstant(probes.largestIndex())
+                                                                 : index);
   if (type == JavaType::Reference) checkArrayStore(array, value);
   if (type == JavaType::Byte) {
     // The same opcode stores booleans, and keeps only their lowest bit.
