@@ -23,7 +23,7 @@ class TreeHeap final : RootSource {
     static constexpr ReferenceRun kChildren{.offset = kLeft, .count = 2};
     node_->instanceBytes = kNodeBytes;
     node_->references = {&kChildren, 1};
-    JKILN_CHECK(spaces_->commit(256 * kMiB, 32 * kMiB));
+    JKILN_CHECK(spaces_->commit(32 * kMiB));
     spaces_->eden.setCapacity(32 * kMiB);
     roots_.add(RootKind::Strong, *this);
   }
@@ -41,7 +41,7 @@ class TreeHeap final : RootSource {
   }
 
   void plantTree() {
-    spaces_->old.clear();
+    spaces_->old.rebuild(spaces_->old.extent().start, {});
     spaces_->survivors().clear();
     thread_.allocationTop = thread_.allocationEnd = 0;
     root_ = build(kTreeDepth);
@@ -83,6 +83,9 @@ void allocateSmallObject(benchmark::State& state) {
 }
 BENCHMARK(allocateSmallObject);
 
+void copy(const CollectionContext& context) { collectYoung(context); }
+void compact(const CollectionContext& context) { collectFull(context, LargeArrays::Move); }
+
 // The argument is the number of workers.
 template <void (*kCollect)(const CollectionContext&)>
 void collectTree(benchmark::State& state) {
@@ -97,8 +100,8 @@ void collectTree(benchmark::State& state) {
   }
   state.SetItemsProcessed(state.iterations() * kTreeNodes);
 }
-BENCHMARK(collectTree<collectYoung>)->Arg(1)->Arg(2)->UseRealTime()->Unit(benchmark::kMillisecond);
-BENCHMARK(collectTree<collectFull>)->Arg(1)->Arg(2)->UseRealTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(collectTree<copy>)->Arg(1)->Arg(2)->UseRealTime()->Unit(benchmark::kMillisecond);
+BENCHMARK(collectTree<compact>)->Arg(1)->Arg(2)->UseRealTime()->Unit(benchmark::kMillisecond);
 
 }  // namespace
 }  // namespace jkiln

@@ -73,6 +73,7 @@ if(NOT CMAKE_CROSSCOMPILING)
   # A sanitizer takes over the signals and most of the addresses.
   if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
     python_test(process "" process/process_test.py)
+    python_test(collector "" collector/collector_test.py)
   endif()
   add_library(scaling_natives MODULE scaling/natives.cpp)
   set_target_properties(scaling_natives PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -114,6 +115,8 @@ java_test(compiled-sample java --tier compiled java/core/ExceptionsAndFinally.ja
 java_test(compiled "java;slow" --tier compiled ${quick_cases})
 java_test(stressed "java;slow" --tier stressed ${quick_cases})
 java_test(stress "java;slow" --tier mixed --tier interpreted --tier quick --tier compiled java/stress)
+java_test(marking "java;slow" --tier marking java --exclude contracts ${starting_jvms})
+java_test(aligned "java;slow" --option=-XX:ObjectAlignmentInBytes=32 --tier mixed --tier quick ${quick_cases})
 java_test(stored "java;slow" --prime 2 java --exclude contracts ${starting_jvms})
 java_test(contracts "java;slow" java/contracts)
 

@@ -1,5 +1,6 @@
 #include "jit/driver/compiler_threads.h"
 
+#include <malloc.h>
 #include <sys/resource.h>
 
 #include "jit/driver/back_ends.h"
@@ -14,6 +15,8 @@ namespace {
 
 // LLVM recurses over long chains of instructions, and the builder over inlined calls.
 constexpr size_t kCompilerStackBytes = 16 * kMiB;
+// malloc would keep for good what the largest compilation took. Taking it again costs a few milliseconds.
+constexpr int64_t kWorkBetweenTrimsNanos = 500'000'000;
 
 // Behind the quick tier nothing is urgent. Where processors are short, the calling thread gets about a third
 // as much of one as a thread of the program. On Linux each thread has a priority of its own.
@@ -39,6 +42,7 @@ void CompilerThreads::giveUp(Lane lane, std::string_view cause) {
 void CompilerThreads::serve(Thread& thread, Lane lane) {
   if (lane == Lane::Llvm && options_.quickTier && !options_.callersWait()) yieldToOtherThreads();
   std::unique_ptr<BackEnd> backEnd;
+  int64_t trimmedAtNanos = 0;
   while (const std::optional<Request> request = queue_.take(lane)) {
     const CompileRequest order{.method = static_cast<MethodRecord*>(request->method)->method(),
                                .osrBci = request->osrBci,
@@ -59,6 +63,10 @@ void CompilerThreads::serve(Thread& thread, Lane lane) {
       backEnd = std::move(*created);
     }
     compileAndFinish(thread, *request, order, *backEnd);
+    if (const int64_t nanos = os::threadProcessorNanos(); nanos - trimmedAtNanos > kWorkBetweenTrimsNanos) {
+      trimmedAtNanos = nanos;
+      malloc_trim(0);
+    }
   }
   std::ignore = backEnd.release();  // The process is ending.
 }

@@ -79,6 +79,7 @@ Target describeHost(const Options& options, void* javaLibrary) {
   return {.vmBuild = buildIdAround(reinterpret_cast<const void*>(&describeHost)),
           .jdkRelease = os::readFile(options.javaHome + "/release").value_or(""),
           .layout = kLayout,
+          .referenceShift = options.heap.referenceShift,
           .instructionSets = describeInstructionSets(),
           .features = hostFeatures(),
           .strictFunctions =

@@ -98,7 +98,8 @@ struct Target {
   std::string vmBuild;  // It stands for the compiler itself, with its barrier and the LLVM back end.
   std::string jdkRelease;
   Layout layout{};
-  std::string instructionSets;  // All that the processor has, which LLVM may use.
+  uint32_t referenceShift = kLeastReferenceShift;  // Also the logarithm of the alignment of objects.
+  std::string instructionSets;                     // All that the processor has, which LLVM may use.
   ProcessorFeatures features;
   // StrictMath's native methods, by their number for Leaf::StrictFunction. One that the JDK lacks is empty.
   std::vector<std::string> strictFunctions;

@@ -103,7 +103,7 @@ class LlvmBackEnd final : public BackEnd {
     }
     optimizer_.optimize(function);
     list(listing, "optimized", function);
-    insertBarriers(graph, optimizer_.rewriteStatepoints(function), tables);
+    insertBarriers(graph, optimizer_.rewriteStatepoints(function, graph.target.referenceShift), tables);
     module.setDataLayout(machine_->createDataLayout());
     function.setDoesNotThrow();  // The runtime unwinds by frame pointers, and needs no table for that.
 

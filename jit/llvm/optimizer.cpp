@@ -81,8 +81,8 @@ void Optimizer::optimize(llvm::Function& function) {
   managers_->forgetResults();
 }
 
-std::vector<ReferenceWrite> Optimizer::rewriteStatepoints(llvm::Function& function) {
-  return lowerReferences(function, [&] {
+std::vector<ReferenceWrite> Optimizer::rewriteStatepoints(llvm::Function& function, unsigned referenceShift) {
+  return lowerReferences(function, referenceShift, [&] {
     llvm::RewriteStatepointsForGC().run(*function.getParent(), managers_->modules);
     managers_->forgetResults();
   });

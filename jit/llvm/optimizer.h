@@ -19,7 +19,7 @@ class Optimizer {
 
   void optimize(llvm::Function& function);
   // Makes safepoints explicit, and with them all that had to be hidden until then.
-  std::vector<ReferenceWrite> rewriteStatepoints(llvm::Function& function);
+  std::vector<ReferenceWrite> rewriteStatepoints(llvm::Function& function, unsigned referenceShift);
 
  private:
   struct Managers;

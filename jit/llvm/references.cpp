@@ -171,8 +171,11 @@ class ConstantLoader {
 // computed from one of them here is therefore never stale.
 class ReferenceExpander {
  public:
-  ReferenceExpander(llvm::Function& function, const InstructionSet& bareStores)
-      : function_(function), bareStores_(bareStores), builder_(function.getContext()) {}
+  ReferenceExpander(llvm::Function& function, unsigned referenceShift, const InstructionSet& bareStores)
+      : function_(function),
+        referenceShift_(referenceShift),
+        bareStores_(bareStores),
+        builder_(function.getContext()) {}
 
   std::vector<ReferenceWrite> run() {
     // In this order a definition comes before its uses.
@@ -275,7 +278,7 @@ class ReferenceExpander {
   }
 
   Value* widen(Value* bits) {
-    Value* address = builder_.CreateShl(builder_.CreateZExt(bits, builder_.getInt64Ty()), kReferenceShift);
+    Value* address = builder_.CreateShl(builder_.CreateZExt(bits, builder_.getInt64Ty()), referenceShift_);
     Value* reference = builder_.CreateIntToPtr(address, referenceType(builder_.getContext()));
     narrowed_[reference] = bits;
     return reference;
@@ -284,7 +287,7 @@ class ReferenceExpander {
   Value* narrow(Value* reference) {
     if (Value* bits = narrowed_.lookup(reference)) return bits;
     Value* address = builder_.CreatePtrToInt(reference, builder_.getInt64Ty());
-    return builder_.CreateTrunc(builder_.CreateLShr(address, kReferenceShift), builder_.getInt32Ty());
+    return builder_.CreateTrunc(builder_.CreateLShr(address, referenceShift_), builder_.getInt32Ty());
   }
 
   void noteWrite(llvm::Instruction* write, Value* slot, Value* value) {
@@ -294,6 +297,7 @@ class ReferenceExpander {
   }
 
   llvm::Function& function_;
+  const unsigned referenceShift_;
   const InstructionSet& bareStores_;
   llvm::IRBuilder<> builder_;
   llvm::DenseMap<Value*, Value*> narrowed_;  // For a reference that was loaded, its 32 bits.
@@ -340,7 +344,7 @@ void skipBarrier(llvm::StoreInst& store) {
   store.setMetadata(kSkipsBarrier, llvm::MDNode::get(store.getContext(), {}));
 }
 
-std::vector<ReferenceWrite> lowerReferences(llvm::Function& function,
+std::vector<ReferenceWrite> lowerReferences(llvm::Function& function, unsigned referenceShift,
                                             llvm::function_ref<void()> rewriteStatepoints) {
   // The rewriting keeps the stores, but not their metadata.
   InstructionSet bareStores;
@@ -355,7 +359,7 @@ std::vector<ReferenceWrite> lowerReferences(llvm::Function& function,
   sinkFieldAddresses(function);
   ConstantLoader(function).run();
   rewriteStatepoints();
-  return ReferenceExpander(function, bareStores).run();
+  return ReferenceExpander(function, referenceShift, bareStores).run();
 }
 
 }  // namespace jkiln::jit

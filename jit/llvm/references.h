@@ -47,7 +47,7 @@ struct ReferenceWrite {
 // Runs `rewriteStatepoints` on an optimized function. Before, it exposes the addresses that the collector
 // must update; after, it narrows accesses and removes the placeholders. No optimizer of LLVM's IR may follow
 // it.
-std::vector<ReferenceWrite> lowerReferences(llvm::Function& function,
+std::vector<ReferenceWrite> lowerReferences(llvm::Function& function, unsigned referenceShift,
                                             llvm::function_ref<void()> rewriteStatepoints);
 
 }  // namespace jkiln::jit

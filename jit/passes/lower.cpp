@@ -142,8 +142,9 @@ class Lowering {
                       ? graph_.intConstant(log2Bytes(facts_.about(klass->classId()).elementType))
                       : loadMetadata(klass, layout_.klass.elementShift, JavaType::Byte);
     Node* dataBytes = emit_.binary(Op::Shl, emit_.unary(Op::ZeroExtend, Type::Long, length), shift);
-    Node* padded = emit_.binary(Op::Add, dataBytes, kArrayDataOffset + kObjectAlignment - 1);
-    return emit_.binary(Op::And, padded, -int64_t{kObjectAlignment});
+    const int64_t alignment = int64_t{1} << graph_.target.referenceShift;
+    return emit_.binary(Op::And, emit_.binary(Op::Add, dataBytes, kArrayDataOffset + alignment - 1),
+                        -alignment);
   }
 
   // tryAllocate. `length` is null for an instance.

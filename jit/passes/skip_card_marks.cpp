@@ -2,11 +2,22 @@
 
 #include "jit/passes/editing.h"
 #include "jit/passes/passes.h"
+#include "runtime/abi/object_layout.h"
 
-// A new object is young, or has its cards dirty, until the next safepoint. So this runs after the last pass
-// that adds a safepoint or moves a store.
 namespace jkiln::jit {
+namespace {
 
+bool isSmallAllocation(const Node& node) {
+  if (!node.is(Op::NewArray)) return node.is(Op::NewInstance);
+  constexpr int64_t kMostElements = (kLargestAlwaysYoungBytes - kArrayDataOffset) / sizeof(Narrow);
+  const Node* length = node.input(1);
+  return length->is(Op::Constant) && length->immediate <= kMostElements;
+}
+
+}  // namespace
+
+// A small new object is young, or has its cards dirty, until the next safepoint. So this runs after the last
+// pass that adds a safepoint or moves a store.
 bool skipCardMarks(Graph& graph, Facts& /*facts*/) {
   std::vector<Node*> newestAtEnd(graph.blockCount());
   bool changed = false;
@@ -14,7 +25,7 @@ bool skipCardMarks(Graph& graph, Facts& /*facts*/) {
     Node* newest = commonToPredecessors(block, newestAtEnd);
     for (Node* node : *block) {
       if (node->has(trait::kSafepoint)) {
-        newest = node->is(Op::NewInstance) || node->is(Op::NewArray) ? node : nullptr;
+        newest = isSmallAllocation(*node) ? node : nullptr;
       } else if (node->is(Op::Store) && node->access.storage == JavaType::Reference) {
         node->skipsBarrier = node->input(2)->isNull() || node->input(0)->unrefined() == newest;
         changed |= node->skipsBarrier;

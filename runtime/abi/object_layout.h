@@ -7,13 +7,14 @@
 
 namespace jkiln {
 
-inline constexpr uint32_t kObjectAlignment = 8;
 inline constexpr uint32_t kClassOffset = 0;
 inline constexpr uint32_t kStatusOffset = 4;
 inline constexpr uint32_t kHeaderBytes = 8;
 inline constexpr uint32_t kArrayLengthOffset = 8;
 inline constexpr uint32_t kArrayDataOffset = 16;
-inline constexpr unsigned kReferenceShift = 3;
+inline constexpr uint32_t kLeastObjectBytes = kHeaderBytes;
+// A new object of up to this size is young, or has its cards dirty.
+inline constexpr size_t kLargestAlwaysYoungBytes = size_t{512} * 1024;
 
 // A java.lang.Class object starts with the 32-bit address of the Class that it mirrors.
 inline constexpr uint32_t kMirroredClassOffset = kHeaderBytes;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -15,8 +16,13 @@ inline constexpr size_t kKiB = 1024;
 inline constexpr size_t kMiB = 1024 * kKiB;
 inline constexpr size_t kGiB = 1024 * kMiB;
 
-// The most that 32-bit references shifted by 3 reach, less the low addresses that hold other things.
-inline constexpr size_t kHeapLimitBytes = 28 * kGiB;
+// A reference in the heap has 32 bits, and is an address shifted right. A larger heap needs a larger shift,
+// and so a wider alignment of objects.
+inline constexpr unsigned kLeastReferenceShift = 3;
+inline constexpr unsigned kMostReferenceShift = 7;
+// An eighth of the addresses is left for metadata, and for the young generation's copies.
+constexpr size_t heapLimitBytes(unsigned referenceShift) { return (4 * kGiB << referenceShift) / 8 * 7; }
+inline constexpr unsigned kMostCollectorWorkers = 64;
 
 // One kind of -XX:Stress.
 struct StressOptions {
@@ -31,15 +37,24 @@ struct HeapOptions {
   size_t maxBytes = 256 * kMiB;  // The parser's default is a quarter of the machine's or container's memory.
   size_t initialBytes = 0;       // -Xms; 0 leaves the choice to the heap.
   size_t youngBytes = 0;         // -Xmn; 0 leaves the choice to the heap.
+  unsigned referenceShift = kLeastReferenceShift;
+  uint32_t pauseGoalMillis = 50;  // 0 puts throughput first.
   unsigned processorCount = 1;
   unsigned workerCount = 1;              // The most threads that a collection may use.
   uint32_t softMillisPerFreeMiB = 1000;  // How long an unused soft reference lasts.
   bool touchesPages = false;  // Memory is made resident when a space grows, and not when objects reach it.
   bool explicitCollections = true;  // Whether System.gc() collects.
+  bool collectsExplicitlyBesideProgram = false;
   bool exitOnOutOfMemory = false;
   bool crashOnOutOfMemory = false;
   std::vector<std::string> outOfMemoryCommands;  // For the shell. `%p` stands for the process id.
   StressOptions stress;
+  bool stressesMarking = false;  // A cycle is always under way.
+
+  bool hasPauseGoal() const { return pauseGoalMillis != 0; }
+  int64_t pauseGoalNanos() const { return int64_t{pauseGoalMillis} * 1'000'000; }
+  unsigned mostWorkers() const { return std::clamp(workerCount, 1U, kMostCollectorWorkers); }
+  bool isStressed() const { return stress.enabled() || stressesMarking; }
 };
 
 enum class ProcessorSource : uint8_t { Option, Host, Container };

@@ -1,6 +1,9 @@
 #include "runtime/base/reservation.h"
 
+#include <unistd.h>
+
 #include <algorithm>
+#include <atomic>
 #include <cerrno>
 #include <cstring>
 
@@ -75,6 +78,13 @@ bool releasePages(uintptr_t start, uintptr_t end) {
 
 void clearPages(uintptr_t start, uintptr_t end) {
   if (!releasePages(start, end)) std::memset(reinterpret_cast<void*>(start), 0, end - start);
+}
+
+void touchPages(uintptr_t start, uintptr_t end) {
+  for (const size_t pageBytes = getpagesize(); start < end; start = alignUp(start + 1, pageBytes)) {
+    char untouched = 0;
+    reinterpret_cast<volatile std::atomic<char>*>(start)->compare_exchange_strong(untouched, 0);
+  }
 }
 
 }  // namespace jkiln

@@ -77,6 +77,8 @@ bool reserveAt(uintptr_t address, size_t bytes);
 
 // Returns committed pages to the system, so that they read as zero. False if they are locked in memory.
 [[nodiscard]] bool releasePages(uintptr_t start, uintptr_t end);
+// Makes committed pages resident. Others may be using them.
+void touchPages(uintptr_t start, uintptr_t end);
 // Makes whole pages zero, without memory if that can be.
 void clearPages(uintptr_t start, uintptr_t end);
 

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string_view>
 
 #include "runtime/base/part.h"
 #include "runtime/heap/collection_lock.h"
 #include "runtime/heap/collector.h"
+#include "runtime/heap/collector_thread.h"
 #include "runtime/heap/global_slots.h"
 #include "runtime/heap/stress.h"
 #include "runtime/heap/thread_roots.h"
@@ -17,7 +19,7 @@ namespace jkiln {
 // Hands out memory, and decides when to collect. It knows no Java error: where it fails, its caller throws.
 class Heap final : public Part<Heap>, ThreadObserver {
  public:
-  // Null if the addresses cannot be had.
+  // Null if the addresses cannot be had. Sets referenceShift.
   static std::unique_ptr<Spaces> reserve(const HeapOptions& options);
 
   Heap(const HeapOptions& options, std::unique_ptr<Spaces> spaces, ThreadList& threads);
@@ -26,13 +28,16 @@ class Heap final : public Part<Heap>, ThreadObserver {
   [[nodiscard]] bool start();
 
   // The slow path of allocation: zeroed memory, or 0 if no collection makes room. The caller writes the
-  // header before it may next be stopped. Only an array may be given old memory, whose cards
-  // `holdsReferences` marks.
+  // header before it may next be stopped.
   uintptr_t allocate(Thread& thread, size_t bytes, bool holdsReferences);
 
-  // `cause` is a literal, for the log.
-  void collect(Thread& thread, Collection kind, std::string_view cause,
-               SoftReferences soft = SoftReferences::KeepRecent);
+  // Each `cause` is a literal, for the log.
+  // Finds what is dead now, beside the program.
+  void collectConcurrently(Thread& thread, std::string_view cause, bool waits);
+  // What a user asks for. It also gives memory back.
+  void collectExplicitly(Thread& thread, std::string_view cause);
+  // Stops the world to compact everything, and clears all soft references.
+  void collectAsLastResort(Thread& thread, std::string_view cause);
 
   // The size of the objects that all threads have made, those that have ended too.
   uint64_t totalAllocatedBytes(Thread& thread) const;
@@ -46,18 +51,27 @@ class Heap final : public Part<Heap>, ThreadObserver {
   void threadDestroyed(Thread& thread) override;
 
   bool isLarge(size_t bytes) const;
-  uintptr_t allocateWithoutCollecting(Thread& thread, size_t bytes);
-  uintptr_t collectAndAllocate(Thread& thread, size_t bytes);
-  uintptr_t allocateAfterFullCollection(Thread& thread, size_t bytes);
+  void pace(Thread& thread, size_t bytes);
+  uintptr_t allocateWithoutCollecting(Thread& thread, size_t bytes, bool holdsReferences);
+  uintptr_t allocateOld(size_t bytes, bool holdsReferences, size_t mostFootprintBytes);
+  uintptr_t collectAndAllocate(Thread& thread, size_t bytes, bool holdsReferences);
+  uintptr_t compactAndAllocate(const StoppedWorld& world, Thread& thread, size_t bytes, bool holdsReferences);
   void collectForStress(Thread& thread);
+  void collect(Thread& thread, const PauseRequest& request);
 
   const HeapOptions options_;
   const std::unique_ptr<Spaces> spaces_;
   Sizing sizing_{options_};
-  HeapStatistics statistics_{options_, sizing_.maxEdenBytes(), *spaces_};
+  HeapStatistics statistics_{options_, sizing_.eden.maxBytes(), *spaces_};
   Resizer resizer_{options_, sizing_, *spaces_, statistics_};
   Collector collector_{options_, *spaces_, sizing_, resizer_, statistics_};
-  CollectionGate gate_;
+  CollectorThread collectorThread_{options_, *spaces_, sizing_, resizer_, collector_};
+  CollectionMutex collectionMutex_;
+  // While the heap is exhausted: the first cycle that has begun since. Under the CollectionLock.
+  std::optional<uint32_t> relievingCycle_;
+  std::atomic<size_t> lastEdenQuarter_ = 0;
+  std::atomic<uint32_t> pacedCycle_ = 0;
+  std::atomic<size_t> largeBytesInCycle_ = 0;  // Since that one was first wanted.
   CollectionStress stress_{options_.stress};
   ThreadRoots threadRoots_;
   GlobalSlots globalSlots_{collector_.roots()};

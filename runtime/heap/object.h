@@ -8,6 +8,7 @@
 #include "runtime/abi/object_layout.h"
 #include "runtime/base/metadata_arena.h"
 #include "runtime/heap/barrier.h"
+#include "runtime/model/object_alignment.h"
 #include "runtime/model/ref.h"
 
 // The one way in which C++ reads and writes objects, with bulk_access.h. Only the collector goes round it.
@@ -17,11 +18,11 @@ namespace jkiln {
 struct Class;
 
 inline Narrow narrow(const Object* object) {
-  return static_cast<Narrow>(reinterpret_cast<uintptr_t>(object) >> kReferenceShift);
+  return static_cast<Narrow>(reinterpret_cast<uintptr_t>(object) >> referenceShift);
 }
 
 inline Object* widen(Narrow reference) {
-  return reinterpret_cast<Object*>(static_cast<uintptr_t>(reference) << kReferenceShift);
+  return reinterpret_cast<Object*>(static_cast<uintptr_t>(reference) << referenceShift);
 }
 
 // What may be read and written with no barrier.

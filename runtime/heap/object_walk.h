@@ -1,9 +1,11 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
+#include <cstring>
 
 #include "runtime/base/alignment.h"
-#include "runtime/heap/spaces.h"
+#include "runtime/heap/range.h"
 #include "runtime/model/class.h"
 
 // How collectors read objects: their headers, sizes and reference slots.
@@ -28,6 +30,25 @@ struct alignas(8) Header {
 
 inline Header& headerOf(Object* object) { return *object->address<Header>(0); }
 
+// The header, less an object's status word, which the program may be changing.
+inline Header classAndGapOf(Object* object) {
+  const uint32_t classWord = headerOf(object).classWord;
+  return {classWord, classWord == Header::kGapTag ? headerOf(object).payload : 0};
+}
+
+// Keeps a space walkable across memory that holds no object.
+inline void writeGap(Range range) {
+  if (range.bytes() != 0) headerOf(objectAt(range.start)) = Header::gap(range.bytes());
+}
+
+// A stale pointer into it then finds no class.
+inline void poison(Range range) { std::memset(reinterpret_cast<void*>(range.start), 0xdb, range.bytes()); }
+
+// For a slot that the program may be writing.
+inline Narrow loadSlot(const Narrow* slot) {
+  return std::atomic_ref(*const_cast<Narrow*>(slot)).load(std::memory_order_relaxed);
+}
+
 inline bool isReferenceShape(Shape shape) {
   return shape >= Shape::SoftReference && shape <= Shape::PhantomReference;
 }
@@ -37,7 +58,7 @@ inline const Class* mirroredBy(Object* mirror) {
 }
 
 inline size_t mirrorBytesOf(const Class* classClass, const Class* mirrored) {
-  return alignUp(std::max(classClass->instanceBytes, mirrored->mirrorBytes), kObjectAlignment);
+  return alignObject(std::max(classClass->instanceBytes, mirrored->mirrorBytes));
 }
 
 [[gnu::always_inline]] inline size_t sizeOf(Object* object, const Class* klass) {
@@ -45,6 +66,10 @@ inline size_t mirrorBytesOf(const Class* classClass, const Class* mirrored) {
     return klass->instanceBytes;
   if (klass->isArray()) return klass->arrayBytes(static_cast<uint32_t>(object->length()));
   return klass->shape == Shape::Mirror ? mirrorBytesOf(klass, mirroredBy(object)) : klass->instanceBytes;
+}
+
+inline Range rangeOf(Object* object) {
+  return {addressOf(object), addressOf(object) + sizeOf(object, object->klass())};
 }
 
 // Calls `visit(first, end)` for each run of reference slots, but not for a Reference's referent.
@@ -81,21 +106,6 @@ template <typename Visit>
       visit(--slot);
     }
   });
-}
-
-// Calls `visit(object, klass)` for the objects that start in [first, end), in a space that has no holes.
-template <typename Visit>
-void forEachObject(uintptr_t first, uintptr_t end, Visit visit) {
-  for (uintptr_t address = first; address < end;) {
-    Object* object = objectAt(address);
-    const Header header = headerOf(object);
-    if (header.isGap()) {
-      address += header.payload;
-    } else {
-      visit(object, header.klass());
-      address += sizeOf(object, header.klass());
-    }
-  }
 }
 
 }  // namespace jkiln

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <string_view>
 
@@ -8,16 +9,19 @@ namespace jkiln {
 class StoppedWorld;
 class Workers;
 
-enum class Collection : uint8_t { Young, Full };
+// Old is a young collection that also ends the marking of the old space.
+enum class Collection : uint8_t { Young, Full, Old };
+inline constexpr size_t kCollectionCount = 3;
 
 enum class SoftReferences : uint8_t { KeepRecent, ClearAll };
 
 // One collection, as the layers above see it.
 struct Pause {
   const StoppedWorld& world;
-  Collection kind;
+  Collection kind;         // It may become Old as it goes.
   std::string_view cause;  // A literal.
   SoftReferences soft;
+  bool seeksDeadClasses;  // It is full, or begins a cycle that has been asked for.
   Workers& workers;
 };
 

@@ -4,45 +4,86 @@
 
 namespace jkiln {
 
-void Resizer::resize() {
-  if (!resizeWithinMeans()) exitForWantOfMemory("the heap");
+HeapUse Resizer::use() const {
+  const OldSpace& old = spaces_.old;
+  return {.oldBytes = old.usedBytes(),
+          .oldFootprintBytes = old.footprintBytes(),
+          .holeBytes = old.holeBytes(),
+          .oldAllocatedBytes = old.allocatedBytes(),
+          .survivorBytes = spaces_.survivors().usedBytes()};
 }
 
-bool Resizer::resizeWithinMeans() {
-  while (!tryResize()) {
+bool Resizer::resize(size_t awaitedBytes) {
+  while (!tryResize(awaitedBytes)) {
     if (!sizing_.lowerMaximum(spaces_.usedBytes())) return false;
   }
   return true;
 }
 
 // The invariant: the old space, the survivors and a full eden together never exceed the heap's maximum.
-bool Resizer::tryResize() {
-  Space& old = spaces_.old;
-  const size_t survivorBytes = spaces_.survivors().usedBytes();
-  const size_t edenBytes = sizing_.edenBytes(old.usedBytes(), survivorBytes);
-  const size_t youngBytes = std::min(edenBytes + survivorBytes, sizing_.maxBytes());
+bool Resizer::tryResize(size_t awaitedBytes) {
+  HeapUse expected = use();
+  if (sizing_.leavesRoom(expected.oldFootprintBytes + awaitedBytes))
+    expected.oldFootprintBytes += awaitedBytes;
+  const size_t edenBytes = sizing_.edenBytes(expected);
+  const size_t youngBytes = std::min(edenBytes + expected.survivorBytes, sizing_.maxBytes());
   const size_t initialOldBytes = options_.initialBytes - std::min(youngBytes, options_.initialBytes);
-  const size_t oldBytes = std::min(sizing_.oldLimitBytes(), sizing_.maxBytes() - youngBytes);
-  const size_t readyOldBytes = std::max(oldBytes, options_.touchesPages ? initialOldBytes : 0);
-  if (!spaces_.commit(readyOldBytes, edenBytes)) return false;
+  Regions& regions = spaces_.old.regions;
+  const size_t touchedOldBytes =
+      options_.touchesPages
+          ? std::max(initialOldBytes, std::min(sizing_.oldLimitBytes(), sizing_.maxBytes() - youngBytes))
+          : 0;
+  if (!spaces_.commit(edenBytes) ||
+      !regions.commitUpTo(regions.base() + std::max(touchedOldBytes, initialOldBytes) + kRegionBytes))
+    return false;
   spaces_.eden.setCapacity(edenBytes);
-  spaces_.emptySurvivors().setCapacity(sizing_.survivorBytes(edenBytes));
-  old.setCapacity(oldBytes);
+  spaces_.emptySurvivors().setCapacity(sizing_.eden.survivorBytes(edenBytes));
   if (options_.touchesPages) {
     spaces_.eden.keepResident(edenBytes);
-    old.keepResident(readyOldBytes);
+    regions.keepResident(touchedOldBytes);
   }
 
-  // Eden shrinks as the old space fills, and grows back after a full collection. The slack spares those
-  // pages a fault each time.
-  spaces_.eden.trim(edenBytes + edenBytes / 4);
-  spaces_.survivors().trim(edenBytes / 4);
-  spaces_.emptySurvivors().trim(edenBytes / 4);
-  old.trim(old.capacityBytes());
-
-  const size_t oldCommittedBytes = std::max(old.touchedBytes(), initialOldBytes);
-  statistics_.noteSizes(survivorBytes, youngBytes, oldCommittedBytes);
+  // Eden follows the goal up and down. The slack spares those pages a fault each time.
+  const bool isCramped = edenBytes < sizing_.eden.wantedBytes();
+  spaces_.eden.trim(isCramped ? edenBytes : edenBytes + edenBytes / 2);
+  spaces_.survivors().trim(isCramped ? 0 : edenBytes / 4);
+  spaces_.emptySurvivors().trim(isCramped ? 0 : edenBytes / 4);
+  keepWithinMaximum();
+  statistics_.noteSizes(expected.survivorBytes, youngBytes, initialOldBytes);
   return true;
+}
+
+void Resizer::emptyEden() {
+  for (Space* space : spaces_.young()) {
+    space->trim(space == &spaces_.eden ? options_.initialBytes / 3 : 0);
+  }
+}
+
+size_t Resizer::youngResidentBytes() const {
+  return std::max(spaces_.eden.touchedBytes(), spaces_.eden.capacityBytes()) +
+         spaces_.survivors().touchedBytes() + spaces_.emptySurvivors().touchedBytes();
+}
+
+size_t Resizer::mostOldFootprintBytes() const {
+  const size_t youngBytes = spaces_.eden.capacityBytes() + spaces_.survivors().usedBytes();
+  const size_t copyBytes = spaces_.eden.capacityBytes() > kLastEdenBytes ? youngBytes : 0;
+  return sizing_.maxBytes() - std::min(youngBytes + copyBytes, sizing_.maxBytes());
+}
+
+size_t Resizer::leastOldResidentBytes() const {
+  return options_.initialBytes - std::min(spaces_.eden.capacityBytes(), options_.initialBytes);
+}
+
+size_t Resizer::usualOldResidentBytes() const {
+  return std::max(sizing_.oldLimitBytes() + sizing_.oldLimitBytes() / 4 + spaces_.eden.capacityBytes(),
+                  leastOldResidentBytes());
+}
+
+void Resizer::keepWithinMaximum() {
+  const size_t keptBytes = options_.maxBytes - std::min(youngResidentBytes(), options_.maxBytes);
+  while (spaces_.old.regions.residentBytes() > keptBytes &&
+         spaces_.old.releaseSome(keptBytes, /*splitsHugePages=*/true)) {
+  }
 }
 
 }  // namespace jkiln

@@ -19,6 +19,7 @@ class Thread;
 struct RootScan {
   std::span<Thread* const> threads;
   uintptr_t youngStart = 0;  // A source may leave out the objects below it.
+  bool isWhole = false;      // Else a SweptTable may leave out all objects that cannot move now.
 };
 
 // An owner of roots. It divides them into parts, each of which any worker may claim, so parts share no root.
@@ -48,7 +49,7 @@ class ThreadRootSource : public RootSource {
 
 enum class RootKind : uint8_t {
   Strong,
-  OfClasses,  // Strong, but a full collection marks only from those that the Unloader offers.
+  OfClasses,  // Strong, but marking starts only from those that the Unloader offers.
   Weak,
 };
 
@@ -62,7 +63,21 @@ class Liveness {
   ~Liveness() = default;
 };
 
-// Tells a full collection which classes live.
+// A source of weak roots that has too many for a pause. After marking it drops its dead objects itself, and
+// notes those that OldSpace::mayMove.
+class SweptTable {
+ public:
+  // The world is stopped. Until a part has been swept, it must not hand out an object that it has now, and
+  // that is old and unmarked. Returns the number of parts.
+  virtual size_t beginSweep() = 0;
+  // Beside the program.
+  virtual void sweepPart(size_t part) = 0;
+
+ protected:
+  ~SweptTable() = default;
+};
+
+// Tells marking which classes live. In each pause it starts afresh.
 class Unloader {
  public:
   // Visits the roots that the marks have come to imply. It is called until there are none, which it says by
@@ -85,6 +100,7 @@ struct RootSet {
   void add(RootKind kind, RootSource& source) { entries.push_back({kind, &source}); }
 
   std::vector<Entry> entries;
+  SweptTable* sweptTable = nullptr;
   Unloader* unloader = nullptr;
 };
 

@@ -12,7 +12,7 @@ HeapStatistics::HeapStatistics(const HeapOptions& options, size_t maxEdenBytes, 
   figures_ = {.whole = {.initialBytes = options.initialBytes, .maxBytes = options.maxBytes},
               .young = {.initialBytes = initialYoungBytes, .maxBytes = options.maxBytes},
               .old = {.initialBytes = options.initialBytes - initialYoungBytes, .maxBytes = options.maxBytes},
-              .lastFullCollectionNanos = os::monotonicNanos()};
+              .lastMarkingNanos = os::monotonicNanos()};
 }
 
 HeapFigures HeapStatistics::figures() {
@@ -23,28 +23,29 @@ HeapFigures HeapStatistics::figures() {
     usage.committedBytes = std::clamp(usage.committedBytes, usage.usedBytes, usage.maxBytes);
   };
   setUsed(figures.young, figures_.young.usedBytes + spaces_.eden.usedBytes());
+  figures.old.committedBytes = std::max(figures.old.committedBytes, spaces_.old.regions.residentBytes());
   setUsed(figures.old, spaces_.old.usedBytes());
   figures.whole.committedBytes = figures.young.committedBytes + figures.old.committedBytes;
   setUsed(figures.whole, figures.young.usedBytes + figures.old.usedBytes);
   return figures;
 }
 
-void HeapStatistics::noteSizes(size_t survivorBytes, size_t youngCommittedBytes, size_t oldCommittedBytes) {
+void HeapStatistics::noteSizes(size_t survivorBytes, size_t youngCommittedBytes,
+                               size_t leastOldCommittedBytes) {
   const MutexLock lock(mutex_);
   figures_.young.usedBytes = survivorBytes;
   figures_.young.committedBytes = youngCommittedBytes;
-  figures_.old.committedBytes = oldCommittedBytes;
+  figures_.old.committedBytes = leastOldCommittedBytes;
 }
 
 void HeapStatistics::noteCollection(Collection kind, int64_t startNanos, int64_t endNanos) {
   const MutexLock lock(mutex_);
-  CollectorFigures& collector =
-      kind == Collection::Full ? figures_.fullCollections : figures_.youngCollections;
+  CollectorFigures& collector = figures_.collections[std::to_underlying(kind)];
   ++collector.count;
   collector.pauseNanos += endNanos - startNanos;
-  if (kind != Collection::Full) return;
+  if (kind == Collection::Young) return;
   figures_.liveBytes = spaces_.usedBytes();
-  figures_.lastFullCollectionNanos = endNanos;
+  figures_.lastMarkingNanos = endNanos;
 }
 
 }  // namespace jkiln

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 
 #include "runtime/base/mutex.h"
@@ -27,10 +28,9 @@ struct HeapFigures {
   MemoryUsage whole;  // For Runtime: totalMemory is committedBytes.
   MemoryUsage young;
   MemoryUsage old;
-  CollectorFigures youngCollections;
-  CollectorFigures fullCollections;
-  size_t liveBytes = 0;                 // After the last full collection.
-  int64_t lastFullCollectionNanos = 0;  // On the monotonic clock; at first, when the heap was made.
+  std::array<CollectorFigures, kCollectionCount> collections;  // By Collection.
+  size_t liveBytes = 0;                                        // At the last marking.
+  int64_t lastMarkingNanos = 0;  // On the monotonic clock; at first, when the heap was made.
 };
 
 // The figures of the heap, which any thread may read in any state.
@@ -41,7 +41,7 @@ class HeapStatistics {
   HeapFigures figures();
 
   // The world is stopped.
-  void noteSizes(size_t survivorBytes, size_t youngCommittedBytes, size_t oldCommittedBytes);
+  void noteSizes(size_t survivorBytes, size_t youngCommittedBytes, size_t leastOldCommittedBytes);
   void noteCollection(Collection kind, int64_t startNanos, int64_t endNanos);
 
  private:

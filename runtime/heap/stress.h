@@ -22,7 +22,7 @@ class CollectionStress {
   void charge(size_t bytes) { bytesLeft_ -= static_cast<int64_t>(bytes); }
 
   // The rest need the CollectionLock.
-  bool choosesFullCollection() { return nextRandom() % kYoungPerFull == 0; }
+  bool choosesOneIn(uint64_t count) { return nextRandom() % count == 0; }
   void rearm() {
     bytesLeft_ = static_cast<int64_t>(nextRandom() % (2 * kTypicalObjectBytes * period_ + 1));
     if (options_.mayGrow) period_ = std::min(period_ + period_ / 64, kLongestPeriod);
@@ -30,7 +30,7 @@ class CollectionStress {
 
  private:
   static constexpr uint64_t kTypicalObjectBytes = 24;
-  static constexpr uint64_t kYoungPerFull = 8;
+
   static constexpr uint64_t kLongestPeriod = uint64_t{1} << 24;
 
   // Knuth's linear congruential generator.

@@ -20,7 +20,7 @@ constexpr size_t kStretchDivisor = 8;
 bool claimStretch(Thread& thread, Space& eden, size_t bytes, size_t bufferBytes) {
   ThreadControl& control = *thread.control;
   const size_t earned = (control.takenBytes - control.takenBytesAtDrop) / kStretchDivisor;
-  const size_t longBytes = std::min(alignUp(earned, kObjectAlignment), kLongestStretchBytes);
+  const size_t longBytes = std::min(alignObject(earned), kLongestStretchBytes);
   // The rest of the present stretch is given up only if it is small beside the next.
   const size_t restBytes = control.stretchEnd - thread.allocationTop;
   if (restBytes > std::max(longBytes, bufferBytes) / kStretchDivisor) return false;

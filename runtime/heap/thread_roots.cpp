@@ -11,9 +11,10 @@ void ThreadRoots::visitThread(Thread& thread, RootVisitor& visitor) {
         &thread.control->pendingStop, &thread.control->awaitedMonitor, &thread.control->reportedException}) {
     visitor.visit(*root);
   }
-  for (std::vector<Object*>* monitors : {&thread.interpreterLocks, &thread.jniMonitors}) {
-    for (Object*& monitor : *monitors) {
-      visitor.visit(monitor);
+  for (std::vector<Object*>* list :
+       {&thread.interpreterLocks, &thread.jniMonitors, &thread.control->pinnedArrays}) {
+    for (Object*& root : *list) {
+      visitor.visit(root);
     }
   }
   for (Local* local = thread.newestLocal; local != nullptr; local = local->older()) {

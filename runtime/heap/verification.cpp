@@ -1,7 +1,8 @@
+#include <algorithm>
+
 #include "runtime/base/options.h"
 #include "runtime/heap/collections.h"
-#include "runtime/heap/object_walk.h"
-#include "runtime/model/class_space.h"
+#include "runtime/heap/heap_walk.h"
 
 namespace jkiln {
 namespace {
@@ -12,25 +13,29 @@ class Verifier final : public RootVisitor {
       : spaces_(context.spaces), references_(context.references), when_(when) {}
 
   void visit(Object*& root) override {
-    if (isObjectOrNull(root)) return;
-    fatal("{} a collection, the root at {:#x} holds {:#x}, which is no object", when_, addressOf(&root),
+    if (isLiveOrNull(root)) return;
+    fatal("{} a collection, the root at {:#x} holds {:#x}, which is no live object", when_, addressOf(&root),
           addressOf(root));
   }
 
-  void verify(const Space& space) {
-    forEachObject(space.base(), space.top(), [&](Object* object, const Class* klass) {
-      if (!isObjectOrNull(object)) fatal("{} a collection, no object is at {:#x}", when_, addressOf(object));
-      forEachSlot(object, klass, [&](const Narrow* slot) { verifySlot(object, slot); });
-      if (isReferenceShape(klass->shape)) verifySlot(object, references_.referentSlot(object));
-    });
+  void verify(Object* object) {
+    if (!isLiveOrNull(object)) fatal("{} a collection, no object is at {:#x}", when_, addressOf(object));
+    const Class* klass = object->klass();
+    forEachSlot(object, klass, [&](const Narrow* slot) { verifySlot(object, slot); });
+    if (isReferenceShape(klass->shape)) verifySlot(object, references_.referentSlot(object));
   }
 
  private:
-  bool isObjectOrNull(Object* object) {
+  // Right after marking, this shows that no marked or young object refers to an unmarked one.
+  bool isLiveOrNull(Object* object) {
     if (object == nullptr) return true;
     const uintptr_t address = addressOf(object);
-    const auto holdsIt = [&](const Space* space) { return space->holds(address); };
-    if (address % kObjectAlignment != 0 || std::ranges::none_of(spaces_.occupied(), holdsIt)) return false;
+    const OldSpace& old = spaces_.old;
+    const bool isHeld =
+        old.holds(address)
+            ? !old.regions.at(address).isUnswept || old.marks.isMarked(address)
+            : std::ranges::any_of(spaces_.young(), [&](const Space* space) { return space->holds(address); });
+    if (address % objectAlignment() != 0 || !isHeld) return false;
     const uintptr_t klass = addressOf(object->klass());
     return klass >= kMiB && klass < 2 * kGiB && klass % alignof(Class) == 0 &&
            object->klass()->self == object->klass();
@@ -38,10 +43,10 @@ class Verifier final : public RootVisitor {
 
   void verifySlot(Object* holder, const Narrow* slot) {
     Object* target = widen(*slot);
-    if (!isObjectOrNull(target)) fail(holder, slot, "is no object");
+    if (!isLiveOrNull(target)) fail(holder, slot, "is no live object");
     const bool isOldToYoung =
         addressOf(slot) < spaces_.youngStart() && addressOf(target) >= spaces_.youngStart();
-    if (isOldToYoung && *cardOf(addressOf(slot)) != kDirtyCard)
+    if (isOldToYoung && *cardOf(addressOf(slot)) == kCleanCard)
       fail(holder, slot, "is young, on a clean card");
   }
 
@@ -61,13 +66,13 @@ class Verifier final : public RootVisitor {
 void verifyHeap(const CollectionContext& context, std::string_view when) {
   Verifier verifier(context, when);
   Workers alone;
-  RootParts(context.roots, {RootKind::Strong, RootKind::OfClasses}, {.threads = context.threads})
+  RootParts(context.roots, {RootKind::Strong, RootKind::OfClasses, RootKind::Weak},
+            {.threads = context.threads})
       .visitAll(alone, verifier);
   verifier.visit(context.references.pending);
-  RootParts(context.roots, {RootKind::Weak}, {context.threads, context.spaces.youngStart()})
-      .visitAll(alone, verifier);
-  verifier.verify(context.spaces.old);
-  verifier.verify(context.spaces.survivors());
+  const auto verify = [&](Object* object) { verifier.verify(object); };
+  context.spaces.old.forEachObject(verify);
+  forEachObjectIn(context.spaces.survivors(), verify);
 }
 
 }  // namespace jkiln

@@ -1,6 +1,7 @@
 #include "runtime/heap/work_stealing.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "runtime/base/futex.h"
 
@@ -10,6 +11,12 @@ void WorkDeque::setAsideOlderHalf() {
   uintptr_t* middle = atHand_.data() + size() / 2;
   setAside_.insert(setAside_.end(), atHand_.data(), middle);
   top_ = std::copy(middle, top_, atHand_.data());
+}
+
+std::vector<uintptr_t> WorkDeque::takeAll() {
+  setAside_.insert(setAside_.end(), atHand_.data(), top_);
+  top_ = atHand_.data();
+  return std::exchange(setAside_, {});
 }
 
 void WorkDeque::makeOffer() {

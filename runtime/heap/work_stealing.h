@@ -30,6 +30,9 @@ class WorkDeque {
     *top_++ = item;
   }
 
+  bool hasSetAside() const { return !setAside_.empty(); }
+  // All but what it has offered.
+  std::vector<uintptr_t> takeAll();
   // Does nothing while an earlier offer stands.
   void offer() {
     if (!hasOffer() && (size() >= 2 || !setAside_.empty())) makeOffer();

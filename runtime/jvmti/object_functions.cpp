@@ -81,7 +81,7 @@ jvmtiError getObjectsWithTags(Environment& environment, Thread& thread, jint tag
 }
 
 jvmtiError forceGarbageCollection(Environment& /*environment*/, Thread& thread) {
-  the<Heap>().collect(thread, Collection::Full, "agent");
+  the<Heap>().collectExplicitly(thread, "agent");
   return kOk;
 }
 

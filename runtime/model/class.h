@@ -15,6 +15,7 @@
 #include "runtime/model/field_packer.h"
 #include "runtime/model/handle.h"
 #include "runtime/model/member.h"
+#include "runtime/model/object_alignment.h"
 
 namespace jkiln {
 
@@ -112,9 +113,7 @@ struct Class {
   bool isPrimary() const { return checkOffset != offsetof(Class, self); }
   bool isInitialized() const { return state.load(std::memory_order_acquire) == ClassState::Initialized; }
   Handle mirrorHandle() const { return Handle(&mirror); }
-  size_t arrayBytes(size_t length) const {
-    return alignUp(kArrayDataOffset + (length << elementShift), kObjectAlignment);
-  }
+  size_t arrayBytes(size_t length) const { return alignObject(kArrayDataOffset + (length << elementShift)); }
 
   const LowPointer<Method>* vtable() const { return reinterpret_cast<const LowPointer<Method>*>(this + 1); }
   LowPointer<Method>* vtable() { return reinterpret_cast<LowPointer<Method>*>(this + 1); }

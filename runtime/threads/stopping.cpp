@@ -62,9 +62,8 @@ void Thread::leaveNative() {
   }
 }
 
-// A critical region holds up collections, which whoever would resume the thread may need.
 void Thread::waitWhileSuspended() {
-  while (control->suspensions != 0 && control->criticalDepth == 0 && !StoppedWorld::isHeldBy(*this)) {
+  while (control->suspensions != 0 && !StoppedWorld::isHeldBy(*this)) {
     const NativeScope scope(*this);
     control->sleepWhileSuspended();
   }

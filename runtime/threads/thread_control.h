@@ -55,12 +55,14 @@ class ThreadControl {
       nullptr;                       // Agents have heard that it was thrown, and it may still be on its way.
   Object* awaitedMonitor = nullptr;  // The object that it is blocked on, or waits on.
 
+  std::vector<Object*> pinnedArrays;  // One for each of JNI's critical regions.
+
   uint64_t hashState = uint64_t{id} << 32;  // Of the generator of identity hashes.
   uint64_t takenBytes = 0;                  // From the heap, with the whole of its present buffer.
   uint64_t takenBytesAtDrop = 0;            // What that was at the last collection.
   uint64_t nextSampleBytes = 0;             // What it will have allocated when an agent is next told, or 0.
   uintptr_t stretchEnd = 0;                 // See thread_buffers.h.
-  unsigned criticalDepth = 0;               // Of JNI's critical regions.
+
   Stalls blocked;
   Stalls waited;
   SamplingState sampling;

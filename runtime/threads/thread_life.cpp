@@ -51,7 +51,7 @@ void reset(ThreadControl& control) {
   control.suspensions = 0;
   control.reportedException = nullptr;
   control.nextSampleBytes = 0;
-  control.criticalDepth = 0;
+  control.pinnedArrays.clear();
   control.pendingStop = nullptr;
   control.mappedFault.isPending = false;
   control.blocked = control.waited = {};

@@ -77,7 +77,7 @@ class Vm : public Part<Vm> {
   Sampler sampler_{threads_};
 
   // library
-  InternTable internTable_{collector_.roots()};
+  InternTable internTable_{collector_.roots(), heap_.spaces()};
   JavaReferences references_{options_.heap, heap_};
 
   // core

@@ -3,6 +3,7 @@
 #include <fstream>
 #include <iterator>
 #include <span>
+#include <thread>
 
 #include <gmock/gmock.h>
 
@@ -178,6 +179,28 @@ TEST_F(Jni, PrimitiveArrays) {
   EXPECT_THAT(takeException(), StartsWith("java.lang.ArrayIndexOutOfBoundsException"));
   EXPECT_EQ(env->NewByteArray(1 << 30), nullptr);
   EXPECT_THAT(takeException(), StartsWith("java.lang.OutOfMemoryError"));
+}
+
+TEST_F(Jni, ACriticalRegionHoldsUpNoCollection) {
+  jlongArray array = env->NewLongArray(3);
+  auto* elements = static_cast<jlong*>(env->GetPrimitiveArrayCritical(array, nullptr));
+  std::thread([] {
+    JNIEnv* own = nullptr;
+    vm->AttachCurrentThread(reinterpret_cast<void**>(&own), nullptr);
+    jclass system = own->FindClass("java/lang/System");
+    own->CallStaticVoidMethod(system, own->GetStaticMethodID(system, "gc", "()V"));
+    for (int count = 0; count < 2000; ++count) {
+      own->DeleteLocalRef(own->NewByteArray(100'000));
+    }
+    EXPECT_FALSE(own->ExceptionCheck());
+    vm->DetachCurrentThread();
+  }).join();
+  elements[2] = 9;
+  env->ReleasePrimitiveArrayCritical(array, elements, 0);
+  collectGarbage();
+  jlong value = 0;
+  env->GetLongArrayRegion(array, 2, 1, &value);
+  EXPECT_EQ(value, 9);
 }
 
 TEST_F(Jni, ObjectArrays) {

@@ -12,7 +12,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 HARNESS = ROOT / "bench/java/support/Harness.java"
-SUPPORT = ROOT / "tests/java/support"
+SUPPORT = [*HARNESS.parent.iterdir(), *(ROOT / "tests/java/support").iterdir()]
 OLDEST_RELEASE = 17
 DEBIAN_SHARE = Path("/usr/share")
 AGENT_MANIFEST = """Premain-Class: {}
@@ -71,7 +71,7 @@ class Case:
 
     @cached_property
     def sources(self) -> list[Path]:
-        helpers = [SUPPORT / name for name in self.directive("with")]
+        helpers = [helper for helper in sorted(SUPPORT) if helper.name in self.directive("with")]
         return [self.source, *helpers, *([HARNESS] if self.repeats else [])]
 
     @property

@@ -1,6 +1,7 @@
 """Measures the collector's pauses and the memory of the process. Pauses need an idle machine."""
 
 import argparse
+import collections
 import json
 import re
 import statistics
@@ -65,9 +66,57 @@ def pauses(runner: Runner, cases: list[Case], arguments: argparse.Namespace) -> 
     return True
 
 
+def stalls(runner: Runner, cases: list[Case], arguments: argparse.Namespace) -> bool:
+    """The longest stall and the 99.9th percentile in ms, the time in seconds and the peak memory in MiB."""
+    tiers = {"G1": Tier("hotspot"), "jkiln": Tier("mixed"), "ZGC": Tier("hotspot", ("-XX:+UseZGC",)),
+             "jkiln, 10 ms": Tier("mixed", ("-XX:MaxGCPauseMillis=10",))}
+
+    def figures_of(outcome: Outcome) -> list[float]:
+        stated = dict(re.findall(r"(\S+) ([\d.]+)", outcome.stderr))
+        return [*(float(stated[name]) for name in ("longest-ms", "p99.9-ms", "wall-s")),
+                outcome.peak_bytes / 2**20]
+
+    for case in cases:
+        runs = [[figures_of(checked_run(runner, case, tier)) for tier in tiers.values()]
+                for _ in range(arguments.runs)]
+        for name, rows in zip(tiers, zip(*runs)):
+            medians = "".join(f"{statistics.median(column):10.1f}" for column in zip(*rows))
+            print(f"{case.label:24}{name:14}{medians}", flush=True)
+    return True
+
+
 def peak(runner: Runner, cases: list[Case], arguments: argparse.Namespace) -> bool:
     """Peak resident memory in MiB, beside HotSpot's."""
     compare(runner, cases, arguments.runs, peak_mib_in("hotspot"), peak_mib_in("mixed"))
+    return True
+
+
+def part_of(start: int, name: str) -> str:
+    """Of a mapping. Each of malloc's arenas starts at a multiple of its size."""
+    if start < 2**40 and not name:
+        return "metadata" if start < 2**31 else "heap"
+    if name == "[heap]" or (not name and start % 2**26 == 0):
+        return "malloc"
+    return "llvm" if "llvm" in name else "modules" if name.endswith("/modules") else "other"
+
+
+def parts(runner: Runner, cases: list[Case], _: argparse.Namespace) -> bool:
+    """What is resident, in MiB, in the second of a run that has most."""
+    names = ("heap", "metadata", "malloc", "llvm", "modules", "other")
+    samples: list[collections.Counter[str]] = []
+
+    def sample(pid: int) -> None:
+        samples.append(collections.Counter())
+        mapping = r"^([0-9a-f]+)-\S+(?: \S+){4} *(.*)\n(?:.*\n)*?Rss: +(\d+)"
+        for start, name, kib in re.findall(mapping, Path(f"/proc/{pid}/smaps").read_text(), re.MULTILINE):
+            samples[-1][part_of(int(start, 16), name)] += int(kib)
+
+    print(f"{'':28}", *(f"{name:>9}" for name in names))
+    for case in cases:
+        samples.clear()
+        checked_run(replace(runner, observe=sample), case, TIERS["mixed"])
+        most = max(samples, key=collections.Counter.total)
+        print(f"{case.label:28}", *(f"{most[name] // 1024:9}" for name in names), flush=True)
     return True
 
 
@@ -98,7 +147,7 @@ def serial(runner: Runner, cases: list[Case], _: argparse.Namespace) -> bool:
 
 
 def soak(runner: Runner, cases: list[Case], arguments: argparse.Namespace) -> bool:
-    """Runs the cases side by side for long. Resident memory must stay within 10% after the first third."""
+    """Runs the cases side by side for long. Memory must stay within 10% after a third, with no full collection."""
     seconds = round(arguments.minutes * 60)
 
     def stays_flat(case: Case) -> bool:
@@ -106,10 +155,14 @@ def soak(runner: Runner, cases: list[Case], arguments: argparse.Namespace) -> bo
         outcome = checked_run(runner, case, tier)
         # The last samples may be of a process that is ending.
         mib = [size / 2**20 for size in outcome.resident_bytes[len(outcome.resident_bytes) // 3:-3]]
-        is_flat = max(mib) <= min(mib) * SOAK_GROWTH_LIMIT
+        # A cycle frees memory and the next ones take it again, so the peaks of stretches are compared.
+        peaks = [max(mib[part * len(mib) // 4:(part + 1) * len(mib) // 4]) for part in range(4)]
+        counts = dict(re.findall(r"(\w+) Collector: (\d+)", outcome.stderr))
+        is_flat = max(peaks) <= min(peaks) * SOAK_GROWTH_LIMIT and counts["Full"] == "0"
         iterations = outcome.stderr.count("iteration-ns")
         print(f"{'ok  ' if is_flat else 'FAIL'} {case.label}: {iterations} iterations,",
-              f"{min(mib):.0f} to {max(mib):.0f} MiB; by the minute:",
+              f"{counts['Old']} cycles, {counts['Full']} full collections,",
+              f"peaks of {min(peaks):.0f} to {max(peaks):.0f} MiB; by the minute:",
               *(size >> 20 for size in outcome.resident_bytes[59::60]), flush=True)
         return is_flat
 
@@ -118,8 +171,10 @@ def soak(runner: Runner, cases: list[Case], arguments: argparse.Namespace) -> bo
 
 
 DEFAULT_CASES = {
+    stalls: ("pauses",),
     pauses: ("kernels/BinaryTrees.java", "kernels/GraphChurn.java", "workloads/H2.java"),
     peak: ("workloads",),
+    parts: ("workloads",),
     young: ("memory/LiveHeap.java",),
     serial: ("memory/ManySurvivors.java",),
     soak: ("workloads/TomcatServer.java", "workloads/Groovy.java", "workloads/Javac.java"),
@@ -136,8 +191,8 @@ def main() -> int:
     parser.add_argument("--build", type=Path, required=True, help="the build folder (./dev passes it)")
     parser.add_argument("--jdk", type=Path, required=True, help="the stock JDK (./dev passes it)")
     parser.add_argument("--option", action="append", default=[], help="for jkiln, as in --option=-Xmn64m")
-    parser.add_argument("--runs", type=int, default=3, help="for pauses and peak: the median of so many")
-    parser.add_argument("--minutes", type=float, default=15, help="for soak")
+    parser.add_argument("--runs", type=int, default=3, help="for stalls, pauses and peak: the median of so many")
+    parser.add_argument("--minutes", type=float, default=30, help="for soak")
     arguments = parser.parse_args()
     build, jdk, measure = arguments.build.resolve(), arguments.jdk.resolve(), measures[arguments.measure]
     try:

@@ -31,6 +31,7 @@ TIERS = [
     Tier("speculating", SPECULATING, slowness=20),
     Tier("restored", SPECULATING, slowness=20),
     Tier("compiled", (*COMPILING, "-Xcomp", "-XX:Tiers=llvm"), slowness=20),
+    Tier("marking", (*SPECULATING, "-XX:Tiers=quick", "-XX:Stress=marking"), slowness=20),
     Tier("meddled", SPECULATING, slowness=20),
     Tier("meddled-stressed", (*SPECULATING, "-XX:Tiers=quick", "-XX:Stress=gc,deopt"), slowness=20),
 ]

@@ -9,6 +9,7 @@ import signal
 import subprocess
 import tempfile
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -41,6 +42,7 @@ TIERS = {tier.name: tier for tier in [
     Tier("quick", ("-Xcomp", "-XX:Tiers=quick"), slowness=5),
     Tier("compiled", ("-Xcomp", "-XX:Tiers=llvm"), slowness=20),
     Tier("stressed", ("-XX:Stress=gc,deopt",), slowness=20),
+    Tier("marking", ("-XX:Stress=marking",), slowness=20),
     Tier("hotspot"),
     Tier("hotspot-aot", uses_aot_cache=True),
     Tier("hotspot-c1", ("-XX:TieredStopAtLevel=1",)),
@@ -90,6 +92,7 @@ class Runner:
     extra_options: list[str]
     priming_runs: int = 0
     aot_caches: "tempfile.TemporaryDirectory[str]" = field(default_factory=tempfile.TemporaryDirectory)
+    observe: Callable[[int], None] = lambda pid: None  # It is called each second.
 
     def run(self, case: Case, tier: Tier, arguments: tuple[str, ...] = ()) -> Outcome:
         """Runs the case in an empty folder, with a cache that only the priming runs have filled."""
@@ -123,14 +126,14 @@ class Runner:
                 process = subprocess.Popen(command, cwd=work, env=environment, stdin=subprocess.DEVNULL,
                                            stdout=out, stderr=err, process_group=0)
             slowness = tier.slowness * (EMULATOR_SLOWNESS if self.jkiln.name == EMULATED else 1)
-            status, usage, resident_bytes = wait_for(process, case.timeout_seconds * slowness)
+            status, usage, resident_bytes = wait_for(process, case.timeout_seconds * slowness, self.observe)
             return Outcome(status, stdout.read_bytes().decode(errors="replace"),
                            stderr.read_bytes().decode(errors="replace"), time.monotonic() - start,
                            usage.ru_utime + usage.ru_stime, usage.ru_maxrss * 1024, resident_bytes)
 
 
-def wait_for(process: "subprocess.Popen[bytes]",
-             seconds: float) -> tuple[int | None, resource.struct_rusage, list[int]]:
+def wait_for(process: "subprocess.Popen[bytes]", seconds: float,
+             observe: Callable[[int], None]) -> tuple[int | None, resource.struct_rusage, list[int]]:
     """The exit status, or None on a time-out, and what it used. Ends the process and all that it started."""
     descriptor = os.pidfd_open(process.pid)  # Popen.wait would poll, which blurs the timings.
     resident_bytes: list[int] = []
@@ -138,6 +141,7 @@ def wait_for(process: "subprocess.Popen[bytes]",
         while not (finished := select.select([descriptor], [], [], 1)[0]) and len(resident_bytes) < seconds:
             pages = Path(f"/proc/{process.pid}/statm").read_text().split()[1]
             resident_bytes.append(int(pages) * os.sysconf("SC_PAGE_SIZE"))
+            observe(process.pid)
     finally:
         os.close(descriptor)
         with contextlib.suppress(ProcessLookupError):

@@ -29,7 +29,7 @@ TEST(Options, SizesFollowTheContainerAndFitTheReferenceWidth) {
   EXPECT_EQ(parse({}).options.threads.processorCount, 2U);
   EXPECT_EQ(parse({"-XX:MaxRAMPercentage=75.0"}).options.heap.maxBytes, 3 * kGiB);
   EXPECT_EQ(parse({"-Xms2g"}).options.heap.maxBytes, 2 * kGiB);
-  EXPECT_EQ(parse({"-XX:-UseContainerSupport"}).options.heap.maxBytes, kHeapLimitBytes);
+  EXPECT_EQ(parse({"-XX:-UseContainerSupport"}).options.heap.maxBytes, 56 * kGiB);
 }
 
 TEST(Options, VariablesSurroundTheCommandLine) {
@@ -49,13 +49,29 @@ TEST(Options, VariablesSurroundTheCommandLine) {
 TEST(Options, BadValuesAreNamed) {
   EXPECT_EQ(parse({"-Xmx1q"}).error, "Invalid maximum heap size: -Xmx1q");
   EXPECT_EQ(parse({"-Xmx99999999999t"}).error, "Invalid maximum heap size: -Xmx99999999999t");
-  EXPECT_THAT(parse({"-Xmx64g"}).error, HasSubstr("the limit is"));
+  EXPECT_THAT(parse({"-Xmx449g"}).error, HasSubstr("the limit is"));
   EXPECT_THAT(parse({"-Xmx8m", "-Xms9m"}).error, HasSubstr("larger value than the maximum"));
   EXPECT_THAT(parse({"-Xss1k"}).error, HasSubstr("too small"));
   EXPECT_EQ(parse({"-Xintx"}).error, "Unrecognized option: -Xintx");
   EXPECT_THAT(parse({"-XX:MaxRAMPercentage=200"}).error, HasSubstr("'-XX:MaxRAMPercentage=200'"));
   EXPECT_THAT(parse({"-XX:Stress=gc,every=0"}).error, HasSubstr("'every=0'"));
   EXPECT_THAT(parse({"-agentlib:=server=y"}).error, HasSubstr("-agentlib:=server=y"));
+}
+
+TEST(Options, ALargeHeapWidensTheAlignment) {
+  EXPECT_EQ(parse({"-Xmx28g"}).options.heap.referenceShift, 3U);
+  EXPECT_EQ(parse({"-Xmx31g"}).options.heap.referenceShift, 4U);
+  EXPECT_EQ(parse({"-Xmx256g", "-XX:ObjectAlignmentInBytes=16"}).options.heap.referenceShift, 7U);
+  EXPECT_EQ(parse({"-XX:MaxRAM=128g"}).options.heap.maxBytes, 28 * kGiB);
+  EXPECT_EQ(parse({"-XX:MaxRAM=192g"}).options.heap.maxBytes, 48 * kGiB);
+  EXPECT_THAT(parse({"-XX:ObjectAlignmentInBytes=24"}).error, HasSubstr("ObjectAlignmentInBytes=24"));
+}
+
+TEST(Options, ACollectorsNameChoosesAGoal) {
+  EXPECT_EQ(parse({"-XX:+UseG1GC"}).options.heap.pauseGoalMillis, 50U);
+  EXPECT_EQ(parse({"-XX:+UseShenandoahGC"}).options.heap.pauseGoalMillis, 10U);
+  EXPECT_EQ(parse({"-XX:MaxGCPauseMillis=3", "-XX:+UseZGC"}).options.heap.pauseGoalMillis, 3U);
+  EXPECT_FALSE(parse({"-XX:+UseParallelGC"}).options.heap.hasPauseGoal());
 }
 
 TEST(Options, AgentsKeepTheirOrderAndTheirOptions) {

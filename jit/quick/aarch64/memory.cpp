@@ -76,12 +76,13 @@ void Emitter::transfer(Transfer operation, Size size, Register reg, Place place,
 
 Register Emitter::bitsOf(const Node& access, Register value, Register scratch) {
   if (!isNarrowReference(access) || value == kZero) return value;
-  as_.shiftImmediate(Shift::Lsr, Size::Doubleword, scratch, value, kReferenceShift);
+  as_.shiftImmediate(Shift::Lsr, Size::Doubleword, scratch, value, target_.referenceShift);
   return scratch;
 }
 
 void Emitter::widen(const Node& access, Register reg) {
-  if (isNarrowReference(access)) as_.shiftImmediate(Shift::Lsl, Size::Doubleword, reg, reg, kReferenceShift);
+  if (isNarrowReference(access))
+    as_.shiftImmediate(Shift::Lsl, Size::Doubleword, reg, reg, target_.referenceShift);
 }
 
 void Emitter::emitAddress(const Node& node) {

@@ -46,7 +46,7 @@ void Emitter::mayFault(std::optional<Label> exit) {
 
 // An object's address has zeros in the bits that are rotated out.
 void Emitter::narrow(Register to, Register reference) {
-  as_.rotateRight(Size::Qword, to, reference, kReferenceShift);
+  as_.rotateRight(Size::Qword, to, reference, target_.referenceShift);
 }
 
 void Emitter::emitAddress(const Node& node) {
@@ -67,7 +67,7 @@ void Emitter::emitLoad(const Instruction& instruction) {
     case JavaType::Short: return as_.extend(Extension::SignWord, result, address);
     default: copy(isNarrowReference(node) ? Type::Int : node.type, result, address);
   }
-  if (isNarrowReference(node)) as_.shiftImmediate(Shift::Left, Size::Qword, result, kReferenceShift);
+  if (isNarrowReference(node)) as_.shiftImmediate(Shift::Left, Size::Qword, result, target_.referenceShift);
 }
 
 void Emitter::emitStore(const Instruction& instruction) {
@@ -117,7 +117,7 @@ void Emitter::emitAtomic(const Node& node) {
     if (node.is(Op::FetchAdd)) as_.lock();
     node.is(Op::FetchAdd) ? as_.exchangeAndAdd(size, address, result) : as_.exchange(size, address, result);
   }
-  if (isNarrow) as_.shiftImmediate(Shift::Left, Size::Qword, result, kReferenceShift);
+  if (isNarrow) as_.shiftImmediate(Shift::Left, Size::Qword, result, target_.referenceShift);
 }
 
 void Emitter::emitCaughtException() {

@@ -100,13 +100,13 @@ void layOutInstanceFields(Class& klass, MetadataArena& arena) {
     addReferences(klass, placeFields(klass, packer, isPaddedField), arena);
   }
   if (isPadded || hasPaddedFields) packer.pad(kContentionPaddingBytes);
-  klass.instanceBytes = alignUp(packer.end(), kObjectAlignment);
+  klass.instanceBytes = alignObject(packer.end());
 }
 
 void layOutStaticFields(Class& klass, uint32_t start) {
   FieldPacker packer(start);
   klass.staticReferences = placeFields(klass, packer, [](const Field& field) { return field.isStatic(); });
-  klass.mirrorBytes = alignUp(packer.end(), kObjectAlignment);
+  klass.mirrorBytes = alignObject(packer.end());
 }
 
 std::span<const FieldInfo> injectedFieldsOf(std::string_view className) {

@@ -15,7 +15,7 @@ struct Loading : Part<Loading> {
 
   std::atomic<bool> areModulesUp = false;
   std::atomic<size_t> supersededBytes = 0;  // Of the class files that redefinitions have replaced, since a
-                                            // full collection. startLoading sets these.
+                                            // marking. startLoading sets these.
   Class* objectClass = nullptr;
   Class* classClass = nullptr;
   std::array<Class*, 2> arrayInterfaces{};

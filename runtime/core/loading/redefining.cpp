@@ -179,14 +179,14 @@ void dropReflectionCaches(const Class* redefined) {
   });
 }
 
-// Only a full collection frees old versions, and redefining makes too little garbage to cause one.
+// Only marking frees old versions, and redefining makes too little garbage to cause one.
 bool makeRoom(Thread& thread) {
   // A version takes about eight times its file.
   constexpr size_t kLeastBytesToFree = 512 * kKiB;
   constexpr size_t kShareOfMetadata = 32;
   if (the<Loading>().supersededBytes >
       std::max(kLeastBytesToFree, MetadataArena::totalBytes() / kShareOfMetadata))
-    the<Heap>().collect(thread, Collection::Full, "metadata");
+    the<Heap>().collectConcurrently(thread, "metadata", /*waits=*/true);
   const auto hasRoom = [] { return MetadataArena::totalBytes() <= vmOptions().loading.maxMetadataBytes; };
   if (!makeRoomForMetadata(thread, hasRoom).threw()) return true;
   takeException(thread);

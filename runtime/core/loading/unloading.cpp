@@ -97,10 +97,17 @@ void ClassUnloader::visitPart(const RootScan& scan, size_t part, RootVisitor& vi
 }
 
 void ClassUnloader::beforeCollection(const Pause& pause) {
-  if (pause.kind != Collection::Full) return;
   pause_ = &pause;
   hasBegun_ = false;
-  if (tiers().compiler != nullptr) tiers().compiler->releaseClasses();
+  if (pause.seeksDeadClasses && tiers().compiler != nullptr) tiers().compiler->releaseClasses();
+}
+
+// Marking may not have come to its end.
+void ClassUnloader::afterCollection(const Pause& /*pause*/) {
+  for (ClassSpace* space : std::exchange(unreachedSpaces_, {})) {
+    space->isLive = true;
+  }
+  unreachedCode_ = {};
 }
 
 bool ClassUnloader::visitImpliedRoots(RootVisitor& visitor, Liveness& marks) {
@@ -177,14 +184,19 @@ void ClassUnloader::unload() {
       }
     }
     the<LoadedClasses>().deleteDeadSpaces();
+    unreachedSpaces_.clear();
   }
   the<Loading>().supersededBytes = 0;
+  hasAskedToCollect_ = false;
   metadataThreshold_ = std::max(2 * MetadataArena::totalBytes(), kFirstMetadataThreshold);
 }
 
 Throws<> ClassUnloader::relieveMetadataPressure(Thread& thread, const Class& klass) {
-  if (klass.isCollectable && MetadataArena::totalBytes() > metadataThreshold_)
-    the<Heap>().collect(thread, Collection::Full, kMetadataCause);
+  if (const size_t bytes = MetadataArena::totalBytes(); klass.isCollectable && bytes > metadataThreshold_) {
+    const bool isFarBehind = bytes > metadataThreshold_ + metadataThreshold_ / 2;
+    if (!hasAskedToCollect_.exchange(true) || isFarBehind)
+      the<Heap>().collectConcurrently(thread, kMetadataCause, /*waits=*/isFarBehind);
+  }
   // There are only so many of the library's own, and it takes some to report the error.
   if (klass.loader->isBoot() && !klass.isHidden) return {};
   return makeRoomForMetadata(
@@ -192,10 +204,10 @@ Throws<> ClassUnloader::relieveMetadataPressure(Thread& thread, const Class& kla
 }
 
 Throws<> makeRoomForMetadata(Thread& thread, const std::function<bool()>& hasRoom) {
-  for (const SoftReferences soft : {SoftReferences::KeepRecent, SoftReferences::ClearAll}) {
-    if (hasRoom()) return {};
-    the<Heap>().collect(thread, Collection::Full, kMetadataCause, soft);
-  }
+  if (hasRoom()) return {};
+  the<Heap>().collectConcurrently(thread, kMetadataCause, /*waits=*/true);
+  if (hasRoom()) return {};
+  the<Heap>().collectAsLastResort(thread, kMetadataCause);
   if (hasRoom()) return {};
   constexpr const char* kMessage = "Metaspace";
   reportExhaustion(thread, Resource::Other, kMessage);

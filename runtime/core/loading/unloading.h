@@ -9,11 +9,11 @@
 #include "runtime/heap/collector.h"
 #include "runtime/model/class_space.h"
 
-// Class unloading (JLS 12.7), which is part of every full collection.
+// Class unloading (JLS 12.7), which ends every marking.
 
 namespace jkiln {
 
-// The source of the roots of classes. While a full collection marks, those of a ClassSpace count only once
+// The source of the roots of classes. For marking, those of a ClassSpace count only once
 // its keeper is marked, and those of compiled code only once all the classes that it uses are live. The
 // collector, for its part, marks the mirror of each collectable class of which it marks an instance.
 class ClassUnloader final : public Part<ClassUnloader>, RootSource, CollectionObserver, Unloader {
@@ -31,6 +31,7 @@ class ClassUnloader final : public Part<ClassUnloader>, RootSource, CollectionOb
   size_t partCount(const RootScan& scan) override;
   void visitPart(const RootScan& scan, size_t part, RootVisitor& visitor) override;
   void beforeCollection(const Pause& pause) override;
+  void afterCollection(const Pause& pause) override;
   bool visitImpliedRoots(RootVisitor& visitor, Liveness& marks) override;
   void unload() override;
 
@@ -39,7 +40,9 @@ class ClassUnloader final : public Part<ClassUnloader>, RootSource, CollectionOb
 
   std::atomic<size_t> metadataThreshold_ = kFirstMetadataThreshold;
 
-  // Of the full collection that is under way.
+  std::atomic<bool> hasAskedToCollect_ = false;
+
+  // Of the pause that is under way.
   const Pause* pause_ = nullptr;
   bool hasBegun_ = false;
   std::vector<ClassSpace*> unreachedSpaces_;

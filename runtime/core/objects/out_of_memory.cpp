@@ -12,7 +12,6 @@
 #include "runtime/core/loading/known_loading.h"
 #include "runtime/core/objects/out_of_memory_actions.h"
 #include "runtime/core/objects/throwables.h"
-#include "runtime/heap/collection_lock.h"
 #include "runtime/heap/heap.h"
 #include "runtime/library/known.h"
 #include "runtime/library/scoped_values.h"
@@ -51,7 +50,7 @@ Thrown OutOfMemoryErrors::throwOne(Thread& thread) {
   }
   reportExhaustion(thread, Resource::Heap, kMessage);
   forgetScopedValueBindings(thread);
-  if (hasRoomForNewError() && CollectionLock::isObtainable(thread)) {
+  if (hasRoomForNewError()) {
     return throwNew(thread, "java/lang/OutOfMemoryError", kMessage);
   }
   const size_t index = tracedErrorsUsed_++;

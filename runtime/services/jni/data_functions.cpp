@@ -8,11 +8,11 @@
 #include "runtime/core/loading/loading.h"
 #include "runtime/core/objects/allocation.h"
 #include "runtime/core/objects/strings.h"
-#include "runtime/heap/collection_lock.h"
 #include "runtime/library/known.h"
 #include "runtime/library/string_object.h"
 #include "runtime/model/loaded_classes.h"
 #include "runtime/services/jni/environment.h"
+#include "runtime/threads/thread_control.h"
 
 namespace jkiln {
 namespace {
@@ -190,13 +190,19 @@ struct PrimitiveArrays {
 void* getArrayCritical(JNIEnv* env, jarray array, jboolean* isCopy) {
   if (isCopy != nullptr) *isCopy = JNI_FALSE;
   return enterVm(env, [&](Thread& thread) {
-    the<CollectionGate>().enterCriticalRegion(thread);
+    if (handleOf(array)->klass()->shape != Shape::PrimitiveArray)
+      fatal("GetPrimitiveArrayCritical was given a {}", handleOf(array)->klass()->javaName());
+    thread.control->pinnedArrays.push_back(handleOf(array).get().get());
     return handleOf(array)->address<char>(kArrayDataOffset);
   });
 }
 
-void releaseArrayCritical(JNIEnv* env, jarray /*array*/, void* /*elements*/, jint /*mode*/) {
-  the<CollectionGate>().leaveCriticalRegion(threadOf(env));
+void releaseArrayCritical(JNIEnv* env, jarray array, void* /*elements*/, jint /*mode*/) {
+  enterVm(env, [&](Thread& thread) {
+    std::vector<Object*>& pinned = thread.control->pinnedArrays;
+    if (const auto found = std::ranges::find(pinned, handleOf(array).get().get()); found != pinned.end())
+      pinned.erase(found);
+  });
 }
 
 jobject newDirectByteBuffer(JNIEnv* env, void* address, jlong capacity) {

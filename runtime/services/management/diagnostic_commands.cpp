@@ -59,7 +59,7 @@ std::string_view property(std::string_view name) { return vmOptions().property(n
 Throws<std::string> printThreads(Thread& thread) { return describeAllThreads(thread); }
 
 Throws<std::string> collect(Thread& thread) {
-  the<Heap>().collect(thread, Collection::Full, "diagnostic command");
+  the<Heap>().collectExplicitly(thread, "diagnostic command");
   return "";
 }
 

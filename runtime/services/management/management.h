@@ -30,7 +30,7 @@ class Management final : public Part<Management>, CollectionObserver {
 
  private:
   void beforeCollection(const Pause& pause) override { pools.beginCollection(pause); }
-  void afterCollection(const Pause& /*pause*/) override { notifications.addRecord(pools.endCollection()); }
+  void afterCollection(const Pause& pause) override { notifications.addRecord(pools.endCollection(pause)); }
 };
 
 }  // namespace jkiln

@@ -70,9 +70,10 @@ struct ManagerInfo {
 };
 
 // The collectors come first, by Collection.
-constexpr std::array<ManagerInfo, 4> kManagers = {{
+constexpr std::array<ManagerInfo, kCollectionCount + 2> kManagers = {{
     {"Young Collector", bitOf(Pool::Young), true},
     {"Full Collector", bitOf(Pool::Young) | bitOf(Pool::Old), true},
+    {"Old Collector", bitOf(Pool::Young) | bitOf(Pool::Old), true},
     {"Metaspace Manager", bitOf(Pool::Metadata), false},
     {"CodeCacheManager", bitOf(Pool::Code), false},
 }};
@@ -162,7 +163,7 @@ Throws<Ref> collectedUsageOfPool(Thread& thread, Handle bean) {
   const MemoryUsage now = poolUsages()[row];
   MemoryUsage usage{.initialBytes = now.initialBytes, .maxBytes = now.maxBytes};
   int64_t latestNanos = 0;
-  for (const Collection kind : {Collection::Young, Collection::Full}) {
+  for (const Collection kind : {Collection::Young, Collection::Full, Collection::Old}) {
     const std::optional<CollectionRecord> record = the<Management>().pools.lastCollection(kind);
     if (!record || !isCollectedBy(pool, kind) || record->endNanos < latestNanos) continue;
     latestNanos = record->endNanos;
@@ -172,8 +173,7 @@ Throws<Ref> collectedUsageOfPool(Thread& thread, Handle bean) {
 }
 
 CollectorFigures figuresOfCollector(Ref bean) {
-  const HeapFigures figures = the<Heap>().figures();
-  return collectionOfBean(bean) == Collection::Young ? figures.youngCollections : figures.fullCollections;
+  return the<Heap>().figures().collections[std::to_underlying(collectionOfBean(bean))];
 }
 
 int64_t collectionCount(Thread& /*thread*/, Handle bean) { return figuresOfCollector(bean.get()).count; }

@@ -29,7 +29,7 @@ class Notifications {
 
   Thresholds usageThresholds;
   Thresholds collectionThresholds;
-  std::array<std::atomic<bool>, 2> hasListeners{};  // By Collection.
+  std::array<std::atomic<bool>, kCollectionCount> hasListeners{};  // By Collection.
   std::atomic<bool> isStarted = false;
   Permit news;
 

@@ -49,11 +49,11 @@ std::optional<CollectionRecord> PoolHistory::lastCollection(Collection kind) {
 }
 
 void PoolHistory::beginCollection(const Pause& pause) {
-  current_ = {
-      .kind = pause.kind, .cause = pause.cause, .startNanos = os::monotonicNanos(), .before = poolUsages()};
+  current_ = {.cause = pause.cause, .startNanos = os::monotonicNanos(), .before = poolUsages()};
 }
 
-CollectionRecord PoolHistory::endCollection() {
+CollectionRecord PoolHistory::endCollection(const Pause& pause) {
+  current_.kind = pause.kind;
   current_.endNanos = os::monotonicNanos();
   current_.after = poolUsages();
   const MutexLock lock(mutex_);

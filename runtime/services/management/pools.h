@@ -39,7 +39,7 @@ class PoolHistory {
 
   // The world is stopped.
   void beginCollection(const Pause& pause);
-  CollectionRecord endCollection();
+  CollectionRecord endCollection(const Pause& pause);
 
  private:
   void raisePeaks(const PoolUsages& usages) REQUIRES(mutex_);
@@ -48,7 +48,8 @@ class PoolHistory {
 
   Mutex mutex_{LockRank::PoolHistory};
   PoolUsages peaks_ GUARDED_BY(mutex_);
-  std::array<std::optional<CollectionRecord>, 2> lastCollections_ GUARDED_BY(mutex_);  // By Collection.
+  std::array<std::optional<CollectionRecord>, kCollectionCount> lastCollections_
+      GUARDED_BY(mutex_);  // By Collection.
 };
 
 }  // namespace jkiln

@@ -27,7 +27,7 @@ int32_t hashCode(Thread& thread, Handle object) {
 Ref intern(Thread& /*thread*/, Handle string) { return internString(string.get()); }
 
 void gc(Thread& thread, Handle /*runtime*/) {
-  if (vmOptions().heap.explicitCollections) the<Heap>().collect(thread, Collection::Full, "System.gc");
+  if (vmOptions().heap.explicitCollections) the<Heap>().collectExplicitly(thread, "System.gc");
 }
 
 int64_t freeMemory(Thread& /*thread*/, Handle /*runtime*/) {
@@ -76,7 +76,7 @@ const NativeTable table(kNatives);
 
 // For RMI's distributed collector: the milliseconds since the whole heap was last collected.
 JKILN_EXPORT jlong JVM_MaxObjectInspectionAge() {
-  return (os::monotonicNanos() - the<Heap>().figures().lastFullCollectionNanos) / 1'000'000;
+  return (os::monotonicNanos() - the<Heap>().figures().lastMarkingNanos) / 1'000'000;
 }
 
 }  // namespace jkiln

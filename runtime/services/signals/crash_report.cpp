@@ -116,7 +116,8 @@ void printVmState() {
   if (classes.loadedCount.load() == 0) return;  // There may be no heap yet.
   const HeapFigures heap = the<Heap>().figures();
   print("Heap: {} KiB used of {} KiB, after {} young and {} full collections\n", heap.whole.usedBytes / kKiB,
-        heap.whole.maxBytes / kKiB, heap.youngCollections.count, heap.fullCollections.count);
+        heap.whole.maxBytes / kKiB, heap.collections[std::to_underlying(Collection::Young)].count,
+        heap.collections[std::to_underlying(Collection::Full)].count);
 }
 
 void openReportFile(const std::string& pattern) {

@@ -50,10 +50,10 @@ constexpr const char* kUnnoticeable[] = {
     "-Xdebug", "-Xnoagent", "*PermSize", "Unlock*VMOptions", "PerfDisableSharedMem", "DisplayVMOutputToStdout",
     "PreserveFramePointer", "DebugNonSafepoints", "OmitStackTraceInFastThrow",
     // Collectors
-    "-Xmaxf*", "-Xminf*", "Use*GC", "G1*", "Z[A-Z]*", "Shenandoah*", "CMS*", "GC*", "*GCThreads", "MaxGCPauseMillis",
+    "-Xmaxf*", "-Xminf*", "Use*GC", "G1*", "Z[A-Z]*", "Shenandoah*", "CMS*", "GC*", "*GCThreads", 
     "NewRatio", "NewSize", "MaxNewSize", "OldSize", "MinHeapSize", "SoftMaxHeapSize", "*SurvivorRatio",
     "*TenuringThreshold", "*HeapFreeRatio", "InitiatingHeapOccupancyPercent", "AdaptiveSizePolicyWeight",
-    "UseAdaptiveSizePolicy", "ParallelRefProcEnabled", "ExplicitGCInvokes*", "ScavengeBeforeFullGC",
+    "UseAdaptiveSizePolicy", "ParallelRefProcEnabled", "ExplicitGCInvokesConcurrentAndUnloadsClasses", "ScavengeBeforeFullGC",
     "UseGCOverheadLimit", "*TLAB*", "UseStringDeduplication", "UseCondCardMark", "PretenureSizeThreshold", "ParGC*",
     "MaxGCMinorPauseMillis", "ClassUnloadingWithConcurrentMark",
     // Memory

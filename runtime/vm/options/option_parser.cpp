@@ -97,6 +97,15 @@ size_t shareOf(size_t bytes, double percent) {
 // The share for small machines applies where it gives less than this. Elsewhere the default is no less.
 constexpr size_t kSmallHeapBytes = 128 * kMiB;
 
+// A heap that is only a little too large for one alignment would hold less with the next.
+size_t roundedHeapBytes(size_t bytes) {
+  for (unsigned shift = kLeastReferenceShift; shift < kMostReferenceShift; ++shift) {
+    if (bytes <= heapLimitBytes(shift) + heapLimitBytes(shift) / 4)
+      return std::min(bytes, heapLimitBytes(shift));
+  }
+  return std::min(bytes, heapLimitBytes(kMostReferenceShift));
+}
+
 size_t heapShareOf(size_t memoryBytes, const OptionDraft& draft) {
   const size_t smallShare = shareOf(memoryBytes, draft.smallMachineHeapPercent.value_or(50));
   if (draft.smallMachineHeapPercent && smallShare < kSmallHeapBytes) return smallShare;
@@ -205,18 +214,23 @@ class Parser {
     // A heap reserves about twice its size, and so does a code cache.
     const size_t limitedBytes = std::min(machine.addressSpaceBytes / 4, machine.dataBytes / 2);
     const size_t share =
-        std::clamp(std::min(heapShareOf(memoryBytes, draft_), limitedBytes), kMinHeapBytes, kHeapLimitBytes);
+        roundedHeapBytes(std::max(std::min(heapShareOf(memoryBytes, draft_), limitedBytes), kMinHeapBytes));
     size_t& cacheBytes = draft_.compiler.codeCacheBytes;
     cacheBytes = orElse(draft_.requestedCodeCacheBytes, std::min(cacheBytes, machine.addressSpaceBytes / 32));
     heap.maxBytes = orElse(draft_.requestedMaxHeapBytes, std::max(share, heap.initialBytes));
     heap.initialBytes =
         orElse(heap.initialBytes, std::min(shareOf(memoryBytes, draft_.initialHeapPercent), heap.maxBytes));
 
+    heap.pauseGoalMillis = orElse(draft_.requestedPauseMillis, heap.pauseGoalMillis);
+    while (heap.referenceShift < kMostReferenceShift && heap.maxBytes > heapLimitBytes(heap.referenceShift)) {
+      ++heap.referenceShift;
+    }
+
     constexpr std::string_view kHeading = "Error occurred during initialization of VM";
     if (heap.maxBytes < kMinHeapBytes) return fail(fmt::format("{}\nToo small maximum heap", kHeading));
-    if (heap.maxBytes > kHeapLimitBytes) {
-      return fail(
-          fmt::format("{}\nToo large maximum heap: the limit is {} GiB", kHeading, kHeapLimitBytes / kGiB));
+    if (heap.maxBytes > heapLimitBytes(kMostReferenceShift)) {
+      return fail(fmt::format("{}\nToo large maximum heap: the limit is {} GiB", kHeading,
+                              heapLimitBytes(kMostReferenceShift) / kGiB));
     }
     if (heap.initialBytes > heap.maxBytes) {
       return fail(

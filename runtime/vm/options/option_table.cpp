@@ -1,6 +1,7 @@
 #include "runtime/vm/options/option_table.h"
 
 #include <algorithm>
+#include <bit>
 #include <charconv>
 
 #include <fmt/core.h>
@@ -203,6 +204,8 @@ bool setStress(Draft& draft, Text list) {
     auto [key, value] = splitOnce(item, '=');
     if (item == "gc") {
       targets.push_back(&draft.heap.stress);
+    } else if (item == "marking") {
+      draft.heap.stressesMarking = true;
     } else if (item == "deopt") {
       targets.push_back(&draft.compiler.stressDeopt);
     } else if (item == "evict") {
@@ -212,13 +215,31 @@ bool setStress(Draft& draft, Text list) {
     } else if (key != "seed" || !parseNumber(stress.seed, value)) {
       return refuse(
           draft,
-          fmt::format("Invalid '{}' in -XX:Stress; expected gc, deopt, evict, every=N or seed=N", item));
+          fmt::format("Invalid '{}' in -XX:Stress; expected gc, marking, deopt, evict, every=N or seed=N",
+                      item));
     }
   }
   for (StressOptions* target : targets) {
     *target = stress;
   }
-  return !targets.empty();
+  return !targets.empty() || draft.heap.stressesMarking;
+}
+
+// The choice of a collector is taken for that of a goal, which -XX:MaxGCPauseMillis overrides.
+template <uint32_t kGoalMillis, bool kIsConcurrent>
+bool chooseCollector(Draft& draft, Text sign) {
+  if (sign == "-") return true;
+  draft.heap.pauseGoalMillis = kGoalMillis;
+  draft.heap.collectsExplicitlyBesideProgram |= kIsConcurrent;
+  return true;
+}
+
+bool setObjectAlignment(Draft& draft, Text value) {
+  unsigned bytes = 0;
+  if (!parseNumber(bytes, value) || !std::has_single_bit(bytes)) return false;
+  draft.heap.referenceShift = std::countr_zero(bytes);
+  return draft.heap.referenceShift >= kLeastReferenceShift &&
+         draft.heap.referenceShift <= kMostReferenceShift;
 }
 
 bool addCompileCommand(Draft& draft, Text command) {
@@ -294,6 +315,14 @@ constexpr OptionInfo kOptions[] = {
      [](Draft& d, Text v) { return set(d.obeyContainer, v == "+"); }},
     {"-XX:ParallelGCThreads=<n>", "The most threads that a collection uses",
      [](Draft& d, Text v) { return parseNumber(d.requestedCollectorThreads, v); }},
+    {"-XX:MaxGCPauseMillis=<n>", "The goal for pauses; 50 by default",
+     [](Draft& d, Text v) { return parseNumber(d.requestedPauseMillis, v) && d.requestedPauseMillis != 0; }},
+    {"-XX:+UseZGC", "A goal of 10 ms, and ExplicitGCInvokesConcurrent", chooseCollector<10, true>},
+    {"-XX:+UseShenandoahGC", "The same", chooseCollector<10, true>},
+    {"-XX:+UseParallelGC", "No goal for pauses: throughput first", chooseCollector<0, false>},
+    {"-XX:+ExplicitGCInvokesConcurrent", "Make System.gc() collect beside the other threads",
+     [](Draft& d, Text v) { return set(d.heap.collectsExplicitlyBesideProgram, v == "+"); }},
+    {"-XX:ObjectAlignmentInBytes=<n>", "From 8 to 128; a large heap raises it", setObjectAlignment},
     {"-XX:+DisableExplicitGC", "Make System.gc() do nothing",
      [](Draft& d, Text v) { return set(d.heap.explicitCollections, v == "-"); }},
     {"-XX:+ExitOnOutOfMemoryError", "Exit with status 3 when the heap or the metadata is exhausted",
@@ -369,8 +398,8 @@ constexpr OptionInfo kOptions[] = {
      [](Draft& d, Text v) { return set(d.compiler.verifiesIr, v == "+"); }},
     {"-XX:SkipPasses=<pass>,...", "Leave out these optimizations",
      [](Draft& d, Text v) { return set(d.compiler.skippedPasses, split(v, ',')); }},
-    {"-XX:Stress=<kind>,...[,every=<n>][,seed=<n>]", "Force gc, deopt or evict at about every nth chance",
-     setStress},
+    {"-XX:Stress=<kind>,...[,every=<n>][,seed=<n>]",
+     "Force gc, deopt or evict at about every nth chance, or constant marking", setStress},
     {"-XX:-ShowCodeDetailsInExceptionMessages", "Give no message to a NullPointerException",
      [](Draft& d, Text v) { return set(d.helpfulNullPointerMessages, v == "+"); }},
     {"-XX:-StackTraceInThrowable", "Give no stack trace to an exception",

@@ -21,6 +21,7 @@ struct OptionDraft : Options {
   std::optional<double> smallMachineHeapPercent;
   double initialHeapPercent = 0;
   unsigned requestedProcessors = 0;
+  uint32_t requestedPauseMillis = 0;
   unsigned requestedCollectorThreads = 0;
   unsigned requestedCompilerThreads = 0;
   bool obeyContainer = true;
