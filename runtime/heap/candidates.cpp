@@ -45,7 +45,7 @@ void Candidates::choose(size_t mostUsedBytes, double mostShare) {
       all_.push_back({.region = region.start});
   });
   const size_t count = std::min(
-      all_.size(), static_cast<size_t>(static_cast<double>(regions.takenBytes() / kRegionBytes) * mostShare));
+      all_.size(), static_cast<size_t>(static_cast<double>(regions.takenBytes()) * mostShare) / kRegionBytes);
   std::ranges::nth_element(all_, all_.begin() + count, {},
                            [&](const Candidate& each) { return regions.at(each.region).usedBytes; });
   all_.resize(count);

@@ -147,7 +147,7 @@ def serial(runner: Runner, cases: list[Case], _: argparse.Namespace) -> bool:
 
 
 def soak(runner: Runner, cases: list[Case], arguments: argparse.Namespace) -> bool:
-    """Runs the cases side by side for long. Memory must stay within 10% after a third, with no full collection."""
+    """Long runs side by side. Memory must stay within 10% after a third, with no full collection."""
     seconds = round(arguments.minutes * 60)
 
     def stays_flat(case: Case) -> bool:
@@ -191,7 +191,7 @@ def main() -> int:
     parser.add_argument("--build", type=Path, required=True, help="the build folder (./dev passes it)")
     parser.add_argument("--jdk", type=Path, required=True, help="the stock JDK (./dev passes it)")
     parser.add_argument("--option", action="append", default=[], help="for jkiln, as in --option=-Xmn64m")
-    parser.add_argument("--runs", type=int, default=3, help="for stalls, pauses and peak: the median of so many")
+    parser.add_argument("--runs", type=int, default=3, help="for stalls, pauses and peak, which are medians")
     parser.add_argument("--minutes", type=float, default=30, help="for soak")
     arguments = parser.parse_args()
     build, jdk, measure = arguments.build.resolve(), arguments.jdk.resolve(), measures[arguments.measure]
