@@ -116,7 +116,9 @@ java_test(compiled "java;slow" --tier compiled ${quick_cases})
 java_test(stressed "java;slow" --tier stressed ${quick_cases})
 java_test(stress "java;slow" --tier mixed --tier interpreted --tier quick --tier compiled java/stress)
 java_test(marking "java;slow" --tier marking java --exclude contracts ${starting_jvms})
-java_test(aligned "java;slow" --option=-XX:ObjectAlignmentInBytes=32 --tier mixed --tier quick ${quick_cases})
+# ManagementFigures prints the alignment.
+java_test(aligned "java;slow" --option=-XX:ObjectAlignmentInBytes=32 --tier mixed --tier quick ${quick_cases}
+  --exclude ManagementFigures)
 java_test(stored "java;slow" --prime 2 java --exclude contracts ${starting_jvms})
 java_test(contracts "java;slow" java/contracts)
 
