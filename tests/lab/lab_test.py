@@ -142,7 +142,7 @@ class Eviction(LabTest):
         self.output_of(JDK / "bin/javac", "Phases.java")
         options = ["-Xbatch", "-XX:Tiers=quick", "-XX:Policy=threshold,calls=100,early=1", "-XX:EventLog=log",
                    f"-XX:ReservedCodeCacheSize={cache_bytes}", "-XX:CompileOnly=Phases",
-                   "-XX:CompileExclude=*::main"]
+                   "-XX:CompileExclude=*::main", "-XX:CodeStore=off"]
         self.assertEqual(self.output_of(BUILD / "bin/jkiln", *options, "Phases"),
                          self.output_of(JDK / "bin/java", "Phases"))
 
@@ -154,7 +154,7 @@ class Eviction(LabTest):
         self.assertEqual((names.count("Phases::m0"), names.count("Phases::always")), (2, 1))
 
     def test_stress_evicts_and_changes_no_result(self) -> None:
-        options = ["-Xbatch", "-XX:Stress=evict,every=20", "-XX:EventLog=log"]
+        options = ["-Xbatch", "-XX:Stress=evict,every=20", "-XX:EventLog=log", "-XX:CodeStore=off"]
         self.assertEqual(self.output_of(BUILD / "bin/jkiln", *options, *PROGRAM),
                          self.output_of(JDK / "bin/java", *PROGRAM))
         self.assertIn('"event":"evicted"', (self.folder / "log").read_text())
