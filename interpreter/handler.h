@@ -88,7 +88,8 @@ Cell cellOf(T* pointer) {
 Cell encode(Handler handler, uint32_t operand = 0);
 
 // Replaces an instruction's handler, once its other cells are written. The operand never changes, for another
-// thread may be between reading the handler and reading that.
+// thread may be between reading the handler and reading that. A watched instruction keeps its cell, so the
+// caller must go on at `handler`, and not at the cell.
 inline void quicken(Cell* pc, Handler handler) {
   if (handlerAt(pc) == watch) return;
   std::atomic_ref(*pc).store(encode(handler, operandOf(pc)), std::memory_order_release);

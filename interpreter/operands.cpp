@@ -20,8 +20,9 @@ JKILN_COLD_HANDLER(linkConstant) {
   const Throws<const Slot*> constant = resolveConstant(thread, sync(pc, thread).body->pool, operandOf(pc));
   if (constant.threw()) JKILN_JUMP_TO(unwind);
   pc[1] = cellOf(constant.value());
-  quicken(pc, unsettled<PushResolved<kLength, kWidth>>);
-  JKILN_CONTINUE_AT(pc, sp);
+  constexpr Handler kLinked = unsettled<PushResolved<kLength, kWidth>>;
+  quicken(pc, kLinked);
+  JKILN_JUMP_TO(kLinked);
 }
 
 template <int kCount>

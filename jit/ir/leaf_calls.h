@@ -24,6 +24,7 @@ enum class Leaf : uint8_t {
   IdentityHash,        // (object) -> int
   RecordType,          // (the 32-bit address of a TypeProfile, class)
   ClassModifiers,      // (class) -> int: as Class.getModifiers.
+  HasAgents,           // () -> boolean
   MonotonicNanos,      // () -> long
   WallClockMillis,     // () -> long
 

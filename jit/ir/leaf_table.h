@@ -28,6 +28,7 @@ inline constexpr LeafInfo kRows[] = {
     {Leaf::IdentityHash, "identityHash", "(TL)I", kWritesHeader},
     {Leaf::RecordType, "recordType", "(II)V", kCounts},
     {Leaf::ClassModifiers, "classModifiers", "(I)I", kPure},
+    {Leaf::HasAgents, "hasAgents", "()I", kAnyEffects},
     // A reading of the clock must not pass the work that it times.
     {Leaf::MonotonicNanos, "monotonicNanos", "()J", kAnyEffects},
     {Leaf::WallClockMillis, "wallClockMillis", "()J", kAnyEffects},

@@ -15,6 +15,7 @@
 #include "runtime/abi/elementary_functions.h"
 #include "runtime/base/os.h"
 #include "runtime/base/remainder.h"
+#include "runtime/code/hooks.h"
 #include "runtime/core/concurrency/monitors.h"
 #include "runtime/core/execution/mapped_faults.h"
 #include "runtime/core/linking/linking.h"
@@ -41,6 +42,8 @@ void recordType(uint32_t types, uint32_t klass) {
 }
 
 int32_t modifiersOf(uint32_t klass) { return classModifiers(LowPointer<Class>::fromAddress(klass)); }
+
+int32_t hasAgents() { return hooksFor(Hook::Threads) != nullptr; }
 
 int32_t tryEnter(Thread& thread, Object* object) { return tryEnterMonitor(thread, object); }
 int32_t tryExit(Thread& thread, Object* object) { return exitMonitor(thread, object); }
@@ -113,6 +116,7 @@ uintptr_t addressOfLeaf(std::string_view name) {
       bind<Leaf::IdentityHash>(identityHash),
       bind<Leaf::RecordType>(recordType),
       bind<Leaf::ClassModifiers>(modifiersOf),
+      bind<Leaf::HasAgents>(hasAgents),
       bind<Leaf::MonotonicNanos>(os::monotonicNanos),
       bind<Leaf::WallClockMillis>(os::wallClockMillis),
       bind<Leaf::MoveBytes>(leaf::moveBytes),

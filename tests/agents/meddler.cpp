@@ -5,12 +5,15 @@
 #include <cstdio>
 #include <cstdlib>
 #include <source_location>
+#include <utility>
 
 namespace {
 
 // NOLINTBEGIN(cppcoreguidelines-avoid-non-const-global-variables): a native method has no other way to them.
 jvmtiEnv* jvmti = nullptr;
 std::atomic<jlong> stopCount = 0;
+thread_local int stepsLeft = 0;
+thread_local std::pair<jmethodID, jlocation> lastStep;
 // NOLINTEND(cppcoreguidelines-avoid-non-const-global-variables)
 
 void require(jvmtiError error, std::source_location place = std::source_location::current()) {
@@ -31,7 +34,7 @@ void readLocals(JNIEnv* env, jthread thread, jint depth) {
   }
 }
 
-// Now and then it looks at the frames, and takes a step.
+// Now and then it looks at the frames, and takes some steps.
 void onBreakpoint(jvmtiEnv* /*own*/, JNIEnv* env, jthread thread, jmethodID /*method*/,
                   jlocation /*location*/) {
   constexpr jlong kPeriod = 16;
@@ -39,12 +42,18 @@ void onBreakpoint(jvmtiEnv* /*own*/, JNIEnv* env, jthread thread, jmethodID /*me
   for (const jint depth : {0, 1, 2}) {
     readLocals(env, thread, depth);
   }
+  constexpr int kSteps = 24;
+  stepsLeft = kSteps;
+  lastStep = {};
   require(jvmti->SetEventNotificationMode(JVMTI_ENABLE, JVMTI_EVENT_SINGLE_STEP, thread));
 }
 
-void onStep(jvmtiEnv* /*own*/, JNIEnv* /*env*/, jthread thread, jmethodID /*method*/,
-            jlocation /*location*/) {
-  require(jvmti->SetEventNotificationMode(JVMTI_DISABLE, JVMTI_EVENT_SINGLE_STEP, thread));
+// No instruction of these programs leads to itself.
+void onStep(jvmtiEnv* /*own*/, JNIEnv* /*env*/, jthread thread, jmethodID method, jlocation location) {
+  const std::pair step(method, location);
+  require(std::exchange(lastStep, step) != step ? JVMTI_ERROR_NONE : JVMTI_ERROR_DUPLICATE);
+  if (--stepsLeft == 0)
+    require(jvmti->SetEventNotificationMode(JVMTI_DISABLE, JVMTI_EVENT_SINGLE_STEP, thread));
 }
 
 }  // namespace

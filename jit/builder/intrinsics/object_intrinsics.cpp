@@ -205,6 +205,12 @@ Expansion scopedValueCache(Call call) {
 
 Expansion doNothing(Call /*call*/) { return nullptr; }
 
+// Only agents hear of it, and one may attach at any time.
+Expansion notifyOfTransition(Call call) {
+  call.require(Condition::Equal, call.emit.callLeaf(Leaf::HasAgents, {}), call.number(0));
+  return nullptr;
+}
+
 template <Leaf Clock>
 Expansion readClock(Call call) {
   return call.emit.callLeaf(Clock, {});
@@ -275,8 +281,8 @@ constexpr Intrinsic kRows[] = {
     {"java/lang/Thread", "currentCarrierThread", "()", currentCarrierThread},
     {"java/lang/Thread", "scopedValueCache", "()", scopedValueCache},
     {"java/lang/Thread", "ensureMaterializedForStackWalk", "(", keepAlive},
-    {"java/lang/VirtualThread", "notifyJvmtiMount", "(", doNothing},
-    {"java/lang/VirtualThread", "notifyJvmtiUnmount", "(", doNothing},
+    {"java/lang/VirtualThread", "notifyJvmtiMount", "(", notifyOfTransition},
+    {"java/lang/VirtualThread", "notifyJvmtiUnmount", "(", notifyOfTransition},
     {"java/lang/VirtualThread", "notifyJvmtiHideFrames", "(", doNothing},
     {"java/lang/VirtualThread", "notifyJvmtiDisableSuspend", "(", doNothing},
     {"java/lang/Thread", "onSpinWait", "()", onSpinWait},

@@ -27,6 +27,15 @@ public class StepsAndEvents {
         return sum + lambda.getAsInt();
     }
 
+    static void loadConstants() {
+        Debugger.Stops.stopIf(true);
+        String word = "constant";
+        long wide = 1L << 41;
+        double real = 0.25;
+        int large = 1 << 20;
+        Class<?> type = StepsAndEvents.class;
+    }
+
     static void useFields(StepsAndEvents object, boolean stops) {
         Debugger.Stops.stopIf(stops);
         object.field = 3;
@@ -72,6 +81,7 @@ public class StepsAndEvents {
             for (int i = 0; i < 4; i++) {
                 scenario(StepsAndEvents::sumOfSquares);
             }
+            loadConstants();
             scenario(stops -> useFields(new StepsAndEvents(), stops));
             scenario(StepsAndEvents::catchTwo);
             Debugger.Stops.stopIf(true);
@@ -92,6 +102,7 @@ public class StepsAndEvents {
             stepByInstructions();
             breakInHotCode();
             traceMethods();
+            stepOverConstants();
             watchFields();
             catchExceptions();
             followThreadAndClass();
@@ -140,6 +151,15 @@ public class StepsAndEvents {
             }
             entries.disable();
             exits.disable();
+        }
+
+        void stepOverConstants() throws Exception {
+            awaitStop("constants");
+            step(StepRequest.STEP_LINE, StepRequest.STEP_OUT);
+            for (int i = 0; i < 5; i++) {
+                step(StepRequest.STEP_LINE, StepRequest.STEP_OVER);
+            }
+            System.out.println(showLocals(thread.frame(0)));
         }
 
         void watchFields() throws Exception {

@@ -21,6 +21,13 @@ public class VirtualThreadDebugging {
         }
     }
 
+    // So the library's mounting and unmounting is compiled.
+    static void warmUp() {
+        for (int i = 0; i < 30_000; i++) {
+            Thread.yield();
+        }
+    }
+
     static void yielding() {
         int count = 0;
         Debugger.Stops.stopIf(true);
@@ -45,6 +52,7 @@ public class VirtualThreadDebugging {
 
     public static void main(String[] args) throws Exception {
         Debugger.Stops.debugWith("VirtualThreadDebugging$Script", () -> {
+            awaitState(Thread.startVirtualThread(VirtualThreadDebugging::warmUp), Thread.State.TERMINATED);
             Debugger.Stops.stopIf(true);
             awaitState(Thread.ofVirtual().name("stepped").start(VirtualThreadDebugging::yielding), Thread.State.TERMINATED);
             Debugger.Stops.stopIf(true);
