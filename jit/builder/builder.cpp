@@ -1,33 +1,10 @@
 #include "jit/builder/builder.h"
 
+#include "jit/builder/calls/inliner.h"
 #include "jit/builder/parser/parser.h"
-#include "jit/ir/folding.h"
+#include "jit/builder/tidying.h"
 
 namespace jkiln::jit {
-namespace {
-
-// A header gets its phis and its poll before it is known what comes back to it, and perhaps nothing does.
-void tidyLoops(Graph& graph, Facts& facts) {
-  for (Block* block : graph.blocks) {
-    if (block->loopState == nullptr || block->predecessors.size() > 1) continue;
-    block->loopState = nullptr;
-    block->firstAfterPhis()->remove();
-  }
-  for (bool changed = true; changed;) {
-    changed = false;
-    for (const Block* block : graph.blocks) {
-      for (Node* node : *block) {
-        if (!node->is(Op::Phi)) break;
-        if (Node* only = fold(graph, facts, node); only != node) {
-          node->replaceWith(only);
-          changed = true;
-        }
-      }
-    }
-  }
-}
-
-}  // namespace
 
 std::string_view nameOf(Refusal refusal) {
   switch (refusal) {
@@ -47,16 +24,22 @@ std::expected<std::unique_ptr<Graph>, Refusal> buildGraph(Facts& facts, const Ta
   auto graph = std::make_unique<Graph>(target, request.method, request.osrBci);
   graph->returnType = typeOf(classfile::returnType(method.descriptor));
 
-  Build build(facts, *graph, request);
-  Parser parser(build, request.method, nullptr);
+  auto build = std::make_unique<Build>(facts, *graph, request);
+  Emitter emit(*graph, facts);
+  Parser parser(*build, emit, request.method);
   if (request.osrBci == kNotOsr) {
     parser.parseRoot();
   } else if (!parser.parseOsr(request.osrBci)) {
     return std::unexpected(Refusal::UnknownOsrState);
   }
-  if (build.isTooLarge()) return std::unexpected(Refusal::TooLarge);
-  graph->sortBlocks();
-  tidyLoops(*graph, facts);
+  if (parser.isTooLarge()) return std::unexpected(Refusal::TooLarge);
+  tidy(*graph, facts);
+  if (build->postponed.empty()) {
+    build->publishRecords();
+  } else if (std::unique_ptr<Inliner> inliner = makeInliner(std::move(build), emit.size());
+             inliner->takeTurn()) {
+    graph->inliner = std::move(inliner);
+  }
   return graph;
 }
 

@@ -24,7 +24,8 @@ enum class Refusal : uint8_t {
 };
 std::string_view nameOf(Refusal refusal);
 
-// Parses a method, with what it inlines. The graph's blocks are in reverse post order.
+// Parses a method, with what it inlines. The graph's blocks are in reverse post order. If it has an
+// Inliner, that refers to the facts.
 std::expected<std::unique_ptr<Graph>, Refusal> buildGraph(Facts& facts, const Target& target,
                                                           const BuildRequest& request);
 

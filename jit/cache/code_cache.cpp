@@ -68,7 +68,7 @@ CodeCache::CodeCache(Reservation memory, uint8_t* writable, size_t codeBytes)
       executable_(memory_.as<uint8_t>()),
       writable_(writable),
       codeBytes_(codeBytes),
-      runnable_(memory_.start(), codeBytes, CommitMap::kUsualGranuleBytes,
+      runnable_(memory_.start(), codeBytes, kHugePageBytes,
                 PROT_READ | PROT_EXEC | (writable == executable_ ? PROT_WRITE : 0)),
       writableAliases_(reinterpret_cast<uintptr_t>(writable), codeBytes),
       constantPages_(reinterpret_cast<uintptr_t>(constantArea()), constantAreaBytes(codeBytes)),
@@ -145,7 +145,23 @@ std::expected<void, std::string> CodeCache::write(const Block& block, const Mach
     }
   }
   flushInstructions(start, block.code.size());
+  gatherIntoHugePages(&block.code.back() - executable_);
   return {};
+}
+
+// A program's hot code is spread over megabytes, more than the processor's table of small pages covers. The
+// kernel seldom gives shared memory huge pages by itself. A small program stays within the first, and has
+// none.
+void CodeCache::gatherIntoHugePages(size_t lastOffset) {
+  constexpr int kCollapse = 25;  // MADV_COLLAPSE, since Linux 6.1. It is only advice.
+  const size_t end = alignUp(lastOffset + 1, kHugePageBytes);
+  size_t start = hugeBytes_;
+  if (end == kHugePageBytes || end <= start || end > codeBytes_ ||
+      !hugeBytes_.compare_exchange_strong(start, end))
+    return;
+  madvise(executable_ + start, end - start, kCollapse);
+  // The same memory would count twice in the resident size.
+  if (writable_ != executable_) madvise(writable_, end - kHugePageBytes, MADV_DONTNEED);
 }
 
 void CodeCache::free(const Block& block) {

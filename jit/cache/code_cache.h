@@ -58,6 +58,7 @@ class CodeCache {
   uint8_t* writableAlias(const uint8_t* address) const { return writable_ + (address - executable_); }
   uint8_t* constantArea() const { return executable_ + codeBytes_; }
   bool commitCode(size_t offset, size_t bytes) REQUIRES(mutex_);
+  void gatherIntoHugePages(size_t lastOffset);
   std::optional<uintptr_t> farJumpTo(uintptr_t target, const Block& from);
 
   const Reservation memory_;
@@ -66,6 +67,7 @@ class CodeCache {
   const size_t codeBytes_;
 
   std::atomic<size_t> usedBytes_ = 0;  // That of `codeSpace_`, for those who do not lock.
+  std::atomic<size_t> hugeBytes_ = 0;  // So far from its start the code has been given huge pages.
   Mutex mutex_{LockRank::CodeMemory};
   CommitMap runnable_ GUARDED_BY(mutex_);
   CommitMap writableAliases_ GUARDED_BY(mutex_);

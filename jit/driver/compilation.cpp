@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <fmt/core.h>
+#include <fmt/ranges.h>
 
 #include "jit/driver/contained_back_end.h"
 #include "jit/driver/front_end.h"
@@ -21,6 +22,7 @@ struct Figures {
   size_t nodes = 0;
   size_t codeBytes = 0;
   int64_t backEndNanos = 0;
+  std::vector<std::string_view> passes;
 };
 
 size_t countNodes(const Graph& graph) {
@@ -110,7 +112,8 @@ std::expected<Figures, Failure> run(Thread& thread, const CompileRequest& reques
 
   Figures figures{.nodes = countNodes(graph),
                   .codeBytes = code->bytes.size(),
-                  .backEndNanos = os::monotonicNanos() - startNanos};
+                  .backEndNanos = os::monotonicNanos() - startNanos,
+                  .passes = graph.effectivePasses};
   const auto id = store != nullptr ? installAndKeep(thread, request, graph, std::move(*code), facts,
                                                     context.installer, *store)
                                    : context.installer.install(thread, request, std::move(*code),
@@ -139,6 +142,7 @@ std::expected<void, Failure> compile(Thread& thread, const CompileRequest& reque
       event.add("bytecodeBytes", request.method->codeBytes.load()).add("nodes", result->nodes);
       event.add("codeBytes", result->codeBytes).add("cacheUsedBytes", context.installer.usedBytes());
       event.add("backEndMicros", result->backEndNanos / kNanosPerMicro);
+      event.add("passes", fmt::to_string(fmt::join(result->passes, " ")));
     } else {
       event.add("reason", result.error().reason);
     }

@@ -7,6 +7,7 @@
 #include "runtime/base/os.h"
 #include "runtime/model/class.h"
 #include "runtime/model/method_body.h"
+#include "runtime/model/object_alignment.h"
 #include "runtime/services/jni/libraries.h"
 #include "runtime/threads/thread.h"
 
@@ -79,7 +80,8 @@ Target describeHost(const Options& options, void* javaLibrary) {
   return {.vmBuild = buildIdAround(reinterpret_cast<const void*>(&describeHost)),
           .jdkRelease = os::readFile(options.javaHome + "/release").value_or(""),
           .layout = kLayout,
-          .referenceShift = options.heap.referenceShift,
+          .alignmentShift = alignmentShift,
+          .referenceShift = referenceShift,
           .instructionSets = describeInstructionSets(),
           .features = hostFeatures(),
           .strictFunctions =

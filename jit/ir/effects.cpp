@@ -42,6 +42,7 @@ Effects effectsOf(const Node& node) {
     case Op::Call:
     case Op::MonitorEnter:
     case Op::MonitorExit: return kAnyEffects;
+    case Op::Invoke: return node.isBoxing() ? Effects() : kAnyEffects;
     case Op::CallRuntime:
       return node.onThrow == OnThrow::Handler ? kAnyEffects : effectsOf(node.runtimeCall());
     case Op::CallLeaf: return infoOf(node.leaf()).effects;

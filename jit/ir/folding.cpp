@@ -70,8 +70,6 @@ std::optional<bool> compareRanges(Condition condition, Range left, Range right) 
   return std::nullopt;
 }
 
-bool isAllocation(const Node* node) { return node->is(Op::NewInstance) || node->is(Op::NewArray); }
-
 class Folder {
  public:
   Folder(Graph& graph, Facts& facts, Node* node, Worth worth = Worth::Ordinary)
@@ -283,7 +281,7 @@ class Folder {
     if (first->isNull() || second->isNull()) return first->refType.isNonNull || second->refType.isNonNull;
     const Node* one = first->unrefined();
     const Node* other = second->unrefined();
-    if (isAllocation(one) && (isAllocation(other) || other->has(trait::kConstant))) return true;
+    if (one->isAllocation() && (other->isAllocation() || other->has(trait::kConstant))) return true;
     return (first->refType.isNonNull || second->refType.isNonNull) &&
            (excludes(first->refType, second->refType.klass) ||
             excludes(second->refType, first->refType.klass));
@@ -304,7 +302,7 @@ class Folder {
   Node* foldClassOf() {
     if (left()->refType.isExact) return graph_.classConstant(left()->refType.klass);
     const Node* object = left()->unrefined();
-    return isAllocation(object) ? object->input(0) : node_;
+    return object->isAllocation() ? object->input(0) : node_;
   }
 
   Node* foldLength() {
@@ -331,6 +329,8 @@ class Folder {
   }
 
   Node* foldLoad() {
+    if (const Node* box = left()->unrefined(); box->isBoxing() && box->access.alias == node_->access.alias)
+      return box->input(0);
     const Node* base = left()->unrefined();
     const Access& access = node_->access;
     if (access.alias == Alias::Immutable) return foldImmutable(base);

@@ -9,7 +9,7 @@ constexpr uint32_t kSmallBytes = 35;
 constexpr uint32_t kWarmBytes = 100;
 constexpr uint32_t kHotBytes = 325;
 // Machine code of this size gains little from losing one call.
-constexpr uint32_t kLargeCompiledBytes = 2500;
+constexpr uint32_t kLargeCompiledBytes = 5000;
 
 constexpr double kColdFrequency = 0.01;
 constexpr double kWarmFrequency = 0.05;
@@ -20,8 +20,8 @@ constexpr uint32_t kMostDepth = 15;
 constexpr uint32_t kMostRecursion = 1;
 constexpr uint32_t kMostPlumbingRecursion = 24;
 
-// Nodes. LLVM takes some 40 us for each. Calls are met in the order of the code, not of their worth, so the
-// more frequent ones may draw on a reserve.
+// Nodes. LLVM takes some 40 us for each. The larger a graph is, the more frequent a call must be to add to
+// it.
 constexpr uint32_t kUnprofiledBudget = 300;
 constexpr uint32_t kWarmBudget = 1000;
 constexpr uint32_t kHotBudget = 2000;
@@ -65,6 +65,14 @@ InlineVerdict judgeInline(const InlineSite& site) {
   if (site.graphSize > budgetFor(site)) return OverBudget;
   if (site.warmBytes <= kSmallBytes) return Small;
   return site.compiledBytes > kLargeCompiledBytes ? CompiledLarge : Hot;
+}
+
+double priorityOf(const InlineSite& site) {
+  constexpr double kGainOfNewObject = 2;
+  constexpr double kGainOfConstant = 0.5;
+  const double gain =
+      1 + (site.passesNewObject ? kGainOfNewObject : 0) + (site.passesConstant ? kGainOfConstant : 0);
+  return site.frequency * gain / (kSmallBytes + site.warmBytes);
 }
 
 std::string_view nameOf(InlineVerdict verdict) {

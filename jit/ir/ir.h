@@ -210,6 +210,8 @@ struct Node {
   bool isLowAddress() const {
     return is(Op::ClassConstant) || is(Op::MethodConstant) || is(Op::ExternalConstant);
   }
+  bool isAllocation() const { return is(Op::NewInstance) || is(Op::NewArray); }
+  bool isBoxing() const { return is(Op::Invoke) && isField(access.alias); }
   // Whether it writes a reference into an object, and the write barrier must follow.
   bool needsBarrier() const;
 
@@ -253,6 +255,7 @@ struct Block {
 
   uint32_t id = 0;       // Below Graph::blockCount().
   double frequency = 1;  // Runs for each entry into the graph.
+  double tripCount = 1;  // Of a loop's header: its runs for each entry into the loop.
   Node* first = nullptr;
   Node* last = nullptr;  // The terminator.
   std::vector<Block*> predecessors;
@@ -291,6 +294,9 @@ class Graph {
   // The entry is the first, and has no predecessor.
   std::vector<Block*> blocks;
   std::vector<InlineRecord> inlining;
+  std::vector<std::string_view> effectivePasses;  // The optimizations that have changed it.
+  // Null once the graph holds no Invoke.
+  std::unique_ptr<Inliner> inliner;
   // For LLVM, which puts one after each write that needsBarrier(), once its safepoints are explicit. Each
   // takes the slot's address as a Long, and has no safepoint.
   std::unique_ptr<Graph> barrierAfterPlainWrite;

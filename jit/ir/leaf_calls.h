@@ -39,6 +39,7 @@ enum class Leaf : uint8_t {
   TryCopyArray,
   // (source, target): the fields or elements of an object, into a new one of the same class and length.
   CopyContents,
+  KeepAsNew,  // (object): see bulk_access.h.
 
   // (base or null, long offset, base or null, long offset, long bytes) -> long: the first byte that differs,
   // or -1.

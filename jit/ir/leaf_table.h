@@ -39,6 +39,7 @@ inline constexpr LeafInfo kRows[] = {
     {Leaf::MoveReferences, "moveReferences", "(LILII)V", kWritesArrays},
     {Leaf::TryCopyArray, "tryCopyArray", "(LILII)I", kWritesArrays},
     {Leaf::CopyContents, "copyContents", "(LL)V", kAnyEffects},
+    {Leaf::KeepAsNew, "keepAsNew", "(L)V", kCounts},
     {Leaf::Mismatch, "mismatch", "(TLJLJJ)J", kReads},
     {Leaf::CopyMemory, "copyMemory", "(TLJLJJ)V", kAnyEffects},
     {Leaf::SetMemory, "setMemory", "(TLJJI)V", kAnyEffects},

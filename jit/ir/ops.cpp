@@ -80,6 +80,7 @@ constexpr OpInfo kOps[] = {
     {Op::Return, "Return", kAny, kEnds},
     {Op::Deoptimize, "Deoptimize", 0, kEnds | kHasState},
     {Op::Unreachable, "Unreachable", 0, kEnds},
+    {Op::Invoke, "Invoke", kAny, kJava | kMayCollect},
     {Op::Refine, "Refine", 1, kJava | kDependent},
     {Op::ClassOf, "ClassOf", 1, kJava | kPure},
     {Op::ArrayLength, "ArrayLength", 1, kJava | kPure},

@@ -102,8 +102,13 @@ enum class Op : uint8_t {
   Deoptimize,   // `state`, `reason`
   Unreachable,  // After a call that does not return.
 
-  // Java's own operations, which lowering replaces. Their objects are not null. Those that have a `state` and
-  // an `onThrow` never have a handler.
+  // Java's own operations, which lowering replaces. Their objects are not null. But for Invoke, those that
+  // have
+  // a `state` and an `onThrow` never have a handler.
+  // (arguments...): a call that the inliner has yet to decide on, which `immediate` names to it. Its state
+  // reexecutes, and it may have a handler as a Call does. If `access` names a field, it only boxes its
+  // argument.
+  Invoke,
   Refine,           // (Ref) -> the same, of which `refType` is known here. `guard`
   ClassOf,          // (object) -> class
   ArrayLength,      // (array) -> Int
@@ -114,6 +119,7 @@ enum class Op : uint8_t {
   JavaRem,          // (a, b): irem and lrem, where b is not zero, and frem and drem. `guard`
   Compare3,         // (a, b) -> Int: -1, 0 or 1, and `immediate` if either is NaN.
   // Zeroed and safe to publish. The class is initialized, and need not be a constant. The state reexecutes.
+  // With a `guard`, it is made together with that earlier one, which it follows.
   NewInstance,   // (class) -> Ref
   NewArray,      // (array class, length >= 0) -> Ref
   MonitorEnter,  // (object). The state is of what follows, and its newest lock is this one.

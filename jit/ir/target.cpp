@@ -33,10 +33,10 @@ uint64_t hashAll(const auto&... values) {
 
 // The bindings do not compile unless they name every member, so none can be forgotten.
 uint64_t Target::hash() const {
-  const auto& [build, release, offsets, shift, sets, has, functions, chosen] = *this;
+  const auto& [build, release, offsets, alignment, shift, sets, has, functions, chosen] = *this;
   const auto& [usesProfile, keepsLocals, reportsThrows, finalizes, skippedPasses, neverInlined,
                alwaysInlined] = chosen;
-  return hashAll(build, release, offsets, shift, sets, has, functions, usesProfile, keepsLocals,
+  return hashAll(build, release, offsets, alignment, shift, sets, has, functions, usesProfile, keepsLocals,
                  reportsThrows, finalizes, skippedPasses, neverInlined.patterns, alwaysInlined.patterns);
 }
 

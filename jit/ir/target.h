@@ -98,7 +98,8 @@ struct Target {
   std::string vmBuild;  // It stands for the compiler itself, with its barrier and the LLVM back end.
   std::string jdkRelease;
   Layout layout{};
-  uint32_t referenceShift = kLeastReferenceShift;  // Also the logarithm of the alignment of objects.
+  uint32_t alignmentShift = kLeastAlignmentShift;
+  uint32_t referenceShift = kLeastAlignmentShift;  // That, or 0.
   std::string instructionSets;                     // All that the processor has, which LLVM may use.
   ProcessorFeatures features;
   // StrictMath's native methods, by their number for Leaf::StrictFunction. One that the JDK lacks is empty.

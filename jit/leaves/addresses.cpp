@@ -43,6 +43,8 @@ void recordType(uint32_t types, uint32_t klass) {
 
 int32_t modifiersOf(uint32_t klass) { return classModifiers(LowPointer<Class>::fromAddress(klass)); }
 
+void keepNew(Object* object) { keepAsNew(object); }
+
 int32_t hasAgents() { return hooksFor(Hook::Threads) != nullptr; }
 
 int32_t tryEnter(Thread& thread, Object* object) { return tryEnterMonitor(thread, object); }
@@ -126,6 +128,7 @@ uintptr_t addressOfLeaf(std::string_view name) {
       bind<Leaf::MoveReferences>(leaf::moveReferences),
       bind<Leaf::TryCopyArray>(leaf::tryCopyArray),
       bind<Leaf::CopyContents>(copyContents),
+      bind<Leaf::KeepAsNew>(keepNew),
       bind<Leaf::Mismatch>(MayFault<leaf::mismatch>::call),
       bind<Leaf::CopyMemory>(MayFault<leaf::copyMemory>::call),
       bind<Leaf::SetMemory>(MayFault<leaf::setMemory>::call),

@@ -34,6 +34,10 @@ void startLlvm() {
       // At the default of 99%, tests that the processor predicts well become selects, whose latency adds up
       // in a loop.
       "-predictable-branch-threshold=85",
+      // A slow path goes to the end of the code, even from within a loop.
+      "-force-loop-cold-block",
+      // Tests that share an exit stay branches, which cost less than combining their results.
+      "-simplifycfg-branch-fold-threshold=0",
       // These two would store only the bytes of an int that change, so a race could mix two values
       // (JLS 17.7).
       "-combiner-reduce-load-op-store-width=false",

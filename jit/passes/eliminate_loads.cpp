@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "jit/ir/folding.h"
 #include "jit/passes/editing.h"
 #include "jit/passes/loops.h"
 #include "jit/passes/motion.h"
@@ -25,19 +26,18 @@ struct Place {
 
 struct Content {
   Place place;
-  Node* value;
-
-  bool operator==(const Content&) const = default;
+  Node* value;                   // Null if the paths into `merge` each knew a different one.
+  bool isFinal = false;          // No call changes it, unless by reflection.
+  bool hasPassedWrites = false;  // So only that keeps it known.
+  Block* merge = nullptr;
 };
 
 using KnownValues = std::vector<Content>;
 
-bool isAllocation(const Node* node) { return node->is(Op::NewInstance) || node->is(Op::NewArray); }
-
 // Whether `object` was allocated here, and `other` is certainly something else.
 bool isNewAndDistinct(const Node* object, const Node* other) {
-  return isAllocation(object) && object != other &&
-         (isAllocation(other) || other->is(Op::Parameter) || other->is(Op::ObjectConstant));
+  return object->isAllocation() && object != other &&
+         (other->isAllocation() || other->is(Op::Parameter) || other->is(Op::ObjectConstant));
 }
 
 bool mayOverlap(const Place& first, const Place& second) {
@@ -47,10 +47,36 @@ bool mayOverlap(const Place& first, const Place& second) {
   return !areConstant || first.access != second.access || first.index->immediate == second.index->immediate;
 }
 
+template <typename MayChange>
+void forgetIf(KnownValues& memory, MayChange mayChange) {
+  for (Content& content : memory) {
+    content.hasPassedWrites |= mayChange(content);
+  }
+  std::erase_if(memory, [](const Content& content) { return content.hasPassedWrites && !content.isFinal; });
+}
+
+// `merge` is null where no phi may be made.
+void keepCommon(KnownValues& memory, const KnownValues& others, Block* merge) {
+  KnownValues common;
+  for (Content content : memory) {
+    const auto other = std::ranges::find(others, content.place, &Content::place);
+    if (other == others.end()) continue;
+    if (other->value != content.value || other->merge != content.merge) {
+      if (merge == nullptr) continue;
+      content.value = nullptr;
+      content.merge = merge;
+    }
+    content.isFinal &= other->isFinal;
+    content.hasPassedWrites |= other->hasPassedWrites;
+    common.push_back(content);
+  }
+  memory = std::move(common);
+}
+
 class LoadElimination {
  public:
   LoadElimination(Graph& graph, Facts& facts)
-      : graph_(graph), facts_(facts), loops_(graph), atEnd_(graph.blockCount()) {}
+      : graph_(graph), facts_(facts), loops_(graph), atEnd_(graph.blockCount()), phis_(graph.blockCount()) {}
 
   bool run() {
     for (Block* block : graph_.blocks) {
@@ -66,12 +92,11 @@ class LoadElimination {
  private:
   static void forget(KnownValues& memory, const Clobbers& clobbers) {
     if (clobbers.isEmpty()) return;
-    std::erase_if(memory,
-                  [&](const Content& content) { return clobbers.includes(content.place.access.alias); });
+    forgetIf(memory, [&](const Content& content) { return clobbers.includes(content.place.access.alias); });
   }
 
   // A predecessor in an irreducible cycle has not been visited, so it contributes nothing.
-  KnownValues atStart(const Block* block) const {
+  KnownValues atStart(Block* block) const {
     const Loop* loop = loops_.headedBy(block);
     KnownValues memory;
     bool isFirst = true;
@@ -81,7 +106,7 @@ class LoadElimination {
       if (std::exchange(isFirst, false)) {
         memory = other;
       } else {
-        std::erase_if(memory, [&](const Content& content) { return !isAmong(other, content); });
+        keepCommon(memory, other, loop == nullptr ? block : nullptr);
       }
     }
     if (loop != nullptr && !memory.empty()) {
@@ -97,8 +122,11 @@ class LoadElimination {
     if (node->is(Op::Store) && node->access.order == Order::Plain &&
         node->access.alias >= Alias::FirstElement) {
       const Place place(*node);
-      std::erase_if(memory_, [&](const Content& content) { return mayOverlap(content.place, place); });
-      return remember(place, node->input(2));
+      std::erase_if(memory_, [&](const Content& content) { return content.place == place; });
+      forgetIf(memory_, [&](const Content& content) { return mayOverlap(content.place, place); });
+      const bool isFinal = place.base->is(Op::NewInstance) && isField(place.access.alias) &&
+                           facts_.about(fieldOf(place.access.alias)).keepsFirstValue;
+      return remember({place, node->input(2), isFinal});
     }
     Clobbers clobbers;
     clobbers.add(*node);
@@ -108,20 +136,43 @@ class LoadElimination {
   void visitLoad(Node* load) {
     const Place place(*load);
     const auto found = std::ranges::find(memory_, place, &Content::place);
-    if (found == memory_.end()) return remember(place, load);
-    replaceKeepingType(graph_, facts_, load, found->value);
+    if (found == memory_.end()) return remember({place, load});
+    if (found->hasPassedWrites && !facts_.assumeNotRewritten(fieldOf(place.access.alias))) {
+      *found = {place, load};
+      return;
+    }
+    replaceKeepingType(graph_, facts_, load, valueOf(*found));
     changed_ = true;
   }
 
-  void remember(const Place& place, Node* value) {
+  // A phi is made only once a load needs it.
+  Node* valueOf(const Content& content) {
+    if (content.value != nullptr) return content.value;
+    Block* merge = content.merge;
+    KnownValues& phis = phis_[merge->id];
+    if (const auto made = std::ranges::find(phis, content.place, &Content::place); made != phis.end())
+      return made->value;
+    std::vector<Node*> inputs;
+    inputs.reserve(merge->predecessors.size());
+    for (const Block* from : merge->predecessors) {
+      inputs.push_back(valueOf(*std::ranges::find(atEnd_[from->id], content.place, &Content::place)));
+    }
+    Node* phi = merge->insertBefore(merge->first, graph_.newNode(Op::Phi, inputs.front()->type, inputs));
+    if (phi->type == Type::Ref) phi->refType = eitherOf(facts_, inputs);
+    phis.push_back({content.place, phi});
+    return phi;
+  }
+
+  void remember(const Content& content) {
     if (memory_.size() == kMaxKnownPlaces) memory_.erase(memory_.begin());
-    memory_.push_back({place, value});
+    memory_.push_back(content);
   }
 
   Graph& graph_;
   Facts& facts_;
   Loops loops_;
   std::vector<KnownValues> atEnd_;
+  std::vector<KnownValues> phis_;
   KnownValues memory_;
   bool changed_ = false;
 };

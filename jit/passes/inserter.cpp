@@ -100,8 +100,10 @@ void Inserter::endPath(Node* value) {
   pathValues_.push_back(value);
 }
 
-Node* Inserter::join() {
-  return join_->insertBefore(join_->first, graph_.newNode(Op::Phi, pathValues_.front()->type, pathValues_));
+Node* Inserter::join() { return join(pathValues_); }
+
+Node* Inserter::join(std::span<Node* const> values) {
+  return join_->insertBefore(join_->first, graph_.newNode(Op::Phi, values.front()->type, values));
 }
 
 }  // namespace jkiln::jit

@@ -46,6 +46,8 @@ class Inserter {
   void endPathIf(Node* condition, float probability, Node* value = nullptr);
   // Returns the phi of the values.
   Node* join();
+  // Another phi there, of one value for each path, in the order in which they ended.
+  Node* join(std::span<Node* const> values);
 
  private:
   Node* addFolded(Node* node);

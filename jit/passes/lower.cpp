@@ -45,8 +45,8 @@ class Lowering {
       case Op::JavaDiv: return divide(input(0), input(1));
       case Op::JavaRem: return remainder(input(0), input(1));
       case Op::Compare3: return compare3(input(0), input(1));
-      case Op::NewInstance: return allocate(instanceBytes(input(0)), nullptr);
-      case Op::NewArray: return allocate(arrayBytes(input(0), input(1)), input(1));
+      case Op::NewInstance:
+      case Op::NewArray: return allocate();
       case Op::MonitorEnter: enterMonitor(input(0)); return nullptr;
       case Op::MonitorExit: exitMonitor(input(0)); return nullptr;
       case Op::CheckStack: checkStack(); return nullptr;
@@ -142,35 +142,73 @@ class Lowering {
                       ? graph_.intConstant(log2Bytes(facts_.about(klass->classId()).elementType))
                       : loadMetadata(klass, layout_.klass.elementShift, JavaType::Byte);
     Node* dataBytes = emit_.binary(Op::Shl, emit_.unary(Op::ZeroExtend, Type::Long, length), shift);
-    const int64_t alignment = int64_t{1} << graph_.target.referenceShift;
+    const int64_t alignment = int64_t{1} << graph_.target.alignmentShift;
     return emit_.binary(Op::And, emit_.binary(Op::Add, dataBytes, kArrayDataOffset + alignment - 1),
                         -alignment);
   }
 
-  // tryAllocate. `length` is null for an instance.
-  Node* allocate(Node* bytes, Node* length) {
-    Node* klass = input(0);
-    Node* start = emit_.load(thread_, ofThread(layout_.thread.allocationTop));
-    Node* end = emit_.binary(Op::Add, start, bytes);
-    Node* overflows =
-        emit_.compare(Condition::Above, end, emit_.load(thread_, ofThread(layout_.thread.allocationEnd)));
-    Block* slowPath = emit_.branchOff(overflows, kNearlyNever);
+  Node* bytesOf(const Node* object) {
+    return object->is(Op::NewArray) ? arrayBytes(object->input(0), object->input(1))
+                                    : instanceBytes(object->input(0));
+  }
 
-    emit_.store(thread_, ofThread(layout_.thread.allocationTop), end);
-    emit_.store(start, ofRuntime(JavaType::Int, kClassOffset), klass);
-    if (length != nullptr) emit_.store(start, ofRuntime(JavaType::Int, kArrayLengthOffset), length);
-    Node* object = emit_.add(Op::MakeReference, Type::Ref, {start});
-    object->refType = node_->refType;
-    emit_.endPath(object);
+  Node* writeHeader(const Node* object, Node* start) {
+    emit_.store(start, ofRuntime(JavaType::Int, kClassOffset), object->input(0));
+    if (object->is(Op::NewArray))
+      emit_.store(start, ofRuntime(JavaType::Int, kArrayLengthOffset), object->input(1));
+    Node* reference = emit_.add(Op::MakeReference, Type::Ref, {start});
+    reference->refType = object->refType;
+    return reference;
+  }
+
+  Node* allocateSlowly(const Node* object) {
+    Node* klass = emit_.unary(Op::ZeroExtend, Type::Long, object->input(0));
+    return object->is(Op::NewArray)
+               ? emit_.callRuntime(RuntimeCall::NewArray, Type::Ref, {klass, object->input(1)}, *node_)
+               : emit_.callRuntime(RuntimeCall::NewInstance, Type::Ref, {klass}, *node_);
+  }
+
+  // tryAllocate, for the node and the rest of its group, which it also replaces.
+  Node* allocate() {
+    std::vector<Node*> group = {node_};
+    while (group.back()->next->isAllocation() && group.back()->next->guard == node_) {
+      group.push_back(group.back()->next);
+    }
+    std::vector<Node*> sizes(group.size());
+    std::ranges::transform(group, sizes.begin(), [&](const Node* object) { return bytesOf(object); });
+    std::vector<Node*> bounds = {emit_.load(thread_, ofThread(layout_.thread.allocationTop))};
+    for (Node* bytes : sizes) {
+      bounds.push_back(emit_.binary(Op::Add, bounds.back(), bytes));
+    }
+    Node* limit = emit_.load(thread_, ofThread(layout_.thread.allocationEnd));
+    Block* slowPath = emit_.branchOff(emit_.compare(Condition::Above, bounds.back(), limit), kNearlyNever);
+
+    std::vector<std::array<Node*, 2>> results(group.size());
+    emit_.store(thread_, ofThread(layout_.thread.allocationTop), bounds.back());
+    for (size_t index = 0; index < group.size(); ++index) {
+      results[index][0] = writeHeader(group[index], bounds[index]);
+    }
+    emit_.endPath();
 
     emit_.continueIn(slowPath);
-    Node* address = emit_.unary(Op::ZeroExtend, Type::Long, klass);
-    emit_.endPath(length == nullptr
-                      ? emit_.callRuntime(RuntimeCall::NewInstance, Type::Ref, {address}, *node_)
-                      : emit_.callRuntime(RuntimeCall::NewArray, Type::Ref, {address, length}, *node_));
-    Node* result = emit_.join();
-    result->refType = node_->refType;
-    return result;
+    for (size_t index = 0; index < group.size(); ++index) {
+      results[index][1] = allocateSlowly(group[index]);
+    }
+    // Making a later one may have promoted it.
+    for (size_t index = 0; index + 1 < group.size(); ++index) {
+      emit_.callLeaf(Leaf::KeepAsNew, {results[index][1]});
+    }
+    emit_.endPath();
+
+    const auto resultOf = [&](size_t index) {
+      Node* phi = emit_.join(results[index]);
+      phi->refType = group[index]->refType;
+      return phi;
+    };
+    for (size_t index = 1; index < group.size(); ++index) {
+      group[index]->replaceWith(resultOf(index));
+    }
+    return resultOf(0);
   }
 
   // tryThinEnter and tryThinExit.
@@ -229,7 +267,8 @@ bool lower(Graph& graph, Facts& facts) {
   std::vector<Node*> nodes;
   for (const Block* block : graph.blocks) {
     for (Node* node : *block) {
-      if (node->has(trait::kJava)) nodes.push_back(node);
+      const bool followsLeader = node->isAllocation() && node->guard != nullptr;
+      if (node->has(trait::kJava) && !followsLeader) nodes.push_back(node);
     }
   }
   Node* thread =

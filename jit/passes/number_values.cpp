@@ -87,6 +87,8 @@ class Numbering {
         visitGuard(node);
       } else if (node->is(Op::Branch)) {
         decide(node);
+      } else if (node->is(Op::Invoke)) {
+        sharpenArguments(node);
       } else if (node->has(trait::kPure) || node->is(Op::Load)) {
         visitValue(node);
       }
@@ -135,6 +137,16 @@ class Numbering {
     refine->inputs[0] = view;
     refine->refType = bothOf(facts_, view->refType, refine->refType);
     known_.setBestView(refine);
+  }
+
+  // The callee is parsed with the types that its arguments have.
+  void sharpenArguments(const Node* invoke) {
+    for (Use& argument : invoke->inputs) {
+      Node* view = known_.bestView(argument);
+      if (!implies(facts_, argument->refType, view->refType) &&
+          implies(facts_, view->refType, argument->refType))
+        argument = view;
+    }
   }
 
   void visitGuard(Node* guard) {

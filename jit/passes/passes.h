@@ -11,10 +11,14 @@ using Pass = bool(Graph& graph, Facts& facts);
 
 // Drops what nothing needs.
 Pass removeDeadCode;
+// Works out how often each block runs, anew from the probabilities of the edges that are left.
+Pass estimateFrequencies;
 // Folds constant branches and guards, and drops needless phis and blocks.
 Pass simplifyControlFlow;
 // Leads a path that sets a flag straight to where the test of that flag would.
 Pass threadBranches;
+// Copies the start of a merge into the paths on which its tests fold, or its objects are known.
+Pass duplicateMerges;
 // Gives each phi the best type that its inputs allow.
 Pass inferTypes;
 // Folds, merges equal values, and drops tests whose result follows from those before them.
@@ -33,6 +37,8 @@ Pass mergeLocks;
 Pass placePolls;
 // Lets guards with no side effect between them deoptimize to one state.
 Pass shareExits;
+// Lets small objects that are made one after another share one test of the buffer.
+Pass groupAllocations;
 // Finds the stores that cannot make an old object refer to a young one.
 Pass skipCardMarks;
 // Replaces Java's own operations.

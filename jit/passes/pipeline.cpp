@@ -5,6 +5,7 @@
 #include "jit/ir/printer.h"
 #include "jit/ir/verifier.h"
 #include "jit/passes/editing.h"
+#include "jit/passes/escape/candidates.h"
 #include "jit/passes/passes.h"
 #include "runtime/base/os.h"
 
@@ -28,8 +29,13 @@ class PassRunner {
   bool optimize(std::string_view name, Pass& pass) {
     if (isAmong(graph_.target.options.skippedPasses, name)) return false;
     const bool changed = require(name, pass);
-    if (changed) print(name);
+    if (changed) noteChange(name);
     return changed;
+  }
+
+  void noteChange(std::string_view name) {
+    if (!isAmong(graph_.effectivePasses, name)) graph_.effectivePasses.push_back(name);
+    print(name);
   }
 
   void cleanUp() {
@@ -74,29 +80,71 @@ void forgetTypesOfPhis(const Graph& graph) {
   }
 }
 
-void optimizeForLlvm(PassRunner& passes) {
+// The passes take a loop's state from its poll, which they keep up like any other node. Returns whether there
+// is one.
+bool forgetLoopStates(const Graph& graph) {
+  bool hasLoops = false;
+  for (Block* block : graph.blocks) {
+    hasLoops |= std::exchange(block->loopState, nullptr) != nullptr;
+  }
+  return hasLoops;
+}
+
+bool inlineCalls(Graph& graph, Facts& /*facts*/) {
+  if (!graph.inliner->takeTurn()) graph.inliner.reset();
+  forgetLoopStates(graph);
+  return true;
+}
+
+void simplifyNewCode(PassRunner& passes) {
   passes.cleanUp();
   if (passes.optimize("threadBranches", threadBranches)) passes.cleanUp();
   passes.simplify();
   if (passes.optimize("eliminateLoads", eliminateLoads)) passes.simplify();
+}
+
+bool removeObjects(PassRunner& passes) {
+  if (!passes.optimize("replaceScalars", replaceScalars)) return false;
+  passes.cleanUp();
+  passes.simplify();
+  if (passes.optimize("eliminateLoads", eliminateLoads)) passes.simplify();
+  return true;
+}
+
+void undoMerges(PassRunner& passes) {
+  passes.require("estimateFrequencies", estimateFrequencies);
+  if (!passes.optimize("duplicateMerges", duplicateMerges)) return;
+  simplifyNewCode(passes);
+  passes.require("estimateFrequencies", estimateFrequencies);
+}
+
+void inlineInTurns(PassRunner& passes, Graph& graph, Facts& facts) {
+  while (graph.inliner != nullptr) {
+    simplifyNewCode(passes);
+    undoMerges(passes);
+    if (mayHideReceiver(graph, facts)) removeObjects(passes);
+    passes.require("inlineCalls", inlineCalls);
+    passes.noteChange("inlineCalls");
+  }
+}
+
+void optimizeForLlvm(PassRunner& passes) {
+  simplifyNewCode(passes);
+  undoMerges(passes);
   while (passes.optimize("unrollLoops", unrollLoops)) {
     passes.cleanUp();
     passes.simplify();
     if (passes.optimize("eliminateLoads", eliminateLoads)) passes.simplify();
   }
   // Replacing some objects can fold the tests, and with them the paths, on which others escape.
-  for (int round = 0; round < 2 && passes.optimize("replaceScalars", replaceScalars); ++round) {
-    passes.cleanUp();
-    passes.simplify();
-    if (passes.optimize("eliminateLoads", eliminateLoads)) passes.simplify();
-  }
-
+  if (removeObjects(passes)) removeObjects(passes);
   if (passes.optimize("hoistFromLoops", hoistFromLoops)) {
     passes.optimize("eliminateLoads", eliminateLoads);
     passes.simplify();
   }
   passes.optimize("mergeLocks", mergeLocks);
   passes.optimize("placePolls", placePolls);
+  passes.optimize("groupAllocations", groupAllocations);
   passes.optimize("shareExits", shareExits);
   passes.optimize("skipCardMarks", skipCardMarks);
 }
@@ -118,12 +166,8 @@ void optimizeQuickly(PassRunner& passes, bool hasLoops) {
 std::vector<PassTime> runPipeline(Graph& graph, Facts& facts, const PipelineOptions& options) {
   PassRunner passes(graph, facts, options);
   if (options.verifies) passes.verify("parsing");
-  // The passes take a loop's state from its poll, which they keep up like any other node.
-  bool hasLoops = false;
-  for (Block* block : graph.blocks) {
-    hasLoops |= std::exchange(block->loopState, nullptr) != nullptr;
-  }
-
+  const bool hasLoops = forgetLoopStates(graph);
+  inlineInTurns(passes, graph, facts);
   if (options.level == Level::Llvm) optimizeForLlvm(passes);
   if (options.level == Level::Quick) optimizeQuickly(passes, hasLoops);
   passes.require("lower", lower);

@@ -14,6 +14,11 @@ bool isSmallAllocation(const Node& node) {
   return length->is(Op::Constant) && length->immediate <= kMostElements;
 }
 
+// For an object of a group, the first of them.
+Node* leaderOf(Node* object) {
+  return object->isAllocation() && object->guard != nullptr ? object->guard.get() : object;
+}
+
 }  // namespace
 
 // A small new object is young, or has its cards dirty, until the next safepoint. So this runs after the last
@@ -25,9 +30,9 @@ bool skipCardMarks(Graph& graph, Facts& /*facts*/) {
     Node* newest = commonToPredecessors(block, newestAtEnd);
     for (Node* node : *block) {
       if (node->has(trait::kSafepoint)) {
-        newest = isSmallAllocation(*node) ? node : nullptr;
+        newest = isSmallAllocation(*node) ? leaderOf(node) : nullptr;
       } else if (node->is(Op::Store) && node->access.storage == JavaType::Reference) {
-        node->skipsBarrier = node->input(2)->isNull() || node->input(0)->unrefined() == newest;
+        node->skipsBarrier = node->input(2)->isNull() || leaderOf(node->input(0)->unrefined()) == newest;
         changed |= node->skipsBarrier;
       }
     }

@@ -37,7 +37,7 @@ bool isSmallAndClosed(const Loops& loops, const Loop& loop, uint32_t iterations)
     const auto leaves = [&](const Edge& edge) { return !loops.contains(loop, edge.target); };
     if (block != loop.header && std::ranges::any_of(block->successors, leaves)) return false;
     for (const Node* node : *block) {
-      if (node->is(Op::Call)) return false;
+      if (node->is(Op::Call) || node->is(Op::Invoke)) return false;
       ++size;
     }
   }

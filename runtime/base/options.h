@@ -18,10 +18,10 @@ inline constexpr size_t kGiB = 1024 * kMiB;
 
 // A reference in the heap has 32 bits, and is an address shifted right. A larger heap needs a larger shift,
 // and so a wider alignment of objects.
-inline constexpr unsigned kLeastReferenceShift = 3;
-inline constexpr unsigned kMostReferenceShift = 7;
+inline constexpr unsigned kLeastAlignmentShift = 3;
+inline constexpr unsigned kMostAlignmentShift = 7;
 // An eighth of the addresses is left for metadata, and for the young generation's copies.
-constexpr size_t heapLimitBytes(unsigned referenceShift) { return (4 * kGiB << referenceShift) / 8 * 7; }
+constexpr size_t heapLimitBytes(unsigned alignmentShift) { return (4 * kGiB << alignmentShift) / 8 * 7; }
 inline constexpr unsigned kMostCollectorWorkers = 64;
 
 // One kind of -XX:Stress.
@@ -37,7 +37,7 @@ struct HeapOptions {
   size_t maxBytes = 256 * kMiB;  // The parser's default is a quarter of the machine's or container's memory.
   size_t initialBytes = 0;       // -Xms; 0 leaves the choice to the heap.
   size_t youngBytes = 0;         // -Xmn; 0 leaves the choice to the heap.
-  unsigned referenceShift = kLeastReferenceShift;
+  unsigned alignmentShift = kLeastAlignmentShift;
   uint32_t pauseGoalMillis = 50;  // 0 puts throughput first.
   unsigned processorCount = 1;
   unsigned workerCount = 1;              // The most threads that a collection may use.

@@ -144,8 +144,10 @@ void Collector::collectYoungAndAdvance(Pause& pause, CollectionContext& context,
                        .mutatorNanos = mutatorEndNanos - lastPauseEndNanos_};
   const uint64_t allocatedBytes = spaces_.old.allocatedBytes();
   const int64_t startNanos = os::monotonicNanos();
+  const int64_t startWorkNanos = os::threadProcessorNanos();
   cycle_.join(context);
   outcome.cardCount = report.cardCount = collectYoung(context);
+  outcome.workNanos = os::threadProcessorNanos() - startWorkNanos;
   outcome.pauseNanos = os::monotonicNanos() - startNanos;
   outcome.survivorBytes = spaces_.survivors().usedBytes();
   outcome.promotedBytes = spaces_.old.allocatedBytes() - allocatedBytes;

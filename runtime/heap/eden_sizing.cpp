@@ -40,7 +40,7 @@ size_t firstBytes(const HeapOptions& options) {
 // the old space leaves.
 size_t addressableBytes(const HeapOptions& options) {
   return std::min({std::max(kLargestBytes, options.processorCount * kLargestBytesPerProcessor),
-                   kLargestBytes + (heapLimitBytes(options.referenceShift) - options.maxBytes) / 2,
+                   kLargestBytes + (heapLimitBytes(options.alignmentShift) - options.maxBytes) / 2,
                    options.maxBytes / 2});
 }
 
@@ -92,9 +92,10 @@ void EdenSizing::followGoal(const YoungOutcome& outcome) {
       std::min(fittingBytes, step), static_cast<double>(minBytes_), static_cast<double>(maxBytes_)));
 }
 
-// Twice the memory saves at most half of the time, so a larger eden has to cost more before it grows.
+// Twice the memory saves at most half of the time, so a larger eden has to cost more before it grows. It
+// saves none of the time that a pause waits for a processor on a busy machine.
 void EdenSizing::followThroughput(const YoungOutcome& outcome, size_t liveBytes) {
-  const double share = static_cast<double>(outcome.pauseNanos) /
+  const double share = static_cast<double>(outcome.workNanos) /
                        static_cast<double>(std::max<int64_t>(outcome.pauseNanos + outcome.mutatorNanos, 1));
   const double dearness = options_.hasPauseGoal()
                               ? std::max(static_cast<double>(wantedBytes_) /

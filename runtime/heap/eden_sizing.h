@@ -20,6 +20,7 @@ struct YoungOutcome {
   size_t promotedBytes = 0;
   size_t cardCount = 0;
   int64_t pauseNanos = 0;
+  int64_t workNanos = 0;     // The part of that in which its first worker had a processor.
   int64_t mutatorNanos = 0;  // Since the collection before.
 
   size_t copiedBytes() const { return survivorBytes + promotedBytes; }

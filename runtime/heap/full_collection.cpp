@@ -91,7 +91,7 @@ class Compactor final : public RootVisitor {
         continue;
       }
       destinations_[cell] = narrow(objectAt(next_));
-      next_ += static_cast<size_t>(std::popcount(bits)) << referenceShift;
+      next_ += static_cast<size_t>(std::popcount(bits)) << alignmentShift;
     }
     const uintptr_t ownStart = marks_.firstOwnAddress(part.start);
     if (!isEmpty && ownStart < part.end) pieces_.push_back({ownStart, part.end});
@@ -115,11 +115,13 @@ class Compactor final : public RootVisitor {
   // A young array that is pinned has lost its marks.
   [[gnu::always_inline]] Narrow destinationOf(Narrow object) const {
     if (object < firstMoved_) return object;
-    const uint64_t bits = marks_.cell(Marks::cellOf(object));
-    const Narrow first = destinations_[Marks::cellOf(object)];
-    if (first == kFixed || (bits & Marks::bitOf(object)) == 0) [[unlikely]]
+    const uintptr_t address = addressOf(widen(object));
+    const uint64_t bits = marks_.cell(Marks::cellAt(address));
+    const Narrow first = destinations_[Marks::cellAt(address)];
+    if (first == kFixed || (bits & Marks::bitAt(address)) == 0) [[unlikely]]
       return object;
-    return static_cast<Narrow>(std::to_underlying(first) + std::popcount(bits & (Marks::bitOf(object) - 1)));
+    const auto unitsBefore = static_cast<uintptr_t>(std::popcount(bits & (Marks::bitAt(address) - 1)));
+    return narrow(objectAt(addressOf(widen(first)) + (unitsBefore << alignmentShift)));
   }
 
   uintptr_t destinationOf(uintptr_t address) const {

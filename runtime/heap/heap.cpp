@@ -16,7 +16,7 @@ constexpr size_t kLargestEverYoungBytes = 32 * kMiB;
 }  // namespace
 
 std::unique_ptr<Spaces> Heap::reserve(const HeapOptions& options) {
-  referenceShift = options.referenceShift;
+  alignmentShift = options.alignmentShift;
   return Spaces::reserve(options.maxBytes, EdenSizing(options).maxBytes());
 }
 

@@ -19,7 +19,7 @@ namespace jkiln {
 // Hands out memory, and decides when to collect. It knows no Java error: where it fails, its caller throws.
 class Heap final : public Part<Heap>, ThreadObserver {
  public:
-  // Null if the addresses cannot be had. Sets referenceShift.
+  // Null if the addresses cannot be had. Sets alignmentShift and referenceShift.
   static std::unique_ptr<Spaces> reserve(const HeapOptions& options);
 
   Heap(const HeapOptions& options, std::unique_ptr<Spaces> spaces, ThreadList& threads);

@@ -22,14 +22,14 @@ HeapMemory::HeapMemory(Reservation heap)
       headroom_(Reservation::anywhere(kHeadroomBytes)),
       firstObjects(heap_.end(), kCardShift),
       deferredCards(heap_.end(), kCardLineShift),
-      markCells(heap_.end(), referenceShift + kMarkCellShift),
-      destinations(heap_.end(), referenceShift + kMarkCellShift),
+      markCells(heap_.end(), alignmentShift + kMarkCellShift),
+      destinations(heap_.end(), alignmentShift + kMarkCellShift),
       overhangs(heap_.end(), kRegionShift),
       regionStates(heap_.end(), kRegionShift),
       regions(heap_.end(), kRegionShift) {}
 
 std::unique_ptr<HeapMemory> HeapMemory::reserve(size_t bytes) {
-  Reservation heap = Reservation::between(kLowLimit, uintptr_t{1} << (32 + referenceShift), bytes);
+  Reservation heap = Reservation::between(kLowLimit, uintptr_t{1} << (32 + alignmentShift), bytes);
   // AddressSanitizer's shadow leaves only the lowest addresses.
   if (!heap) heap = Reservation::between(kLowestAddress, kLowLimit, bytes);
   if (!heap) return nullptr;
@@ -41,6 +41,8 @@ std::unique_ptr<HeapMemory> HeapMemory::reserve(size_t bytes) {
       !memory->regions)
     return nullptr;
   cardTableBias = memory->cards_.start();
+  const bool isUnscaled = alignmentShift == kLeastAlignmentShift && memory->heap_.end() < 4 * kGiB;
+  referenceShift = isUnscaled ? 0 : alignmentShift;
   return memory;
 }
 

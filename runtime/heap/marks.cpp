@@ -15,7 +15,7 @@ void Marks::markRest(Range range, size_t firstWholeCell, size_t lastCell, uint64
 
 void Marks::unmark(Range range) {
   for (uintptr_t address = range.start; address < range.end; address += objectAlignment()) {
-    cells_[cellAt(address)] &= ~bitOf(narrow(objectAt(address)));
+    cells_[cellAt(address)] &= ~bitAt(address);
   }
 }
 

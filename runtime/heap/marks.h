@@ -9,31 +9,31 @@
 namespace jkiln {
 
 // What marking has found alive: a bit for each unit of each live object, so that the bitmap alone shows where
-// memory is free. A Narrow is a unit's number. Between markings all bits are clear.
+// memory is free. A unit is as large as the alignment. Between markings all bits are clear.
 class Marks {
  public:
   explicit Marks(const HeapMemory& memory) : memory_(memory), cells_(memory.markCells.rows()) {}
 
-  static size_t cellOf(Narrow unit) { return static_cast<size_t>(unit) >> kMarkCellShift; }
-  static size_t cellAt(uintptr_t address) { return address >> (referenceShift + kMarkCellShift); }
-  static uintptr_t startOfCell(size_t cell) { return cell << (referenceShift + kMarkCellShift); }
-  static uint64_t bitOf(Narrow unit) { return uint64_t{1} << (static_cast<size_t>(unit) % 64); }
+  static size_t cellAt(uintptr_t address) { return address >> (alignmentShift + kMarkCellShift); }
+  static uintptr_t startOfCell(size_t cell) { return cell << (alignmentShift + kMarkCellShift); }
+  static uint64_t bitAt(uintptr_t address) { return uint64_t{1} << ((address >> alignmentShift) % 64); }
+  static size_t cellOf(Narrow object) { return cellAt(addressOf(widen(object))); }
 
   uint64_t cell(size_t index) const { return std::atomic_ref(cells_[index]).load(std::memory_order_relaxed); }
-  bool isMarked(Narrow unit) const { return (cell(cellOf(unit)) & bitOf(unit)) != 0; }
-  bool isMarked(uintptr_t address) const { return isMarked(narrow(objectAt(address))); }
+  bool isMarked(uintptr_t address) const { return (cell(cellAt(address)) & bitAt(address)) != 0; }
+  bool isMarked(Narrow object) const { return isMarked(addressOf(widen(object))); }
 
-  void prefetch(Narrow unit) const { __builtin_prefetch(&cells_[cellOf(unit)]); }
+  void prefetch(Narrow object) const { __builtin_prefetch(&cells_[cellOf(object)]); }
 
   // For an object, or for a run of new ones. False if it was marked already.
   [[gnu::always_inline]] bool tryMark(Range range) {
-    const Narrow first = narrow(objectAt(range.start));
-    const Narrow last = narrow(objectAt(range.end - 1));
-    const uint64_t upToLast = (bitOf(last) << 1) - 1;
-    const bool isInOneCell = cellOf(first) == cellOf(last);
-    if ((setBits(cellOf(first), -bitOf(first) & (isInOneCell ? upToLast : ~uint64_t{0})) & bitOf(first)) != 0)
+    const uintptr_t first = range.start;
+    const uintptr_t last = range.end - 1;
+    const uint64_t upToLast = (bitAt(last) << 1) - 1;
+    const bool isInOneCell = cellAt(first) == cellAt(last);
+    if ((setBits(cellAt(first), -bitAt(first) & (isInOneCell ? upToLast : ~uint64_t{0})) & bitAt(first)) != 0)
       return false;
-    if (!isInOneCell) markRest(range, cellOf(first) + 1, cellOf(last), upToLast);
+    if (!isInOneCell) markRest(range, cellAt(first) + 1, cellAt(last), upToLast);
     return true;
   }
 
@@ -49,11 +49,11 @@ class Marks {
   // The first address in [start, end) whose mark is `kMarked`, or `end`.
   template <bool kMarked>
   uintptr_t find(uintptr_t start, uintptr_t end) const {
-    uint64_t wanted = -bitOf(narrow(objectAt(start)));
+    uint64_t wanted = -bitAt(start);
     for (size_t index = cellAt(start); startOfCell(index) < end; ++index) {
       if (const uint64_t bits = (kMarked ? cell(index) : ~cell(index)) & wanted)
         return std::min(
-            end, startOfCell(index) + (static_cast<uintptr_t>(std::countr_zero(bits)) << referenceShift));
+            end, startOfCell(index) + (static_cast<uintptr_t>(std::countr_zero(bits)) << alignmentShift));
       wanted = ~uint64_t{0};
     }
     return end;

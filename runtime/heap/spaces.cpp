@@ -12,8 +12,8 @@ std::unique_ptr<Spaces> Spaces::reserve(size_t maxHeapBytes, size_t maxEdenBytes
   const size_t youngBytes = edenBytes + 2 * survivorBytes + kHugePageBytes;
   // Large arrays need runs of free regions, which more addresses than memory make easier to find.
   const size_t spareBytes =
-      std::min(maxHeapBytes / 2, heapLimitBytes(referenceShift) -
-                                     std::min(maxHeapBytes + youngBytes, heapLimitBytes(referenceShift)));
+      std::min(maxHeapBytes / 2, heapLimitBytes(alignmentShift) -
+                                     std::min(maxHeapBytes + youngBytes, heapLimitBytes(alignmentShift)));
   const size_t oldBytes =
       alignUp(maxHeapBytes + std::max(spareBytes, youngBytes / 8) + 16 * kMiB, kHugePageBytes);
   std::unique_ptr<HeapMemory> memory = HeapMemory::reserve(oldBytes + youngBytes);

@@ -21,7 +21,7 @@ class ObjectSet {
  public:
   // False if it was there.
   bool add(const Object* object) {
-    const uintptr_t place = std::to_underlying(narrow(object));
+    const uintptr_t place = addressOf(object) >> alignmentShift;
     std::bitset<kPageBits>& page = pages_[place / kPageBits];
     if (page[place % kPageBits]) return false;
     page.set(place % kPageBits);

@@ -109,6 +109,7 @@ class TextParser {
     node->op = named(take(), Op::Poll, [](Op op) { return infoOf(op).name; });
     parseDetail(*node);
     if (skip("(")) node->inputs = operandsUpTo(")");
+    if (skip("or-deoptimize")) node->onThrow = OnThrow::Deoptimize;
     if (skip("after")) node->guard = operand(take());
     if (skip(":")) parseType(*node);
     while (skip("->")) {

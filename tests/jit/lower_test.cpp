@@ -1,7 +1,11 @@
+#include <gmock/gmock.h>
+
 #include "tests/jit/ir_text.h"
 
 namespace jkiln::jit {
 namespace {
+
+using testing::HasSubstr;
 
 using Lower = PassTest;
 using SkipCardMarks = PassTest;
@@ -111,6 +115,40 @@ b0:
   Store .next (v2, 0, null) no-card
   Return (v2)
 )");
+}
+
+using GroupAllocations = PassTest;
+
+std::string twoObjects(std::string_view between, std::string_view secondThrows = "") {
+  return fmt::format(R"(
+b0:
+  v0 = NewInstance (Point) : exact Point!
+      at T.m@0 [] []
+  {}
+  v1 = NewInstance (Point) {} : exact Point!
+      at T.m@7 [v0] []
+  Store .next (v0, 0, v1)
+  Return (v0)
+)",
+                     between, secondThrows);
+}
+
+TEST_F(GroupAllocations, TestsTheBufferOnceAndNeedsNoBarrier) {
+  const std::string ir =
+      after({groupAllocations, skipCardMarks, lower, expandBarriers}, twoObjects("Store .x (v0, 0, 1)"));
+  EXPECT_EQ(ir.find("Branch"), ir.rfind("Branch"));
+  EXPECT_THAT(
+      ir, testing::AllOf(HasSubstr(", 48L)"), HasSubstr("keepAsNew"), testing::Not(HasSubstr("AddressOf"))));
+}
+
+TEST_F(GroupAllocations, StopsAtASafepoint) {
+  const std::string text = twoObjects("Poll\n      at T.m@3 [v0] []");
+  EXPECT_EQ(after({groupAllocations}, text), after({}, text));
+}
+
+TEST_F(GroupAllocations, KeepsAnObjectWithinItsHandler) {
+  const std::string text = twoObjects("Store .x (v0, 0, 1)", "or-deoptimize");
+  EXPECT_EQ(after({groupAllocations}, text), after({}, text));
 }
 
 }  // namespace

@@ -56,6 +56,7 @@ def count_programs_by_event(log: Path) -> Counts:
             event = json.loads(line)
             is_osr = event["event"] == "compiled" and "osrBci" in event
             seen.add((match[1], "osr" if is_osr else event["event"]))
+            seen.update((match[1], f"pass {name}") for name in event.get("passes", "").split())
     return collections.Counter(kind for _, kind in seen)
 
 
@@ -152,6 +153,8 @@ def main() -> int:
     # Agreement proves nothing about machinery that did not run.
     if any(tier.name == "speculating" for tier in tiers):
         print("While speculating:", ", ".join(f"{totals[kind]} {text}" for kind, text in EVENTS.items()))
+        passes = sorted(kind for kind in totals if kind.startswith("pass "))
+        print("Programs that a pass changed:", ", ".join(f"{totals[kind]} {kind[5:]}" for kind in passes))
         if not all(totals[kind] for kind in EVENTS):
             return 1
         if any(tier.name == "restored" for tier in tiers):

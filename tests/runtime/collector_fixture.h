@@ -31,8 +31,8 @@ struct ListedRoots final : RootSource {
 // A heap of its own, with hand-made classes. An object's status word holds its id.
 class CollectorTest : public testing::Test {
  protected:
-  explicit CollectorTest(unsigned shift = kLeastReferenceShift)
-      : earlierShift(std::exchange(referenceShift, shift)) {
+  explicit CollectorTest(unsigned shift = kLeastAlignmentShift)
+      : earlierShift(std::exchange(alignmentShift, shift)) {
     JKILN_CHECK(spaces->commit(kEdenBytes));
     spaces->eden.setCapacity(kEdenBytes);
     spaces->old.poisonsFreeMemory = true;
@@ -41,7 +41,8 @@ class CollectorTest : public testing::Test {
   }
   ~CollectorTest() override {
     cardTableBias = earlierBias;
-    referenceShift = earlierShift;
+    alignmentShift = earlierShift;
+    referenceShift = earlierReferenceShift;
   }
 
   Class* makeClass(Shape shape, uint32_t bytes, ReferenceRun run) {
@@ -129,6 +130,7 @@ class CollectorTest : public testing::Test {
   static constexpr size_t kLargeBytes = 900 * kKiB;
 
   const uintptr_t earlierBias = cardTableBias;
+  const unsigned earlierReferenceShift = referenceShift;
   const unsigned earlierShift;
   MetadataArena arena;
   std::unique_ptr<Spaces> spaces = Spaces::reserve(64 * kMiB, kEdenBytes);

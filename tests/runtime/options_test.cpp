@@ -59,9 +59,9 @@ TEST(Options, BadValuesAreNamed) {
 }
 
 TEST(Options, ALargeHeapWidensTheAlignment) {
-  EXPECT_EQ(parse({"-Xmx28g"}).options.heap.referenceShift, 3U);
-  EXPECT_EQ(parse({"-Xmx31g"}).options.heap.referenceShift, 4U);
-  EXPECT_EQ(parse({"-Xmx256g", "-XX:ObjectAlignmentInBytes=16"}).options.heap.referenceShift, 7U);
+  EXPECT_EQ(parse({"-Xmx28g"}).options.heap.alignmentShift, 3U);
+  EXPECT_EQ(parse({"-Xmx31g"}).options.heap.alignmentShift, 4U);
+  EXPECT_EQ(parse({"-Xmx256g", "-XX:ObjectAlignmentInBytes=16"}).options.heap.alignmentShift, 7U);
   EXPECT_EQ(parse({"-XX:MaxRAM=128g"}).options.heap.maxBytes, 28 * kGiB);
   EXPECT_EQ(parse({"-XX:MaxRAM=192g"}).options.heap.maxBytes, 48 * kGiB);
   EXPECT_THAT(parse({"-XX:ObjectAlignmentInBytes=24"}).error, HasSubstr("ObjectAlignmentInBytes=24"));

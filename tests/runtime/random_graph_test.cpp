@@ -12,7 +12,7 @@ namespace {
 class RandomGraphTest : public CollectorTest, public testing::WithParamInterface<unsigned> {
  protected:
   // Even seeds have a wider alignment.
-  RandomGraphTest() : CollectorTest(GetParam() % 2 == 0 ? 5 : kLeastReferenceShift) {}
+  RandomGraphTest() : CollectorTest(GetParam() % 2 == 0 ? 5 : kLeastAlignmentShift) {}
 
   size_t below(size_t bound) { return random() % bound; }
   static uint32_t idOf(Object* object) { return object == nullptr ? 0 : object->status().load(); }

@@ -19,6 +19,7 @@ void runFor(EdenSizing& eden, int collectionCount, double survivingShare) {
     eden.note({.edenBytes = bytes,
                .promotedBytes = copiedBytes,
                .pauseNanos = static_cast<int64_t>(copiedBytes),
+               .workNanos = static_cast<int64_t>(copiedBytes),
                .mutatorNanos = static_cast<int64_t>(bytes)},
               0);
   }
@@ -61,6 +62,17 @@ TEST(EdenSizingTest, APauseThatIsLongForAnotherReasonDoesNotShrinkIt) {
   const size_t first = eden.wantedBytes();
   eden.note({.edenBytes = first, .promotedBytes = kKiB, .pauseNanos = kSecond, .mutatorNanos = kSecond}, 0);
   EXPECT_GE(eden.wantedBytes(), first);
+}
+
+TEST(EdenSizingTest, PausesThatWaitForAProcessorDoNotGrowIt) {
+  EdenSizing eden({.maxBytes = 4 * kGiB});
+  const size_t first = eden.wantedBytes();
+  for (int count = 0; count < 20; ++count) {
+    eden.note(
+        {.edenBytes = first, .pauseNanos = 5 * kMilli, .workNanos = kMilli / 10, .mutatorNanos = 20 * kMilli},
+        0);
+  }
+  EXPECT_EQ(eden.wantedBytes(), first);
 }
 
 HeapUse holding(size_t oldBytes) {

@@ -54,7 +54,7 @@ Expansion copyOf(Call call) {
   Node* original = call.requireNonNull(call[0]);
   call.requireBrief(call[1], sizeof(Narrow));  // So it is not negative either.
   Node* count = emit.binary(Op::Min, emit.lengthOf(original), call[1]);
-  Node* copy = call.parser.newArray(emit.classOf(original), call[1]);
+  Node* copy = call.objects().newArray(emit.classOf(original), call[1]);
   copy->refType = original->refType;
   emit.callLeaf(Leaf::MoveReferences, {original, call.number(0), copy, call.number(0), count});
   return copy;
@@ -76,7 +76,7 @@ Expansion newArray(Call call) {
     call.require(Condition::NotEqual, klass, call.number(0));
   }
   call.require(Condition::GreaterOrEqual, call[1], call.number(0));
-  return call.parser.newArray(klass, call[1]);
+  return call.objects().newArray(klass, call[1]);
 }
 
 Expansion getLength(Call call) {
@@ -92,10 +92,10 @@ Expansion getLength(Call call) {
 
 // (index, length, ...): the same test as that of an array, so the same passes remove it.
 Expansion checkIndex(Call call) {
-  if (call.parser.hasFailed(DeoptReason::RangeCheck)) return std::nullopt;
+  if (call.site.hasFailed(DeoptReason::RangeCheck)) return std::nullopt;
   Node* zero = call.graph.constant(call[1]->type, 0);
-  call.parser.guard(call.emit.compare(Condition::GreaterOrEqual, call[1], zero), DeoptReason::RangeCheck);
-  call.parser.guard(call.emit.compare(Condition::Below, call[0], call[1]), DeoptReason::RangeCheck);
+  call.site.guard(call.emit.compare(Condition::GreaterOrEqual, call[1], zero), DeoptReason::RangeCheck);
+  call.site.guard(call.emit.compare(Condition::Below, call[0], call[1]), DeoptReason::RangeCheck);
   return call[0];
 }
 
@@ -105,12 +105,10 @@ constexpr Access kCharInBytes{.storage = JavaType::Char,
                               .alias = aliasOfElements(JavaType::Byte),
                               .offset = kArrayDataOffset};
 
-Expansion getChar(Call call) {
-  return call.emit.load(kCharInBytes, call.parser.nullChecked(call[0]), call[1]);
-}
+Expansion getChar(Call call) { return call.emit.load(kCharInBytes, call.site.nullChecked(call[0]), call[1]); }
 
 Expansion putChar(Call call) {
-  call.emit.store(kCharInBytes, call.parser.nullChecked(call[0]), call[1],
+  call.emit.store(kCharInBytes, call.site.nullChecked(call[0]), call[1],
                   call.emit.narrow(call[2], JavaType::Char));
   return nullptr;
 }

@@ -24,14 +24,34 @@ void requireElements(Call call, Node* array, Node* start, Node* count) {
   call.requireRange(call.requireNonNull(array), start, count);
 }
 
+constexpr int32_t kWordBytes = sizeof(int64_t);
+
+// For two arrays of that many bytes, two words at most. A word that ends among the first bytes begins in the
+// header's second half, which holds nothing but the length.
+Node* areShortAndEqual(Call call, Node* first, Node* second, Node* length) {
+  constexpr Access kWordBefore{
+      .storage = JavaType::Long, .alias = Alias::Raw, .offset = kArrayDataOffset - kWordBytes};
+  Emitter& emit = call.emit;
+  const auto differenceBefore = [&](Node* end) {
+    return emit.binary(Op::Xor, emit.load(kWordBefore, first, end), emit.load(kWordBefore, second, end));
+  };
+  Node* head = differenceBefore(emit.binary(Op::Min, length, call.number(kWordBytes)));
+  return emit.compare(Condition::Equal, emit.binary(Op::Or, head, differenceBefore(length)),
+                      call.graph.longConstant(0));
+}
+
 Expansion equals(Call call) {
   Emitter& emit = call.emit;
   Node* first = call.requireNonNull(call[0]);
   Node* second = call.requireNonNull(call[1]);
-  call.requireBrief(emit.lengthOf(first));
+  Node* length = emit.lengthOf(first);
   Emitter::Join done;
-  Emitter::Path differ =
-      emit.fork(emit.compare(Condition::Equal, emit.lengthOf(first), emit.lengthOf(second)), 0.6);
+  Emitter::Path differ = emit.fork(emit.compare(Condition::Equal, length, emit.lengthOf(second)), 0.6);
+  Emitter::Path isLong =
+      emit.fork(emit.compare(Condition::LessOrEqual, length, call.number(2 * kWordBytes)), 0.8);
+  emit.leaveTo(done, {emit.toInt(areShortAndEqual(call, first, second, length))});
+  emit.resume(std::move(isLong));
+  call.requireBrief(length);
   Node* order = emit.callLeaf(Leaf::CompareBytes, {first, second});
   emit.leaveTo(done, {emit.toInt(emit.compare(Condition::Equal, order, call.number(0)))});
   emit.resume(std::move(differ));
@@ -110,8 +130,7 @@ Expansion compress(Call call) {
     Emitter::Path unfit = call.emit.fork(call.emit.compare(Condition::Equal, count, call[4]), 0.95);
     call.emit.leaveTo(done, {count});
     call.emit.resume(std::move(unfit));
-    if (!call.emit.isDead())
-      call.emit.leaveTo(done, {call.parser.callOutOfLine(call.target, call.arguments)});
+    if (!call.emit.isDead()) call.emit.leaveTo(done, {call.callOutOfLine()});
     return call.emit.enter(done, Type::Int);
   });
 }
@@ -183,7 +202,7 @@ Expansion multiplyToLen(Call call) {
   }
   emit.enter(unfit);
   Node* intArray = call.graph.classConstant(call.facts.primitiveArrayOf(JavaType::Int));
-  emit.leaveTo(ready, {call.parser.newArray(intArray, length)});
+  emit.leaveTo(ready, {call.objects().newArray(intArray, length)});
   Node* product = emit.enter(ready, Type::Ref);
   emit.callLeaf(Leaf::MultiplyToLen, {call[0], call[1], call[2], call[3], product});
   return product;

@@ -21,7 +21,7 @@ Node* loadNamed(Call call, Node* object, std::string_view holder, std::string_vi
   const ClassId klass = call.facts.classNamed(ClassId::None, holder);
   const FieldId field =
       klass != ClassId::None ? call.facts.fieldNamed(klass, name, descriptor) : FieldId::None;
-  return field != FieldId::None ? call.parser.loadField(field, object, call.parser.accessOf(field)) : nullptr;
+  return field != FieldId::None ? call.objects().loadField(field, object) : nullptr;
 }
 
 // (checksum, byte[] or address, offset, ...)
@@ -93,7 +93,7 @@ Expansion runMode(Call call, Leaf mode, Node* feedback, Node* isReady) {
   emit.callLeaf(mode, {keys, feedback, call[1], call[2], call[4], call[5], call[3]});
   emit.leaveTo(done, {call[3]});
   emit.resume(std::move(unfit));
-  if (!emit.isDead()) emit.leaveTo(done, {call.parser.callOutOfLine(call.target, call.arguments)});
+  if (!emit.isDead()) emit.leaveTo(done, {call.callOutOfLine()});
   return emit.enter(done, Type::Int);
 }
 

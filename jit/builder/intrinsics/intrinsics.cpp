@@ -20,7 +20,7 @@ const Intrinsic* find(const MethodFacts& method) {
 }  // namespace
 
 Node* IntrinsicCall::require(Node* condition) const {
-  if (mayGuess()) return parser.guard(condition, DeoptReason::IntrinsicGuess);
+  if (mayGuess()) return site.guard(condition, DeoptReason::IntrinsicGuess);
   constexpr double kUsually = 0.95;
   Emitter::Path rare = emit.fork(condition, kUsually);
   Emitter::Path usual = emit.suspend();
@@ -47,13 +47,13 @@ void IntrinsicCall::requireRange(Node* array, Node* start, Node* count) const {
 
 bool isIntrinsic(const MethodFacts& method) { return find(method) != nullptr; }
 
-Expansion expandIntrinsic(Parser& parser, MethodId target, Arguments arguments) {
-  const Intrinsic* row = find(parser.facts().about(target));
-  if (row == nullptr || !parser.facts().assumeUnchanged(target)) return std::nullopt;
-  Emitter& emit = parser.emit();
+Expansion expandIntrinsic(Site& site, Invocation& invocation, MethodId target, Arguments arguments) {
+  const Intrinsic* row = find(site.facts().about(target));
+  if (row == nullptr || !site.facts().assumeUnchanged(target)) return std::nullopt;
+  Emitter& emit = site.emit();
   Emitter::Join rareCases;
   const Expansion result =
-      row->expand({parser, emit, parser.graph(), parser.facts(), target, arguments, rareCases});
+      row->expand({site, invocation, emit, site.graph(), site.facts(), target, arguments, rareCases});
   if (rareCases.arrivals.empty()) return result;
 
   Emitter::Join done;
@@ -63,8 +63,8 @@ Expansion expandIntrinsic(Parser& parser, MethodId target, Arguments arguments) 
     emit.leaveTo(rareCases);
   }
   emit.enter(rareCases);
-  emit.leaveTo(done, {parser.callOutOfLine(target, arguments)});
-  return emit.enter(done, typeOf(classfile::returnType(parser.facts().about(target).descriptor)));
+  emit.leaveTo(done, {invocation.callOutOfLine(target, arguments)});
+  return emit.enter(done, typeOf(classfile::returnType(site.facts().about(target).descriptor)));
 }
 
 }  // namespace jkiln::jit

@@ -4,14 +4,16 @@
 #include <span>
 #include <string_view>
 
-#include "jit/builder/parser/parser.h"
+#include "jit/builder/calls/invocation.h"
+#include "jit/builder/sites/objects.h"
 
 // Methods of the class library that are compiled from what they mean, not from their code.
 namespace jkiln::jit {
 
 // A call that is being replaced. Its receiver, if it has one, is not null.
 struct IntrinsicCall {
-  Parser& parser;
+  Site& site;
+  Invocation& invocation;
   Emitter& emit;
   Graph& graph;
   Facts& facts;
@@ -20,11 +22,13 @@ struct IntrinsicCall {
   Emitter::Join& rareCases;
 
   Node* operator[](size_t index) const { return emit.known(arguments[index]); }
+  Objects objects() const { return Objects(site); }
+  Node* callOutOfLine() const { return invocation.callOutOfLine(target, arguments); }
   const Layout& layout() const { return graph.target.layout; }
   Node* number(int32_t value) const { return graph.intConstant(value); }
 
   // An intrinsic leaves the rare cases to the interpreter. Once that has happened here, they call the method.
-  bool mayGuess() const { return !parser.hasFailed(DeoptReason::IntrinsicGuess); }
+  bool mayGuess() const { return !site.hasFailed(DeoptReason::IntrinsicGuess); }
   // Returns the Guard, if there is one.
   Node* require(Node* condition) const;
   Node* require(Condition condition, Node* first, Node* second) const {
@@ -62,6 +66,6 @@ std::span<const Intrinsic> cryptoIntrinsics();
 const Intrinsic* findUnsafeIntrinsic(const MethodFacts& method);
 
 bool isIntrinsic(const MethodFacts& method);
-Expansion expandIntrinsic(Parser& parser, MethodId target, Arguments arguments);
+Expansion expandIntrinsic(Site& site, Invocation& invocation, MethodId target, Arguments arguments);
 
 }  // namespace jkiln::jit

@@ -57,12 +57,12 @@ Expansion clone(Call call) {
   Node* copy = nullptr;
   if (call.facts.about(type.klass).isArray()) {
     call.requireBrief(emit.lengthOf(call[0]), 1 << log2Bytes(call.facts.about(type.klass).elementType));
-    copy = call.parser.newArray(klass, emit.lengthOf(call[0]));
+    copy = call.objects().newArray(klass, emit.lengthOf(call[0]));
   } else {
     if (!call.mayGuess()) return std::nullopt;
     call.require(emit.isSubtype(klass, call.graph.classConstant(cloneable)));
     requirePlainInstances(call, klass);
-    copy = call.parser.newInstance(klass);
+    copy = call.objects().newInstance(klass);
   }
   copy->refType = type;
   emit.callLeaf(Leaf::CopyContents, {call[0], copy});
@@ -159,18 +159,18 @@ Expansion allocateInstance(Call call) {
       !call.facts.isInitialized(klass)) {
     return std::nullopt;
   }
-  return call.parser.newInstance(call.graph.classConstant(klass));
+  return call.objects().newInstance(call.graph.classConstant(klass));
 }
 
 // Only if the caller of the caller-sensitive method is in this graph, and is no frame of reflection or a
 // handle.
 Expansion getCallerClass(Call call) {
-  const Parser* frame = call.parser.caller();
+  const FrameState* frame = call.site.callerState();
   if (frame == nullptr ||
-      !call.facts.about(call.parser.method()).annotations.has(classfile::VmAnnotation::CallerSensitive)) {
+      !call.facts.about(call.site.method()).annotations.has(classfile::VmAnnotation::CallerSensitive)) {
     return std::nullopt;
   }
-  const MethodFacts& caller = call.facts.about(frame->method());
+  const MethodFacts& caller = call.facts.about(frame->method);
   if (caller.holderName.starts_with("java/lang/invoke/") || caller.holderName.contains("/reflect/"))
     return std::nullopt;
   return call.emit.mirrorOf(call.graph.classConstant(caller.holder));
@@ -229,7 +229,7 @@ Expansion keepAlive(Call call) {
 Expansion refersTo(Call call) {
   const ClassId reference = call.facts.classNamed(ClassId::None, "java/lang/ref/Reference");
   const FieldId field = call.facts.fieldNamed(reference, "referent", "Ljava/lang/Object;");
-  Node* referent = call.parser.loadField(field, call[0], call.parser.accessOf(field));
+  Node* referent = call.objects().loadField(field, call[0]);
   return call.emit.toInt(call.emit.compare(Condition::Equal, referent, call[1]));
 }
 
@@ -237,11 +237,7 @@ Expansion refersTo(Call call) {
 Expansion valueOf(Call call) {
   const MethodFacts& method = call.facts.about(call.target);
   const FieldId field = call.facts.fieldNamed(method.holder, "value", method.descriptor.substr(1, 1));
-  const Expansion inlined = call.parser.tryInline(call.target, call.arguments);
-  Node* box = inlined ? *inlined : call.parser.callOutOfLine(call.target, call.arguments);
-  box = call.emit.refine(box, {.klass = method.holder, .isExact = true, .isNonNull = true});
-  call.emit.rememberFinal(box, aliasOfField(field), call[0]);
-  return box;
+  return call.invocation.box(call.target, call.arguments, field);
 }
 
 Expansion isCompileConstant(Call call) { return call.number(call[0]->has(trait::kConstant) ? 1 : 0); }

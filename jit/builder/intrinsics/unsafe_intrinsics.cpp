@@ -112,7 +112,7 @@ Node* accessAnywhere(Call call, const Accessor& accessor) {
   Emitter& emit = call.emit;
   const Access anywhere{.storage = accessor.type, .order = accessor.order};
   if (accessor.type == JavaType::Reference)
-    return emitAccess(call, accessor, anywhere, call.parser.nullChecked(call[1]), call[2]);
+    return emitAccess(call, accessor, anywhere, call.site.nullChecked(call[1]), call[2]);
 
   // So that a loop over a buffer need not reload the buffer's fields.
   Access inNoField = anywhere;
@@ -135,11 +135,11 @@ Expansion access(Call call) {
     if (accessor.op != Op::Load || accessor.type != JavaType::Boolean) return result;
     return call.emit.toInt(call.emit.compare(Condition::NotEqual, result, call.number(0)));
   }
-  Node* object = call.parser.nullChecked(call[1]);
-  Access access = call.parser.accessOf(field);
+  Node* object = call.site.nullChecked(call[1]);
+  Access access = call.objects().accessOf(field);
   // The method's order counts, and not the field's.
   if (access.order == Order::Volatile || accessor.order != Order::Plain) access.order = accessor.order;
-  if (accessor.op == Op::Load) return call.parser.loadField(field, object, access);
+  if (accessor.op == Op::Load) return call.objects().loadField(field, object, access);
   return emitAccess(call, accessor, access, object, call.number(0));
 }
 

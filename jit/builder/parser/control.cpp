@@ -5,7 +5,7 @@
 #include "jit/ir/arithmetic.h"
 #include "runtime/abi/cells.h"
 
-// Branches, returns and monitors.
+// Branches, returns, monitors and handlers.
 namespace jkiln::jit {
 namespace {
 
@@ -54,15 +54,15 @@ void Parser::branch(Node* isTaken) {
       stateBefore_ = nullptr;
     }
     guard(takes ? isTaken : emit_.negate(isTaken), DeoptReason::Unreached);
-    countInCell(takes ? cell::kTaken : cell::kNotTaken);
+    counting().countInCell(takes ? cell::kTaken : cell::kNotTaken);
     return goTo(takes ? instruction_.target : instruction_.nextBci());
   }
   const double total = static_cast<double>(counts.taken) + counts.notTaken;
   Emitter::Path notTaken = emit_.fork(isTaken, share(counts.taken, total, 2));
-  countInCell(cell::kTaken);
+  counting().countInCell(cell::kTaken);
   goTo(instruction_.target);
   emit_.resume(std::move(notTaken));
-  countInCell(cell::kNotTaken);
+  counting().countInCell(cell::kNotTaken);
   goTo(instruction_.nextBci());
 }
 
@@ -116,7 +116,7 @@ void Parser::parseSwitch() {
     if (targets[successor] == kPruned) {
       deoptimize(DeoptReason::Unreached, stateBefore());
     } else {
-      countCase(table, targets[successor]);
+      counting().countCase(table, targets[successor]);
       goTo(targets[successor]);
     }
   }
@@ -141,7 +141,8 @@ void Parser::finishConstructor() {
 
   const RefType type = emit_.known(receiver_)->refType;
   if (type.isExact && !facts_.about(type.klass).hasFinalizer) return;
-  Node* flag = emit_.loadMetadata(emit_.classOf(receiver_), layout_.klass.hasFinalizer, JavaType::Boolean);
+  Node* flag = emit_.loadMetadata(emit_.classOf(receiver_), graph_.target.layout.klass.hasFinalizer,
+                                  JavaType::Boolean);
   Emitter::Join done;
   Emitter::Path plain = emit_.fork(emit_.compare(Condition::NotEqual, flag, graph_.intConstant(0)), kRare);
   // The receiver is dead in the state, so the interpreter would not register it a second time.
@@ -160,9 +161,9 @@ void Parser::enterMonitor(Node* object, uint32_t nextBci) {
 void Parser::enterOwnMonitor() {
   if (!about_.isSynchronized()) return;
   Node* object = about_.isStatic() ? emit_.mirrorOf(graph_.classConstant(about_.holder)) : receiver_;
-  const auto isSame = [&](Node* held) { return held->unrefined() == object->unrefined(); };
-  for (const Parser* frame = caller_; frame != nullptr; frame = frame->caller_) {
-    isOwnLockNested_ |= std::ranges::any_of(frame->frame_.locks, isSame);
+  const auto isSame = [&](const Lock& held) { return held.object->unrefined() == object->unrefined(); };
+  for (const FrameState* frame = callerState_; frame != nullptr; frame = frame->caller) {
+    isOwnLockNested_ |= std::ranges::any_of(frame->locks, isSame);
   }
   if (!isOwnLockNested_) return enterMonitor(object, 0);
   frame_.locks.push_back(object);
@@ -180,6 +181,43 @@ void Parser::parseMonitorExit() {
 // On the way out, so the frame is left as it is for other paths.
 void Parser::exitOwnMonitor() {
   if (about_.isSynchronized() && !isOwnLockNested_) emit_.add(Op::MonitorExit, Type::Void, {frame_.locks[0]});
+}
+
+void Parser::parseThrow() {
+  Node* exception = nullChecked(pop(Type::Ref));
+  if (graph_.target.options.reportsThrows) return throwFrom({RuntimeCall::ThrowAnew, {exception}});
+  dispatch(exception, stateBefore());
+}
+
+bool Parser::hasWorkOnThrow() const {
+  const classfile::ControlFlow& flow = plan_.flow();
+  return !frame_.locks.empty() || !flow.block(flow.blockAt(instruction_.bci)).handlers.empty() ||
+         (caller_ != nullptr && caller_->hasWorkOnThrow());
+}
+
+void Parser::dispatch(Node* exception, FrameState* state) {
+  for (const classfile::Handler& handler : about_.code->handlers) {
+    if (emit_.isDead()) return;
+    if (!handler.covers(instruction_.bci)) continue;
+    Emitter::Path uncaught;
+    if (handler.catchType != 0) {
+      const ClassId type = facts_.classAt(method_, handler.catchType);
+      // The interpreter resolves it, for the next compilation.
+      if (type == ClassId::None) return throwUncaught(exception, state, OnThrow::Deoptimize);
+      const bool isLikely = !plan_.hasProfile() || facts_.wasReached(method_, handler.handlerBci);
+      uncaught = emit_.fork(emit_.isSubtype(emit_.classOf(exception), graph_.classConstant(type)),
+                            isLikely ? 0.75 : kRare);
+    }
+    std::vector<Node*> stack = std::exchange(frame_.stack, {exception});
+    goTo(handler.handlerBci);
+    frame_.stack = std::move(stack);
+    emit_.resume(std::move(uncaught));
+  }
+  if (frame_.locks.size() != (about_.isSynchronized() ? 1 : 0)) {
+    return throwUncaught(exception, state, OnThrow::Deoptimize);
+  }
+  exitOwnMonitor();
+  emit_.leaveTo(throws_, {exception});
 }
 
 }  // namespace jkiln::jit

@@ -1,4 +1,6 @@
+#include "jit/builder/calls/invocation.h"
 #include "jit/builder/parser/parser.h"
+#include "jit/builder/sites/type_tests.h"
 #include "jit/ir/folding.h"
 
 // The choice by opcode, and the instructions that only compute.
@@ -42,7 +44,7 @@ void Parser::parseInstruction() {
     case Bytecode::MultiANewArray: return parseMultiNewArray();
     case Bytecode::ArrayLength: return push(emit_.lengthOf(nullChecked(pop(Type::Ref))));
     case Bytecode::AThrow: return parseThrow();
-    case Bytecode::CheckCast: return parseCheckCast();
+    case Bytecode::CheckCast: return TypeTests(*this).checkCast(emit_.known(frame_.stack.back()));
     case Bytecode::InstanceOf: return parseInstanceOf();
     case Bytecode::MonitorEnter: return enterMonitor(nullChecked(pop(Type::Ref)), instruction_.nextBci());
     case Bytecode::MonitorExit: return parseMonitorExit();
@@ -138,6 +140,18 @@ void Parser::parseConversion() {
     case Bytecode::I2S: return push(emit_.narrow(value, JavaType::Short));
     default: return push(emit_.add(Op::Convert, typeOfLetter(instruction_.info().pushes[0]), {value}));
   }
+}
+
+void Parser::parseInvoke() {
+  const size_t base = frame_.stack.size() - operandSlotsOf(instruction_, *about_.pool);
+  std::vector<Node*> arguments;
+  for (Node* value : std::span(frame_.stack).subspan(base)) {
+    if (value != nullptr) arguments.push_back(emit_.known(value));
+  }
+  frame_.stack.resize(base);
+  Node* result =
+      Invocation(*this, build_.postponesCalls ? Timing::Later : Timing::Now).link(std::move(arguments));
+  if (!emit_.isDead() && result != nullptr) push(result);
 }
 
 }  // namespace jkiln::jit

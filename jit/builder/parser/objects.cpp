@@ -1,8 +1,9 @@
 #include "jit/builder/parser/parser.h"
+#include "jit/builder/sites/type_tests.h"
 #include "jit/ir/folding.h"
 #include "runtime/abi/cells.h"
 
-// Fields, arrays and allocation.
+// The instructions of fields, arrays, allocation and types.
 namespace jkiln::jit {
 namespace {
 
@@ -18,33 +19,11 @@ Access elementAccess(JavaType type) {
       .storage = type, .shift = log2Bytes(type), .alias = aliasOfElements(type), .offset = kArrayDataOffset};
 }
 
-RefType typeOfNew(const Node* klass) {
-  if (!klass->is(Op::ClassConstant)) return {.isNonNull = true};
-  return {.klass = klass->classId(), .isExact = true, .isNonNull = true};
-}
-
 }  // namespace
-
-Access Parser::accessOf(FieldId field) {
-  const FieldFacts& about = facts_.about(field);
-  Order order = about.isVolatile ? Order::Volatile : Order::Plain;
-  // The collector clears it, at any safepoint.
-  if (about.name == "referent" && facts_.about(about.holder).name == "java/lang/ref/Reference")
-    order = Order::Opaque;
-  return {.storage = about.type,
-          .order = order,
-          .alias = aliasOfField(field),
-          .offset = static_cast<int32_t>(about.offset)};
-}
-
-Node* Parser::loadField(FieldId field, Node* object, Access access) {
-  return emit_.load(access, object, nullptr,
-                    declaredType(facts_, facts_.about(field).holder, facts_.about(field).descriptor));
-}
 
 void Parser::storeField(FieldId field, Node* object, Node* value) {
   const FieldFacts& about = facts_.about(field);
-  emit_.store(accessOf(field), object, nullptr, value);
+  emit_.store(objects().accessOf(field), object, nullptr, value);
   if (about.isStatic) return;
   wroteFinal_ = wroteFinal_ || about.isFinal || about.isStable;
   if (about.keepsFirstValue && object->unrefined()->is(Op::NewInstance))
@@ -64,21 +43,22 @@ void Parser::parseField() {
     object = nullChecked(object);
   } else {
     const ClassId holder = facts_.about(field).holder;
-    ensureInitialized(holder);
+    objects().ensureInitialized(holder);
     object = emit_.mirrorOf(graph_.classConstant(holder));
   }
   if (isStore) return storeField(field, object, value);
-  push(loadField(field, object, accessOf(field)));
+  push(objects().loadField(field, object));
 }
 
 // It may be any field, so the access is ordered as that of a volatile one.
 void Parser::parseUnresolvedField(JavaType type, Node* object, Node* value) {
   if (leaveUnresolved()) return;
   Node* field = callRuntime(RuntimeCall::ResolveField, Type::Long, {});
-  Node* base = object != nullptr
-                   ? nullChecked(object)
-                   : emit_.mirrorOf(emit_.loadMetadata(field, layout_.field.holder, JavaType::Int));
-  Node* offset = emit_.loadMetadata(field, layout_.field.offset, JavaType::Int);
+  Node* base =
+      object != nullptr
+          ? nullChecked(object)
+          : emit_.mirrorOf(emit_.loadMetadata(field, graph_.target.layout.field.holder, JavaType::Int));
+  Node* offset = emit_.loadMetadata(field, graph_.target.layout.field.offset, JavaType::Int);
   const Access access{.storage = type, .order = Order::Volatile};
   if (value == nullptr) return push(emit_.load(access, base, offset));
   emit_.store(access, base, offset, value);
@@ -110,7 +90,7 @@ void Parser::parseArrayStore() {
                        index->immediate >= 0 && index->immediate <= probes.largestIndex();
   checkIndex(array, isProbe && mayGuess(DeoptReason::RangeCheck) ? graph_.intConstant(probes.largestIndex())
                                                                  : index);
-  if (type == JavaType::Reference) checkArrayStore(array, value);
+  if (type == JavaType::Reference) TypeTests(*this).checkArrayStore(array, value);
   if (type == JavaType::Byte) {
     // The same opcode stores booleans, and keeps only their lowest bit.
     Node* holdsBooleans = emit_.hasClass(array, facts_.primitiveArrayOf(JavaType::Boolean));
@@ -122,31 +102,19 @@ void Parser::parseArrayStore() {
   emit_.store(elementAccess(type), array, index, value);
 }
 
-Node* Parser::newInstance(Node* klass) {
-  Node* object = addSafepoint(Op::NewInstance, Type::Ref, {klass}, stateBefore());
-  object->refType = typeOfNew(klass);
-  return object;
-}
-
-Node* Parser::newArray(Node* klass, Node* length) {
-  Node* array = addSafepoint(Op::NewArray, Type::Ref, {klass, length}, stateBefore());
-  array->refType = typeOfNew(klass);
-  return array;
-}
-
 void Parser::parseNew() {
   const ClassId klass = facts_.classAt(method_, instruction_.index);
   const bool isFit = klass != ClassId::None && !facts_.about(klass).isAbstract() &&
                      !facts_.about(klass).isInterface() && facts_.about(klass).shape != Shape::Mirror &&
                      !facts_.about(klass).isArray();
   if (!isFit) {
-    Node* operand = classArgument(resolveClassOperand());
+    Node* operand = classArgument(objects().resolveClassOperand());
     Node* object = callRuntime(RuntimeCall::NewInstance, Type::Ref, {&operand, 1});
     object->refType.isNonNull = true;
     return push(object);
   }
-  ensureInitialized(klass);
-  push(newInstance(graph_.classConstant(klass)));
+  objects().ensureInitialized(klass);
+  push(objects().newInstance(graph_.classConstant(klass)));
 }
 
 void Parser::parseNewArray() {
@@ -158,10 +126,11 @@ void Parser::parseNewArray() {
     arrayClass = facts_.arrayOf(component);
   }
   Node* length = pop(Type::Int);
-  Node* klass = arrayClass != ClassId::None ? graph_.classConstant(arrayClass) : resolveClassOperand();
+  Node* klass =
+      arrayClass != ClassId::None ? graph_.classConstant(arrayClass) : objects().resolveClassOperand();
   check(emit_.compare(Condition::GreaterOrEqual, length, graph_.intConstant(0)), DeoptReason::NegativeSize,
         {RuntimeCall::NewArray, {klass, length}});
-  push(newArray(klass, length));
+  push(objects().newArray(klass, length));
 }
 
 // Two dimensions, of which the first is a small constant, are allocated row by row.
@@ -173,9 +142,9 @@ bool Parser::tryNewMatrix(ClassId arrayClass) {
   if (!rows->is(Op::Constant) || rows->asInt() < 0 || rows->asInt() > kMostRows) return false;
   Node* columns = pop(Type::Int);
   guard(emit_.compare(Condition::GreaterOrEqual, columns, graph_.intConstant(0)), DeoptReason::NegativeSize);
-  Node* matrix = newArray(graph_.classConstant(arrayClass), pop(Type::Int));
+  Node* matrix = objects().newArray(graph_.classConstant(arrayClass), pop(Type::Int));
   for (int32_t index = 0; index < rows->asInt(); ++index) {
-    Node* row = newArray(graph_.classConstant(facts_.componentOf(arrayClass)), columns);
+    Node* row = objects().newArray(graph_.classConstant(facts_.componentOf(arrayClass)), columns);
     emit_.store(elementAccess(JavaType::Reference), matrix, graph_.intConstant(index), row);
   }
   push(matrix);
@@ -185,15 +154,41 @@ bool Parser::tryNewMatrix(ClassId arrayClass) {
 void Parser::parseMultiNewArray() {
   const ClassId arrayClass = facts_.classAt(method_, instruction_.index);
   if (tryNewMatrix(arrayClass)) return;
-  Node* klass = arrayClass != ClassId::None ? graph_.classConstant(arrayClass) : resolveClassOperand();
-  Node* lengths = newArray(graph_.classConstant(facts_.primitiveArrayOf(JavaType::Int)),
-                           graph_.intConstant(instruction_.value));
+  Node* klass =
+      arrayClass != ClassId::None ? graph_.classConstant(arrayClass) : objects().resolveClassOperand();
+  Node* lengths = objects().newArray(graph_.classConstant(facts_.primitiveArrayOf(JavaType::Int)),
+                                     graph_.intConstant(instruction_.value));
   for (int32_t dimension = instruction_.value; dimension-- > 0;) {
     emit_.store(elementAccess(JavaType::Int), lengths, graph_.intConstant(dimension), pop(Type::Int));
   }
   Node* array = callRuntime(RuntimeCall::NewMultiArray, Type::Ref, std::array{classArgument(klass), lengths});
   array->refType = typeOfNew(klass);
   push(array);
+}
+
+void Parser::parseInstanceOf() {
+  Emitter::Path isNull;
+  Node* result = TypeTests(*this).testInstance(pop(Type::Ref), isNull);
+  const uint32_t next = instruction_.nextBci();
+  const Bytecode following = classfile::decode(about_.code->bytes, next).op;
+  if ((following != Bytecode::IfEq && following != Bytecode::IfNe) || plan_.flow().startsBlock(next)) {
+    Emitter::Join done;
+    emit_.leaveTo(done, {result});
+    emit_.resume(std::move(isNull));
+    emit_.leaveTo(done, {graph_.intConstant(0)});
+    return push(emit_.enter(done, Type::Int));
+  }
+
+  // The branch is parsed on each path apart, so that it tests the type itself and its target knows the
+  // outcome.
+  const auto branchOn = [&](Node* value) {
+    push(value);
+    begin(next);
+    parseIf();
+  };
+  branchOn(result);
+  emit_.resume(std::move(isNull));
+  branchOn(graph_.intConstant(0));
 }
 
 }  // namespace jkiln::jit

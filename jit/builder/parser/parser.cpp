@@ -10,8 +10,6 @@
 namespace jkiln::jit {
 namespace {
 
-// Each costs a compilation. Beyond so many, a method is compiled whole.
-constexpr uint32_t kMostDeoptimizations = 24;
 // Nodes. LLVM takes seconds for so many, and its time grows faster than they do.
 constexpr uint32_t kLargestGraphForLlvm = 30'000;
 // Far more than 64 KiB of bytecode makes, unless loops with many entries multiply it.
@@ -55,36 +53,21 @@ std::vector<RefType> typesOfConstantLocals(Facts& facts, const MethodFacts& meth
 
 }  // namespace
 
-Build::Build(Facts& source, Graph& result, const BuildRequest& request)
-    : facts(source),
-      graph(result),
-      emit(result, source),
-      level(request.level),
-      usesProfile(result.target.options.usesProfile && source.historyOf(request.method).hasProfile),
-      mayGuess(usesProfile && source.historyOf(request.method).deoptimizations < kMostDeoptimizations) {}
-
-const MethodPlan& Build::planOf(MethodId method) {
-  return plans.try_emplace(method, facts, method, usesProfile, graph.target.options.keepsLocals)
-      .first->second;
-}
-
-bool Build::isTooLarge() const {
-  return emit.size() > (level == Level::Llvm ? kLargestGraphForLlvm : kLargestGraph);
-}
-
-Parser::Parser(Build& build, MethodId method, Parser* caller)
-    : build_(build),
-      facts_(build.facts),
-      graph_(build.graph),
-      emit_(build.emit),
-      method_(method),
-      about_(facts_.about(method)),
-      plan_(build.planOf(method)),
-      caller_(caller),
-      callerState_(caller != nullptr ? caller->stateAfterCall() : nullptr),
-      guesses_(build.mayGuess && plan_.hasProfile()),
-      counts_(build.level == Level::Profiling && plan_.hasProfile()),
+Parser::Parser(Build& build, Emitter& emit, MethodId method)
+    : Site(build, emit, method, nullptr, InlineRecord::kRoot),
+      caller_(nullptr),
       targets_(plan_.flow().blocks().size()) {}
+
+Parser::Parser(Site& caller, MethodId method, uint32_t record)
+    : Site(caller.build(), caller.emit(), method, caller.stateAfterCall(), record),
+      caller_(&caller),
+      targets_(plan_.flow().blocks().size()) {}
+
+// The budget for inlining bounds all but the root.
+bool Parser::isTooLarge() const {
+  return caller_ == nullptr &&
+         emit_.size() > (build_.level == Level::Llvm ? kLargestGraphForLlvm : kLargestGraph);
+}
 
 void Parser::parseRoot() {
   std::vector<Node*> arguments;
@@ -117,9 +100,9 @@ void Parser::enter(Arguments arguments) {
     check->state = newState(0, Resume::MethodEntry, {});
     check->state->locals = graph_.newArray<Use>(argumentSlots);
     std::copy_n(frame_.locals.begin(), argumentSlots, check->state->locals.begin());
-    countCall(check->state);
+    counting().countCall(check->state);
   } else {
-    countCall(nullptr);
+    counting().countCall(nullptr);
   }
   enterOwnMonitor();
   firstBlock_ = emit_.block();
@@ -175,7 +158,7 @@ bool Parser::parseOsr(uint32_t bci) {
     const std::span<const BlockId> blocks = plan_.loops()[index].blocks;
     if (std::ranges::count(blocks, start) == 0) continue;
     sweep(blocks.subspan(1));
-    build_.exemptSize = emit_.size();
+    build_.spentBudget = -int64_t{emit_.size()};
     sweep(blocks);
   }
   parseRemainingBlocks();
@@ -184,7 +167,7 @@ bool Parser::parseOsr(uint32_t bci) {
 
 void Parser::sweep(std::span<const BlockId> blocks) {
   for (const BlockId id : blocks) {
-    if (!targets_[id].join.arrivals.empty() && !build_.isTooLarge()) parseBlock(id);
+    if (!targets_[id].join.arrivals.empty() && !isTooLarge()) parseBlock(id);
   }
   if (!plan_.isReducible()) return;
   for (const BlockId id : blocks) {
@@ -195,7 +178,7 @@ void Parser::sweep(std::span<const BlockId> blocks) {
 // One sweep is enough, unless a loop is entered past its header. What that reaches again is parsed again.
 void Parser::parseRemainingBlocks() {
   const auto isPending = [](const Target& target) { return !target.join.arrivals.empty(); };
-  while (std::ranges::any_of(targets_, isPending) && !build_.isTooLarge()) {
+  while (std::ranges::any_of(targets_, isPending) && !isTooLarge()) {
     sweep(plan_.flow().reversePostOrder());
   }
   if (caller_ != nullptr) return;
@@ -227,6 +210,13 @@ void Parser::parseBlock(BlockId id) {
   }
 }
 
+bool Parser::leaveIfNeverReached() {
+  if (!guesses_ || facts_.wasReached(method_, instruction_.bci) || hasFailed(DeoptReason::Unreached))
+    return false;
+  deoptimize(DeoptReason::Unreached, stateBefore());
+  return true;
+}
+
 void Parser::openLoop(BlockId id, std::vector<Node*>& values) {
   const MethodPlan::Loop& loop = plan_.loopAt(id);
   Target& target = targets_[id];
@@ -243,7 +233,7 @@ void Parser::openLoop(BlockId id, std::vector<Node*>& values) {
   begin(instruction_.bci);
   target.header->loopState = stateBefore();
   addSafepoint(Op::Poll, Type::Void, {}, stateBefore());
-  countLoop();
+  counting().countLoop();
 }
 
 void Parser::goTo(uint32_t bci) {
@@ -267,7 +257,7 @@ void Parser::goTo(uint32_t bci) {
   for (size_t slot = 0; slot < values.size(); ++slot) {
     if (isOwnPhi(target.values[slot])) graph_.addInput(target.values[slot], emit_.known(values[slot]));
   }
-  emit_.closeLoop(target.header);
+  emit_.jumpTo(target.header);
 }
 
 // A method that enters compiled code at a loop may well run only once, as `main` does. So its locals keep
@@ -329,7 +319,8 @@ FrameState* Parser::newState(uint32_t bci, Resume resume, std::span<Node* const>
             .resume = resume,
             .locals = graph_.newArray<Use>(localCount),
             .stack = graph_.newArray<Use>(stack.size()),
-            .locks = graph_.newArray<Lock>(frame_.locks.size())};
+            .locks = graph_.newArray<Lock>(frame_.locks.size()),
+            .objects = callerState_ != nullptr ? callerState_->objects : std::span<VirtualState>()};
   for (uint32_t slot = 0; slot < localCount; ++slot) {
     if (needsLocal(slot, bci)) state->locals[slot] = plain(frame_.locals[slot]);
   }
@@ -345,7 +336,6 @@ FrameState* Parser::stateBefore() {
   return stateBefore_;
 }
 
-// The arguments have been popped.
 FrameState* Parser::stateAfterCall() {
   if (stateAfterCall_ == nullptr)
     stateAfterCall_ = newState(instruction_.bci, Resume::AfterCall, frame_.stack);

@@ -1,79 +1,39 @@
 #pragma once
 
-#include <map>
 #include <optional>
 #include <vector>
 
-#include "classfile/instruction.h"
 #include "classfile/reference_map.h"
 #include "classfile/scratch_arena.h"
-#include "jit/builder/builder.h"
-#include "jit/builder/parser/emitter.h"
-#include "jit/builder/parser/method_plan.h"
-#include "jit/ir/inlining.h"
+#include "jit/builder/sites/counting.h"
+#include "jit/builder/sites/objects.h"
+#include "jit/builder/sites/site.h"
 
 namespace jkiln::jit {
 
-using Bytecode = classfile::Op;
-// One for each value, whatever its size. The receiver is the first.
-using Arguments = std::span<Node* const>;
-
-// The probability of a path that is compiled, but should not be taken.
-inline constexpr double kRare = 1.0 / 4096;
-
-// What the parsers of one graph share.
-struct Build {
-  Build(Facts& source, Graph& result, const BuildRequest& request);
-
-  const MethodPlan& planOf(MethodId method);
-  bool isTooLarge() const;
-
-  Facts& facts;
-  Graph& graph;
-  Emitter emit;
-  Level level;
-  bool usesProfile;
-  // Whether paths that the profile has not seen may be left out.
-  bool mayGuess;
-  // Nodes that do not count against the budget for inlining.
-  uint32_t exemptSize = 0;
-  std::map<MethodId, MethodPlan> plans;
-};
-
-// Turns one activation of a method into IR: the root's, or one that is inlined. Its members are in the files
-// named below.
-class Parser {
+// Turns one activation of a method into IR: the root's, or one that is inlined. It keeps the frame, and is
+// the Site of each instruction in turn. Its members are in the files named below.
+class Parser final : public Site {
  public:
-  Parser(Build& build, MethodId method, Parser* caller);
+  // Of the root.
+  Parser(Build& build, Emitter& emit, MethodId method);
+  // `record` is the decision to inline it.
+  Parser(Site& caller, MethodId method, uint32_t record);
 
   // parser.cpp
   void parseRoot();
   // False if the state at `bci` cannot be told.
   bool parseOsr(uint32_t bci);
+  // Returns null if it has no result.
+  Node* parseInlined(Arguments arguments);
+  // If so, the parsing has stopped, and the graph is of no use.
+  bool isTooLarge() const;
+  FrameState* stateBefore() override;
+  FrameState* stateAfterCall() override;
 
-  // The rest of the public members serve intrinsics too. They act for the current instruction.
-  Emitter& emit() { return emit_; }
-  Graph& graph() { return graph_; }
-  Facts& facts() { return facts_; }
-  MethodId method() const { return method_; }
-  const Parser* caller() const { return caller_; }
-
-  // checks.cpp
-  bool hasFailed(DeoptReason reason) { return facts_.hasFailed(method_, instruction_.bci, reason); }
-  // Deoptimizes unless the condition holds. Returns the Guard that vouches for it, if there is one.
-  Node* guard(Node* condition, DeoptReason reason);
-  Node* nullChecked(Node* object);
-
-  // objects.cpp
-  Access accessOf(FieldId field);
-  Node* loadField(FieldId field, Node* object, Access access);
-  Node* newInstance(Node* klass);
-  Node* newArray(Node* klass, Node* length);
-
-  // calls.cpp. A call returns null if it has no result.
-  Node* callOutOfLine(MethodId target, Arguments arguments);
-  // Nothing if the target is not to be inlined.
-  std::optional<Node*> tryInline(MethodId target, Arguments arguments);
+  // control.cpp
+  bool hasWorkOnThrow() const override;
+  void dispatch(Node* exception, FrameState* state) override;
 
  private:
   using BlockId = classfile::BlockId;
@@ -94,18 +54,15 @@ class Parser {
     std::vector<Node*> values;
   };
 
-  // The arguments of a RuntimeCall that throws.
-  struct Failure {
-    RuntimeCall call;
-    std::vector<Node*> arguments;
-  };
+  Objects objects() { return Objects(*this); }
+  Counting counting() { return Counting(*this); }
 
   // parser.cpp
   void enter(Arguments arguments);
-  Node* parseInlined(Arguments arguments);
   void sweep(std::span<const BlockId> blocks);
   void parseRemainingBlocks();
   void parseBlock(BlockId id);
+  bool leaveIfNeverReached();
   void openLoop(BlockId id, std::vector<Node*>& values);
   void goTo(uint32_t bci);
   bool needsLocal(uint32_t slot, uint32_t bci) const;
@@ -115,8 +72,6 @@ class Parser {
   void push(Node* value);
   Node* pop(Type type);
   FrameState* newState(uint32_t bci, Resume resume, std::span<Node* const> stack);
-  FrameState* stateBefore();
-  FrameState* stateAfterCall();
 
   // instructions.cpp
   void parseInstruction();
@@ -125,6 +80,7 @@ class Parser {
   void parseArithmetic();
   void parseDivision(Op op, Type type);
   void parseConversion();
+  void parseInvoke();
 
   // control.cpp
   void parseIf();
@@ -136,31 +92,7 @@ class Parser {
   void enterOwnMonitor();
   void parseMonitorExit();
   void exitOwnMonitor();
-
-  // checks.cpp
-  bool mayGuess(DeoptReason reason) { return guesses_ && !hasFailed(reason); }
-  bool leaveIfNeverReached();
-  bool leaveUnresolved();
-  void deoptimize(DeoptReason reason, FrameState* state);
-  Node* check(Node* condition, DeoptReason reason, Failure failure);
-  Node* classArgument(Node* klass) { return emit_.add(Op::ZeroExtend, Type::Long, {klass}); }
-  Node* resolveClassOperand();
-  void ensureInitialized(ClassId klass);
-  void guessType(Node* object, const SeenTypes& seen, const Node* target);
-  Emitter::Path forkOnNull(Node* object, const SeenTypes& seen);
-  void parseCheckCast();
-  void parseInstanceOf();
-  void checkArrayStore(Node* array, Node* value);
-
-  // exceptions.cpp
-  bool hasWorkOnThrow() const;
-  Node* addSafepoint(Op op, Type type, std::initializer_list<Node*> inputs, FrameState* state);
-  Node* addCall(Node* call, FrameState* state, bool expectsThrow);
-  Node* callRuntime(RuntimeCall call, Type type, Arguments arguments);
   void parseThrow();
-  void throwFrom(const Failure& failure);
-  void dispatch(Node* exception, FrameState* state);
-  void throwUncaught(Node* exception, FrameState* state, OnThrow onThrow);
 
   // objects.cpp
   void parseField();
@@ -173,49 +105,9 @@ class Parser {
   void parseNewArray();
   bool tryNewMatrix(ClassId arrayClass);
   void parseMultiNewArray();
+  void parseInstanceOf();
 
-  // calls.cpp
-  void parseInvoke();
-  Node* callUnresolved(std::vector<Node*> arguments, bool hasReceiver);
-  Node* call(Node* target, Arguments arguments);
-  Node* callDirect(MethodId target, Arguments arguments);
-  InlineSite siteOf(MethodId target, Arguments arguments, double share);
-  Node* callHandlePrimitive(MethodId primitive, Arguments arguments);
-  Node* callConstantMember(MethodKind kind, MethodId member, Arguments arguments);
-
-  // dispatch.cpp
-  Node* callVirtual(const CallFacts& link, Arguments arguments, const SeenTypes& profile);
-  void checkReceiver(const CallFacts& link, Node* receiver);
-  MethodId findOnlyTarget(const CallFacts& link, Node* receiver);
-  Node* loadTarget(const CallFacts& link, Node* receiver);
-  MethodId findCommonTarget(const CallFacts& link, const SeenTypes& seen);
-  bool isWorthTesting(MethodId target, Arguments arguments, double share);
-
-  // profiling.cpp. These emit nothing unless `counts_`.
-  void countCall(FrameState* entryState);
-  void countLoop();
-  void countInCell(uint32_t cell);
-  void countCase(const classfile::SwitchTable& table, uint32_t target);
-  void countType(Node* object, const SeenTypes& seen);
-  void countNull(const SeenTypes& seen);
-  void countAndReport(size_t count, size_t limit, RuntimeCall report, FrameState* state);
-  void increment(Node* base, size_t offset);
-  Node* loadBody();
-  Node* loadTypeProfile(const SeenTypes& seen);
-
-  Build& build_;
-  Facts& facts_;
-  Graph& graph_;
-  const Layout& layout_ = graph_.target.layout;
-  Emitter& emit_;
-  MethodId method_;
-  const MethodFacts& about_;
-  const MethodPlan& plan_;
-  Parser* caller_;
-  FrameState* callerState_;
-  bool guesses_;
-  bool counts_;  // The code adds to the method's profile, and so guesses only that code stays unreached.
-
+  Site* const caller_;
   classfile::ScratchArena osrArena_;
   const classfile::ReferenceMap* osrKinds_ = nullptr;  // Null unless this is the root, entered at a loop.
 
@@ -229,11 +121,9 @@ class Parser {
   Frame frame_;
 
   // Of the current instruction.
-  classfile::Instruction instruction_;
   std::vector<Node*> stackBefore_;
   FrameState* stateBefore_ = nullptr;
   FrameState* stateAfterCall_ = nullptr;
-  std::string_view resultDescriptor_;  // If it is an invoke.
 };
 
 }  // namespace jkiln::jit

@@ -32,11 +32,15 @@ void registerWithLlvm() {
 }
 
 std::span<const char* const> options() {
-  static const std::array<const char*, 5> kOptions = {
+  static const std::array kOptions = {
       // Pushing stack arguments would move the stack pointer, which the unwinder takes to be fixed.
       "-no-x86-call-frame-opt",
       // Values that only a state needs are spilled around the call, and not for their whole life.
       "-use-registers-for-deopt-values",
+      // So are references. Else each call would copy them all to slots of its own, and back.
+      "-max-registers-for-gc-values=1000",
+      // The collector updates the registers that the preserving entry has saved.
+      "-fixup-allow-gcptr-in-csr",
       // Each such value that is computed again for a call needs a register, and a state may have any number.
       "-restrict-statepoint-remat",
       // For AMD's processors LLVM schedules a second time, in 5% of its time. They reorder by themselves.

@@ -72,4 +72,15 @@ std::vector<std::vector<Node*>> findLiveCandidates(const Graph& graph, Facts& fa
   return liveAtStart;
 }
 
+bool mayHideReceiver(const Graph& graph, Facts& facts) {
+  const std::vector<uint8_t> isCandidate = findCandidates(graph, facts);
+  for (const Block* block : graph.blocks) {
+    for (const Node* node : *block) {
+      if (!node->is(Op::Invoke) || node->inputs.empty()) continue;
+      if (isCandidate[node->input(0)->id] != 0 && !node->input(0)->refType.isExact) return true;
+    }
+  }
+  return false;
+}
+
 }  // namespace jkiln::jit

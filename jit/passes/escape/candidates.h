@@ -14,4 +14,7 @@ bool isReplaceable(Facts& facts, const Node& node);
 // block's own phis are not among them.
 std::vector<std::vector<Node*>> findLiveCandidates(const Graph& graph, Facts& facts);
 
+// Whether the receiver of an Invoke has an unknown class, and may come out of an object that can be replaced.
+bool mayHideReceiver(const Graph& graph, Facts& facts);
+
 }  // namespace jkiln::jit

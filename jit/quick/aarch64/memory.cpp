@@ -75,13 +75,13 @@ void Emitter::transfer(Transfer operation, Size size, Register reg, Place place,
 }
 
 Register Emitter::bitsOf(const Node& access, Register value, Register scratch) {
-  if (!isNarrowReference(access) || value == kZero) return value;
+  if (!isNarrowReference(access) || value == kZero || target_.referenceShift == 0) return value;
   as_.shiftImmediate(Shift::Lsr, Size::Doubleword, scratch, value, target_.referenceShift);
   return scratch;
 }
 
 void Emitter::widen(const Node& access, Register reg) {
-  if (isNarrowReference(access))
+  if (isNarrowReference(access) && target_.referenceShift != 0)
     as_.shiftImmediate(Shift::Lsl, Size::Doubleword, reg, reg, target_.referenceShift);
 }
 

@@ -89,6 +89,7 @@ class Emitter final : public CpuEmitter {
   void emitStore(const Instruction& instruction);
   void emitAtomic(const Node& node);
   void narrow(Register to, Register reference);
+  void widen(Register bits);
   void emitAddress(const Node& node);
   void emitCaughtException();
 

@@ -49,6 +49,10 @@ void Emitter::narrow(Register to, Register reference) {
   as_.rotateRight(Size::Qword, to, reference, target_.referenceShift);
 }
 
+void Emitter::widen(Register bits) {
+  if (target_.referenceShift != 0) as_.shiftImmediate(Shift::Left, Size::Qword, bits, target_.referenceShift);
+}
+
 void Emitter::emitAddress(const Node& node) {
   const Operand address = addressOf(node);
   as_.loadAddress(Size::Qword, registers_.define(), address);
@@ -67,7 +71,7 @@ void Emitter::emitLoad(const Instruction& instruction) {
     case JavaType::Short: return as_.extend(Extension::SignWord, result, address);
     default: copy(isNarrowReference(node) ? Type::Int : node.type, result, address);
   }
-  if (isNarrowReference(node)) as_.shiftImmediate(Shift::Left, Size::Qword, result, target_.referenceShift);
+  if (isNarrowReference(node)) widen(result);
 }
 
 void Emitter::emitStore(const Instruction& instruction) {
@@ -117,7 +121,7 @@ void Emitter::emitAtomic(const Node& node) {
     if (node.is(Op::FetchAdd)) as_.lock();
     node.is(Op::FetchAdd) ? as_.exchangeAndAdd(size, address, result) : as_.exchange(size, address, result);
   }
-  if (isNarrow) as_.shiftImmediate(Shift::Left, Size::Qword, result, target_.referenceShift);
+  if (isNarrow) widen(result);
 }
 
 void Emitter::emitCaughtException() {

@@ -99,11 +99,11 @@ constexpr size_t kSmallHeapBytes = 128 * kMiB;
 
 // A heap that is only a little too large for one alignment would hold less with the next.
 size_t roundedHeapBytes(size_t bytes) {
-  for (unsigned shift = kLeastReferenceShift; shift < kMostReferenceShift; ++shift) {
+  for (unsigned shift = kLeastAlignmentShift; shift < kMostAlignmentShift; ++shift) {
     if (bytes <= heapLimitBytes(shift) + heapLimitBytes(shift) / 4)
       return std::min(bytes, heapLimitBytes(shift));
   }
-  return std::min(bytes, heapLimitBytes(kMostReferenceShift));
+  return std::min(bytes, heapLimitBytes(kMostAlignmentShift));
 }
 
 size_t heapShareOf(size_t memoryBytes, const OptionDraft& draft) {
@@ -222,15 +222,15 @@ class Parser {
         orElse(heap.initialBytes, std::min(shareOf(memoryBytes, draft_.initialHeapPercent), heap.maxBytes));
 
     heap.pauseGoalMillis = orElse(draft_.requestedPauseMillis, heap.pauseGoalMillis);
-    while (heap.referenceShift < kMostReferenceShift && heap.maxBytes > heapLimitBytes(heap.referenceShift)) {
-      ++heap.referenceShift;
+    while (heap.alignmentShift < kMostAlignmentShift && heap.maxBytes > heapLimitBytes(heap.alignmentShift)) {
+      ++heap.alignmentShift;
     }
 
     constexpr std::string_view kHeading = "Error occurred during initialization of VM";
     if (heap.maxBytes < kMinHeapBytes) return fail(fmt::format("{}\nToo small maximum heap", kHeading));
-    if (heap.maxBytes > heapLimitBytes(kMostReferenceShift)) {
+    if (heap.maxBytes > heapLimitBytes(kMostAlignmentShift)) {
       return fail(fmt::format("{}\nToo large maximum heap: the limit is {} GiB", kHeading,
-                              heapLimitBytes(kMostReferenceShift) / kGiB));
+                              heapLimitBytes(kMostAlignmentShift) / kGiB));
     }
     if (heap.initialBytes > heap.maxBytes) {
       return fail(

@@ -237,9 +237,9 @@ bool chooseCollector(Draft& draft, Text sign) {
 bool setObjectAlignment(Draft& draft, Text value) {
   unsigned bytes = 0;
   if (!parseNumber(bytes, value) || !std::has_single_bit(bytes)) return false;
-  draft.heap.referenceShift = std::countr_zero(bytes);
-  return draft.heap.referenceShift >= kLeastReferenceShift &&
-         draft.heap.referenceShift <= kMostReferenceShift;
+  draft.heap.alignmentShift = std::countr_zero(bytes);
+  return draft.heap.alignmentShift >= kLeastAlignmentShift &&
+         draft.heap.alignmentShift <= kMostAlignmentShift;
 }
 
 bool addCompileCommand(Draft& draft, Text command) {

@@ -116,6 +116,17 @@ public class BulkIntrinsics {
         return (type.getModifiers() + " " + type.getSuperclass() + " " + type.isHidden()).hashCode();
     }
 
+    // The two differ in one place at most, which may be any.
+    static long compareTwins(String letters) {
+        String text = text(letters, RANDOM.nextInt(20), 2);
+        char[] twin = text.toCharArray();
+        int place = RANDOM.nextInt(twin.length + 3);
+        if (place < twin.length) {
+            twin[place] ^= 1;
+        }
+        return text.equals(new String(twin)) ? 1 : 0;
+    }
+
     public static void main(String[] args) throws Exception {
         ByteBuffer direct = ByteBuffer.allocateDirect(400);
         for (Checksum checksum : List.of(new CRC32(), new CRC32C(), new Adler32())) {
@@ -140,5 +151,6 @@ public class BulkIntrinsics {
                 Thread.State.class, Round[].class, lambda.getClass());
         check("classes", () -> describe(types.get(RANDOM.nextInt(types.size()))));
         check("clocks", () -> System.nanoTime() - System.nanoTime() <= 0 && System.currentTimeMillis() > 1e12 ? 1 : 0);
+        check("equals", () -> compareTwins("ab") + 2 * compareTwins("a\u0161"));
     }
 }

@@ -7,7 +7,7 @@
 #include "classfile/liveness.h"
 #include "classfile/reference_map.h"
 #include "classfile/scratch_arena.h"
-#include "jit/builder/parser/coverage_probes.h"
+#include "jit/builder/coverage_probes.h"
 #include "jit/ir/facts.h"
 
 namespace jkiln::jit {

@@ -1,4 +1,4 @@
-#include "jit/builder/parser/coverage_probes.h"
+#include "jit/builder/coverage_probes.h"
 
 #include <algorithm>
 #include <array>

@@ -1,8 +1,9 @@
-#include "jit/builder/parser/parser.h"
+#include "jit/builder/sites/counting.h"
+
 #include "runtime/abi/cells.h"
 
-// The counts that code of Level::Profiling adds to the interpreter's profile.
 namespace jkiln::jit {
+
 namespace {
 
 // So the test for the first class falls through, and the call that records any other lies out of line.
@@ -17,57 +18,58 @@ constexpr Access ofProfile(size_t offset, JavaType storage = JavaType::Int) {
 
 }  // namespace
 
-void Parser::increment(Node* base, size_t offset) {
+void Counting::increment(Node* base, size_t offset) {
   emit_.add(Op::Increment, Type::Void, {base, graph_.intConstant(0)})->access = ofProfile(offset);
 }
 
-Node* Parser::loadBody() {
-  return emit_.loadMetadata(graph_.methodConstant(method_), layout_.method.body, JavaType::Int);
+Node* Counting::loadBody() {
+  return emit_.loadMetadata(graph_.methodConstant(site_.method()), layout_.method.body, JavaType::Int);
 }
 
-void Parser::countInCell(uint32_t cell) {
-  if (counts_ && !emit_.isDead())
-    increment(loadBody(), layout_.methodBody.cells + (instruction_.bci + cell) * sizeof(Cell));
+void Counting::countInCell(uint32_t cell) {
+  if (site_.counts() && !emit_.isDead())
+    increment(loadBody(), layout_.methodBody.cells + (site_.instruction().bci + cell) * sizeof(Cell));
 }
 
-void Parser::countAndReport(size_t count, size_t limit, RuntimeCall report, FrameState* state) {
-  Node* method = graph_.methodConstant(method_);
+void Counting::countAndReport(size_t count, size_t limit, RuntimeCall report, FrameState* state) {
+  Node* method = graph_.methodConstant(site_.method());
   increment(method, count);
-  if (caller_ != nullptr) return;
+  if (site_.callerState() != nullptr) return;
   Node* reached = emit_.load(ofProfile(count), method);
   Node* isDue = emit_.compare(Condition::AboveOrEqual, reached, emit_.load(ofProfile(limit), method));
   Emitter::Join done;
   Emitter::Path notYet = emit_.fork(isDue, kRare);
-  addSafepoint(Op::CallRuntime, Type::Void, {}, state)->immediate = static_cast<int64_t>(report);
+  site_.addSafepoint(Op::CallRuntime, Type::Void, {}, state)->immediate = static_cast<int64_t>(report);
   emit_.leaveTo(done);
   emit_.resume(std::move(notYet));
   emit_.leaveTo(done);
   emit_.enter(done);
 }
 
-void Parser::countCall(FrameState* entryState) {
-  if (!counts_) return;
+void Counting::countCall(FrameState* entryState) {
+  if (!site_.counts()) return;
   countAndReport(layout_.method.calls, layout_.method.nextCallReport, RuntimeCall::ReportCalls, entryState);
 }
 
-void Parser::countLoop() {
-  if (!counts_) return;
+void Counting::countLoop() {
+  if (!site_.counts()) return;
   countAndReport(layout_.method.loops, layout_.method.nextLoopReport, RuntimeCall::ReportLoops,
-                 stateBefore());
+                 site_.stateBefore());
 }
 
 // The interpreter makes an instruction's TypeProfile when it first runs it.
-Node* Parser::loadTypeProfile(const SeenTypes& seen) {
-  if (!counts_ || seen.total == 0 || emit_.isDead()) return nullptr;
-  return emit_.load(ofProfile(layout_.methodBody.cells + (instruction_.bci + cell::kTypes) * sizeof(Cell)),
-                    loadBody());
+Node* Counting::loadTypeProfile(const SeenTypes& seen) {
+  if (!site_.counts() || seen.total == 0 || emit_.isDead()) return nullptr;
+  return emit_.load(
+      ofProfile(layout_.methodBody.cells + (site_.instruction().bci + cell::kTypes) * sizeof(Cell)),
+      loadBody());
 }
 
-void Parser::countNull(const SeenTypes& seen) {
+void Counting::countNull(const SeenTypes& seen) {
   if (Node* types = loadTypeProfile(seen)) increment(types, layout_.typeProfile.nullCount);
 }
 
-void Parser::countType(Node* object, const SeenTypes& seen) {
+void Counting::countType(Node* object, const SeenTypes& seen) {
   Node* types = loadTypeProfile(seen);
   if (types == nullptr) return;
   Node* klass = emit_.classOf(object);
@@ -88,8 +90,8 @@ void Parser::countType(Node* object, const SeenTypes& seen) {
 
 // The cases that share a target are told apart by nothing that reads the profile, so the first stands for
 // all.
-void Parser::countCase(const classfile::SwitchTable& table, uint32_t target) {
-  if (!counts_) return;
+void Counting::countCase(const classfile::SwitchTable& table, uint32_t target) {
+  if (!site_.counts()) return;
   if (target == table.defaultTarget()) return countInCell(cell::kDefaultCount);
   uint32_t row = 0;
   while (table.target(row) != target) {

@@ -10,6 +10,12 @@
 
 namespace jkiln::jit {
 
+// One for each value, whatever its size. The receiver is the first.
+using Arguments = std::span<Node* const>;
+
+// The probability of a path that is compiled, but should not be taken.
+inline constexpr double kRare = 1.0 / 4096;
+
 // Appends nodes along one path at a time, and leaves out what is already known there: values, outcomes of
 // tests, types and the content of fields. Once the path has ended the emitter is dead, and drops what it is
 // given.
@@ -39,7 +45,10 @@ class Emitter {
     std::vector<Arrival> arrivals;
   };
 
-  Emitter(Graph& graph, Facts& facts);
+  // It begins the graph, or goes on from the open end of a block that others have written.
+  Emitter(Graph& graph, Facts& facts, Block* openBlock = nullptr);
+  // For each value from outside its own blocks, before anything is added.
+  void import(Node* value);
 
   bool isDead() const { return path_.block == nullptr; }
   double frequency() const { return isDead() ? 0 : path_.block->frequency; }
@@ -99,7 +108,8 @@ class Emitter {
 
   // Starts a loop's header. `dominator` is null, unless the loop has other entries than this.
   Block* openLoop(double tripCount, Block* dominator);
-  void closeLoop(Block* header);
+  // Ends the path at a block that exists. The caller adds an input to each of its phis.
+  void jumpTo(Block* target);
   Block* block() const { return path_.block; }
 
  private:
@@ -116,6 +126,7 @@ class Emitter {
   };
 
   Block* newBlock(Block* dominator, double frequency);
+  const Place& placeOf(const Block* block) const { return places_[block->id - firstBlockId_]; }
   bool dominatesHere(const Block* block) const;
   Block* commonDominator(Block* first, Block* second) const;
   Node* findEqual(Node* node);
@@ -128,6 +139,7 @@ class Emitter {
 
   Graph& graph_;
   Facts& facts_;
+  const uint32_t firstBlockId_;  // Older blocks count as dominating all of its own.
   Path path_;
   uint32_t size_ = 0;
   std::vector<Place> places_;             // By block.

@@ -1,4 +1,4 @@
-#include "jit/builder/parser/method_plan.h"
+#include "jit/builder/method_plan.h"
 
 #include <algorithm>
 

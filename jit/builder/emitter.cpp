@@ -1,4 +1,4 @@
-#include "jit/builder/parser/emitter.h"
+#include "jit/builder/emitter.h"
 
 #include <algorithm>
 
@@ -44,33 +44,50 @@ bool computeTheSame(const Node& first, const Node& second) {
 
 }  // namespace
 
-Emitter::Emitter(Graph& graph, Facts& facts) : graph_(graph), facts_(facts) {
-  resume({.block = newBlock(nullptr, 1)});
+Emitter::Emitter(Graph& graph, Facts& facts, Block* openBlock)
+    : graph_(graph), facts_(facts), firstBlockId_(graph.blockCount()) {
+  Block* first = newBlock(nullptr, openBlock != nullptr ? openBlock->frequency : 1);
+  if (openBlock != nullptr) {
+    path_.block = openBlock;
+    jumpTo(first);
+  }
+  resume({.block = first});
+}
+
+void Emitter::import(Node* value) {
+  if (!value->is(Op::Refine)) return;
+  std::vector<Node*>& views = refinements_[value->unrefined()];
+  if (views.empty()) {
+    views.push_back(value);
+  } else if (views.back() != value) {
+    refine(value, value->refType);
+  }
 }
 
 Block* Emitter::newBlock(Block* dominator, double frequency) {
-  places_.push_back({dominator, dominator != nullptr ? places_[dominator->id].depth + 1 : 0});
+  places_.push_back({dominator, dominator != nullptr ? placeOf(dominator).depth + 1 : 0});
   return graph_.newBlock(frequency);
 }
 
 void Emitter::resume(Path path) {
   path_ = std::move(path);
   if (isDead()) return;
-  dominators_.resize(places_[path_.block->id].depth + 1);
-  for (const Block* block = path_.block; block != nullptr; block = places_[block->id].dominator) {
-    if (std::exchange(dominators_[places_[block->id].depth], block) == block) break;
+  dominators_.resize(placeOf(path_.block).depth + 1);
+  for (const Block* block = path_.block; block != nullptr; block = placeOf(block).dominator) {
+    if (std::exchange(dominators_[placeOf(block).depth], block) == block) break;
   }
 }
 
 bool Emitter::dominatesHere(const Block* block) const {
-  const uint32_t depth = places_[block->id].depth;
+  if (block->id < firstBlockId_) return true;
+  const uint32_t depth = placeOf(block).depth;
   return depth < dominators_.size() && dominators_[depth] == block;
 }
 
 Block* Emitter::commonDominator(Block* first, Block* second) const {
   while (first != second) {
-    Block*& deeper = places_[first->id].depth > places_[second->id].depth ? first : second;
-    deeper = places_[deeper->id].dominator;
+    Block*& deeper = placeOf(first).depth > placeOf(second).depth ? first : second;
+    deeper = placeOf(deeper).dominator;
   }
   return first;
 }
@@ -372,17 +389,18 @@ Node* Emitter::merge(std::span<Node* const> values) {
 
 Block* Emitter::openLoop(double tripCount, Block* dominator) {
   Block* header = newBlock(dominator != nullptr ? dominator : path_.block, frequency() * tripCount);
+  header->tripCount = tripCount;
   forgetFields();
   std::vector<FieldValue> finals = dominator != nullptr ? std::vector<FieldValue>() : path_.fields;
-  closeLoop(header);
+  jumpTo(header);
   resume({header, std::move(finals)});
   return header;
 }
 
-void Emitter::closeLoop(Block* header) {
-  Block* latch = suspend().block;
-  latch->append(graph_.newNode(Op::Jump, Type::Void));
-  latch->addSuccessor(header);
+void Emitter::jumpTo(Block* target) {
+  Block* last = suspend().block;
+  last->append(graph_.newNode(Op::Jump, Type::Void));
+  last->addSuccessor(target);
 }
 
 }  // namespace jkiln::jit

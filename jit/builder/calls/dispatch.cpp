@@ -1,26 +1,20 @@
 #include <algorithm>
 
+#include "jit/builder/calls/invocation.h"
 #include "jit/builder/intrinsics/intrinsics.h"
-#include "jit/builder/parser/parser.h"
+#include "jit/builder/sites/counting.h"
 #include "jit/ir/folding.h"
 
 // The target of a virtual or interface call: from types, the class hierarchy, the profile, or a table.
 namespace jkiln::jit {
-namespace {
-
-// Among many receivers, one is tested for only if it has this share of the calls.
-constexpr double kDominantShare = 0.3;
-
-}  // namespace
-
 // With ResolveCall as its failure, which throws the error.
-void Parser::checkReceiver(const CallFacts& link, Node* receiver) {
+void Invocation::checkReceiver(const CallFacts& link, Node* receiver) {
   if (link.receiverType == ClassId::None) return;
-  check(emit_.isSubtype(emit_.classOf(receiver), graph_.classConstant(link.receiverType)),
-        DeoptReason::CastCheck, {RuntimeCall::ResolveCall, {receiver}});
+  site_.check(emit_.isSubtype(emit_.classOf(receiver), graph_.classConstant(link.receiverType)),
+              DeoptReason::CastCheck, {RuntimeCall::ResolveCall, {receiver}});
 }
 
-MethodId Parser::findOnlyTarget(const CallFacts& link, Node* receiver) {
+MethodId Invocation::findOnlyTarget(const CallFacts& link, Node* receiver) {
   if (link.dispatch == Dispatch::Direct) return link.method;
   const RefType type = emit_.known(receiver)->refType;
   if (type.isExact) return facts_.select(type.klass, link.method);
@@ -45,7 +39,7 @@ MethodId Parser::findOnlyTarget(const CallFacts& link, Node* receiver) {
   return facts_.select(exact, link.method);
 }
 
-Node* Parser::loadTarget(const CallFacts& link, Node* receiver) {
+Node* Invocation::loadTarget(const CallFacts& link, Node* receiver) {
   checkReceiver(link, receiver);
   Node* klass = emit_.classOf(receiver);
   Node* node = link.dispatch == Dispatch::Virtual
@@ -57,7 +51,7 @@ Node* Parser::loadTarget(const CallFacts& link, Node* receiver) {
 }
 
 // The method that several classes were seen to share, if all did.
-MethodId Parser::findCommonTarget(const CallFacts& link, const SeenTypes& seen) {
+MethodId Invocation::findCommonTarget(const CallFacts& link, const SeenTypes& seen) {
   if (seen.rows.size() < 2) return MethodId::None;
   const MethodId target = facts_.select(seen.rows[0].klass, link.method);
   const auto reachesIt = [&](const SeenTypes::Row& row) {
@@ -66,25 +60,31 @@ MethodId Parser::findCommonTarget(const CallFacts& link, const SeenTypes& seen) 
   return std::ranges::all_of(seen.rows, reachesIt) ? target : MethodId::None;
 }
 
-bool Parser::isWorthTesting(MethodId target, Arguments arguments, double share) {
+bool Invocation::isWorthTesting(MethodId target, Arguments arguments, double share) {
   return isIntrinsic(facts_.about(target)) || inlines(judgeInline(siteOf(target, arguments, share)));
 }
 
-Node* Parser::callVirtual(const CallFacts& link, Arguments arguments, const SeenTypes& profile) {
+Node* Invocation::callLinked(const CallFacts& link, Arguments arguments, bool hasTypeProfile) {
   if (emit_.isDead()) return nullptr;
   Node* receiver = arguments.empty() ? nullptr : arguments[0];
   if (const MethodId target = findOnlyTarget(link, receiver); target != MethodId::None) {
     checkReceiver(link, receiver);
     return callDirect(target, arguments);
   }
-
-  if (counts_) {
-    countType(receiver, profile);
+  const SeenTypes profile = hasTypeProfile ? site_.seenTypes() : SeenTypes();
+  if (site_.counts()) {
+    Counting(site_).countType(receiver, profile);
     return call(loadTarget(link, receiver), arguments);
   }
+  const SeenTypes seen = keepPossible(profile, link, receiver);
+  // Of several classes, most may be those of the method's other callers. The passes may find the one.
+  if (timing_ == Timing::Later && (seen.rows.size() != 1 || seen.otherCount != 0))
+    return postpone(link, arguments, hasTypeProfile);
+  return callByProfile(link, arguments, seen);
+}
 
-  // The profile is that of all the method's callers, so some of its classes may be impossible here.
-  SeenTypes seen = profile;
+// The profile is that of all the method's callers, so some of its classes may be impossible here.
+SeenTypes Invocation::keepPossible(SeenTypes seen, const CallFacts& link, Node* receiver) {
   const RefType type = emit_.known(receiver)->refType;
   std::erase_if(seen.rows, [&](const SeenTypes::Row& row) {
     const bool isPossible =
@@ -94,14 +94,20 @@ Node* Parser::callVirtual(const CallFacts& link, Arguments arguments, const Seen
     if (!isPossible) seen.total -= row.count;
     return !isPossible;
   });
-  const bool isComplete = !seen.rows.empty() && seen.otherCount == 0 && mayGuess(DeoptReason::ClassGuess);
+  return seen;
+}
+
+Node* Invocation::callByProfile(const CallFacts& link, Arguments arguments, const SeenTypes& seen) {
+  Node* receiver = arguments[0];
+  const bool isComplete =
+      !seen.rows.empty() && seen.otherCount == 0 && site_.mayGuess(DeoptReason::ClassGuess);
   auto callsLeft = static_cast<double>(seen.total - seen.nullCount);
 
   Emitter::Join done;
   const auto callIf = [&](Node* condition, double share, bool isLast, MethodId target) {
     Emitter::Path otherwise;
     if (isLast) {
-      guard(condition, DeoptReason::ClassGuess);
+      site_.guard(condition, DeoptReason::ClassGuess);
     } else {
       otherwise = emit_.fork(condition, std::min(share, 1 - kRare));
     }

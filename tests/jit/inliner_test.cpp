@@ -1,0 +1,152 @@
+#include <map>
+
+#include <gmock/gmock.h>
+
+#include "jit/builder/builder.h"
+#include "jit/ir/printer.h"
+#include "jit/passes/pipeline.h"
+#include "tests/jit/static_facts.h"
+#include "tests/jit/test_target.h"
+
+namespace jkiln::jit {
+namespace {
+
+using classfile::kAccStatic;
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Not;
+
+std::string repeated(std::string_view code, int count) {
+  std::string text;
+  for (; count > 0; --count) {
+    text += code;
+  }
+  return text;
+}
+
+class Inliner : public testing::Test, public test::StaticFacts {
+ protected:
+  MethodCounts historyOf(MethodId /*method*/) override { return {.hasProfile = true, .calls = 1000}; }
+  bool hasFailed(MethodId method, uint32_t /*bci*/, DeoptReason reason) override {
+    return reason == DeoptReason::Exception && throwers.contains(about(method).name);
+  }
+  BranchCounts branchCounts(MethodId method, uint32_t bci) override {
+    return about(method).name == "run" && branches.contains(bci) ? branches[bci] : BranchCounts{500, 500};
+  }
+  SeenTypes seenTypes(MethodId /*method*/, uint32_t /*bci*/) override { return types; }
+
+  // Code that makes a method too large to be inlined as soon as it is met.
+  static std::string padding() { return repeated("nop, ", 40); }
+
+  std::string compile(std::string_view descriptor, std::string_view code) {
+    const ClassId klass = define(holder.method(kAccStatic, "run", descriptor, code));
+    graph = buildGraph(*this, testTarget(), {.method = methodNamed(klass, "run")}).value();
+    runPipeline(*graph, *this, {.verifies = true});
+    return printGraph(*graph, *this, PrintDetail::CodeAndStates);
+  }
+
+  // Each is indented by its depth.
+  std::vector<std::string> decisions() {
+    std::vector<std::string> rows;
+    for (const InlineRecord& call : graph->inlining) {
+      rows.push_back(
+          fmt::format("{:{}}{} {}", "", call.depth, about(call.callee).name, nameOf(call.verdict)));
+    }
+    return rows;
+  }
+
+  void seeManyLists() {
+    types = {
+        .rows = {{classNamed(ClassId::None, "java/util/LinkedList"), 100}}, .otherCount = 900, .total = 1000};
+  }
+
+  test::ClassBuilder holder{"T"};
+  std::unique_ptr<Graph> graph;
+  std::map<uint32_t, BranchCounts> branches;
+  std::set<std::string_view> throwers;
+  SeenTypes types;
+};
+
+TEST_F(Inliner, GivesTheBudgetToTheFrequentCallThoughItComesLast) {
+  const std::string large = "iload_0, " + repeated("dup, imul, ", 150) + "ireturn";
+  holder.method(kAccStatic, "seldom", "(I)I", large).method(kAccStatic, "often", "(I)I", large);
+  branches[1] = {.taken = 700, .notTaken = 300};
+  compile("(I)I", "iload_0, ifeq usual, iload_0, " + repeated("invokestatic T seldom (I)I, ", 30) +
+                      "ireturn, usual:, iload_0, invokestatic T often (I)I, ireturn");
+  EXPECT_THAT(decisions(), AllOf(testing::Contains("seldom hot"), testing::Contains("seldom over-budget")));
+  EXPECT_EQ(decisions().back(), "often hot");
+}
+
+TEST_F(Inliner, ListsEachCallAfterTheOneThatHoldsIt) {
+  holder.method(kAccStatic, "inner", "()V", padding() + "return");
+  holder.method(kAccStatic, "outer", "()V", padding() + "invokestatic T inner ()V, return");
+  holder.method(kAccStatic, "tiny", "()V", "return");
+  compile("()V", "invokestatic T outer ()V, invokestatic T tiny ()V, return");
+  EXPECT_THAT(decisions(), ElementsAre("outer hot", " inner hot", "tiny trivial"));
+}
+
+TEST_F(Inliner, BindsACallByTheResultOfOneThatWasPostponed) {
+  seeManyLists();
+  holder.method(
+      kAccStatic, "make", "()Ljava/util/List;",
+      padding() + "new java/util/ArrayList, dup, invokespecial java/util/ArrayList <init> ()V, areturn");
+  const std::string ir = compile(
+      "()I", "invokestatic T make ()Ljava/util/List;, invokeinterface java/util/List size ()I, ireturn");
+  EXPECT_THAT(ir, AllOf(HasSubstr("Return (0)"), Not(HasSubstr("Call "))));
+}
+
+// The call in between may change any array but one that has not escaped.
+constexpr std::string_view kListThroughArray =
+    "iconst_1, anewarray java/lang/Object, dup, astore_0, iconst_0, new java/util/ArrayList, dup, "
+    "invokespecial java/util/ArrayList <init> ()V, aastore, {}, invokestatic T opaque (Ljava/lang/Object;)V, "
+    "aload_0, iconst_0, aaload, invokeinterface java/util/List size ()I, ireturn";
+
+TEST_F(Inliner, BindsACallByWhatEscapeAnalysisFinds) {
+  seeManyLists();
+  holder.method(kAccStatic | classfile::kAccNative, "opaque", "(Ljava/lang/Object;)V", "");
+  EXPECT_THAT(compile("()I", fmt::format(kListThroughArray, "aconst_null")), HasSubstr("Return (0)"));
+  EXPECT_EQ(decisions().back(), "size trivial");
+}
+
+TEST_F(Inliner, LeavesACallUnboundIfItsReceiverMayHaveChanged) {
+  seeManyLists();
+  holder.method(kAccStatic | classfile::kAccNative, "opaque", "(Ljava/lang/Object;)V", "");
+  EXPECT_THAT(compile("()I", fmt::format(kListThroughArray, "aload_0")), Not(HasSubstr("Return (0)")));
+  EXPECT_EQ(decisions().back(), "opaque no-code");
+}
+
+constexpr std::string_view kCatching =
+    "try:, aload_0, invokestatic T fail (Ljava/lang/Error;)I, ireturn, catch:, pop, bipush 7, ireturn,"
+    ".catch try catch catch java/lang/Throwable";
+
+TEST_F(Inliner, LeadsAThrowInALateCalleeToTheCallersHandler) {
+  throwers = {"run"};
+  holder.method(kAccStatic, "fail", "(Ljava/lang/Error;)I", padding() + "aload_0, athrow");
+  EXPECT_THAT(compile("(Ljava/lang/Error;)I", kCatching),
+              AllOf(HasSubstr("Return (7)"), Not(HasSubstr("Throw"))));
+}
+
+TEST_F(Inliner, LeavesAThrowToTheInterpreterIfTheCallerHasSeenNone) {
+  holder.method(kAccStatic, "fail", "(Ljava/lang/Error;)I", padding() + "aload_0, athrow");
+  EXPECT_THAT(compile("(Ljava/lang/Error;)I", kCatching),
+              AllOf(testing::ContainsRegex("Throw.*or-deoptimize"), Not(HasSubstr("Return"))));
+}
+
+TEST_F(Inliner, UnboxesInALateCalleeWithNoBox) {
+  holder.method(kAccStatic, "open", "(Ljava/lang/Integer;)I",
+                padding() + "aload_0, invokevirtual java/lang/Integer intValue ()I, ireturn");
+  const std::string ir = compile("(I)I",
+                                 "iload_0, invokestatic java/lang/Integer valueOf (I)Ljava/lang/Integer;, "
+                                 "invokestatic T open (Ljava/lang/Integer;)I, ireturn");
+  EXPECT_THAT(ir, AllOf(HasSubstr("Return (v0)"), Not(HasSubstr("java/lang/Integer"))));
+}
+
+TEST_F(Inliner, KeepsABoxThatIsReturned) {
+  compile("(I)Ljava/lang/Object;",
+          "iload_0, invokestatic java/lang/Integer valueOf (I)Ljava/lang/Integer;, areturn");
+  EXPECT_EQ(decisions().front(), "valueOf small");
+}
+
+}  // namespace
+}  // namespace jkiln::jit
