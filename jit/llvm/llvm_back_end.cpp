@@ -34,6 +34,8 @@ void startLlvm() {
       // At the default of 99%, tests that the processor predicts well become selects, whose latency adds up
       // in a loop.
       "-predictable-branch-threshold=85",
+      // A few tests, in the order of the profile, resolve sooner than a jump through a table.
+      "-min-jump-table-entries=10",
       // A slow path goes to the end of the code, even from within a loop.
       "-force-loop-cold-block",
       // Tests that share an exit stay branches, which cost less than combining their results.

@@ -10,7 +10,7 @@ import org.antlr.v4.runtime.ParserInterpreter;
 import org.antlr.v4.tool.Grammar;
 
 public class Antlr {
-    static final int PROGRAMS = 6;
+    static final int PROGRAMS = 30;
     static final int FUNCTIONS = 30;
 
     static final String GRAMMAR = """
