@@ -39,6 +39,7 @@ class Build {
   // The nodes that count against the budget for inlining, less those of the emitter that is at work.
   int64_t spentBudget = 0;
   std::vector<PostponedCall> postponed;
+  uint32_t unboundCallCount = 0;  // Of those.
 
  private:
   struct Decision {

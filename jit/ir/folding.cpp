@@ -329,10 +329,11 @@ class Folder {
   }
 
   Node* foldLoad() {
-    if (const Node* box = left()->unrefined(); box->isBoxing() && box->access.alias == node_->access.alias)
-      return box->input(0);
     const Node* base = left()->unrefined();
     const Access& access = node_->access;
+    if (base->isBoxing() && base->access.alias == access.alias &&
+        facts_.assumeNotRewritten(fieldOf(access.alias)))
+      return base->input(0);
     if (access.alias == Alias::Immutable) return foldImmutable(base);
     if (!base->is(Op::ObjectConstant) || !right()->is(Op::Constant)) return node_;
     if (isField(access.alias)) return foldField(base, fieldOf(access.alias));

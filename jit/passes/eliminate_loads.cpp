@@ -128,9 +128,20 @@ class LoadElimination {
                            facts_.about(fieldOf(place.access.alias)).keepsFirstValue;
       return remember({place, node->input(2), isFinal});
     }
+    if (node->is(Op::Store) || node->is(Op::CompareExchange) || node->is(Op::Exchange) ||
+        node->is(Op::FetchAdd))
+      forgetWritten(Place(*node));
     Clobbers clobbers;
     clobbers.add(*node);
     forget(memory_, clobbers);
+  }
+
+  // Even a final field: Unsafe may have found its offset by other means than asking.
+  void forgetWritten(const Place& written) {
+    std::erase_if(memory_, [&](const Content& content) {
+      return content.place.base == written.base &&
+             (written.access.alias == Alias::Any || written.access.alias == content.place.access.alias);
+    });
   }
 
   void visitLoad(Node* load) {

@@ -28,6 +28,12 @@ FakeFacts::FakeFacts() {
       {.holder = point, .name = "x", .descriptor = "I", .type = Type::Int, .offset = 8},
       {.holder = point, .name = "y", .descriptor = "I", .type = Type::Int, .offset = 12},
       {.holder = point, .name = "next", .descriptor = "LPoint;", .type = Type::Reference, .offset = 16},
+      {.holder = point,
+       .name = "id",
+       .descriptor = "I",
+       .type = Type::Int,
+       .offset = 20,
+       .keepsFirstValue = true},
   };
 }
 

@@ -10,7 +10,8 @@ namespace jkiln::jit {
 
 // A small world with no VM behind it:
 //
-//   class Point { int x; int y; Point next; }   class Pixel extends Point implements Drawable
+//   class Point { int x; int y; Point next; final int id; }
+//   class Pixel extends Point implements Drawable
 //   int[], long[], Point[]                      the one method T.m
 class FakeFacts final : public Facts {
  public:
@@ -29,6 +30,7 @@ class FakeFacts final : public Facts {
   ClassId superclassOf(ClassId klass) override { return classNamed({}, rowOf(klass).super); }
   ClassId componentOf(ClassId array) override { return classNamed({}, rowOf(array).component); }
   bool isInitialized(ClassId /*klass*/) override { return true; }
+  bool assumeNotRewritten(FieldId /*field*/) override { return true; }
   bool hasFailed(MethodId /*method*/, uint32_t /*bci*/, DeoptReason reason) override {
     return failures.contains(reason);
   }
@@ -50,7 +52,6 @@ class FakeFacts final : public Facts {
   ObjectId assumeCallSiteTarget(ObjectId) override { return {}; }
   ClassId classOf(ObjectId) override { return {}; }
   ClassId mirroredClass(ObjectId) override { return {}; }
-  bool assumeNotRewritten(FieldId) override { return true; }
   std::optional<int32_t> lengthOf(ObjectId, Worth) override { return 0; }
   std::optional<Constant> read(ObjectId, uint32_t, classfile::Type, Constancy, Worth) override {
     return Constant{};

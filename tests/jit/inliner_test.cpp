@@ -1,4 +1,5 @@
 #include <map>
+#include <set>
 
 #include <gmock/gmock.h>
 
@@ -34,6 +35,7 @@ class Inliner : public testing::Test, public test::StaticFacts {
   BranchCounts branchCounts(MethodId method, uint32_t bci) override {
     return about(method).name == "run" && branches.contains(bci) ? branches[bci] : BranchCounts{500, 500};
   }
+  bool assumeNotRewritten(FieldId /*field*/) override { return !finalsAreRewritten; }
   SeenTypes seenTypes(MethodId /*method*/, uint32_t /*bci*/) override { return types; }
 
   // Code that makes a method too large to be inlined as soon as it is met.
@@ -66,6 +68,7 @@ class Inliner : public testing::Test, public test::StaticFacts {
   std::map<uint32_t, BranchCounts> branches;
   std::set<std::string_view> throwers;
   SeenTypes types;
+  bool finalsAreRewritten = false;
 };
 
 TEST_F(Inliner, GivesTheBudgetToTheFrequentCallThoughItComesLast) {
@@ -140,6 +143,16 @@ TEST_F(Inliner, UnboxesInALateCalleeWithNoBox) {
                                  "iload_0, invokestatic java/lang/Integer valueOf (I)Ljava/lang/Integer;, "
                                  "invokestatic T open (Ljava/lang/Integer;)I, ireturn");
   EXPECT_THAT(ir, AllOf(HasSubstr("Return (v0)"), Not(HasSubstr("java/lang/Integer"))));
+}
+
+TEST_F(Inliner, LoadsFromABoxOnceItsFieldMayBeRewritten) {
+  holder.method(kAccStatic | classfile::kAccNative, "opaque", "(Ljava/lang/Object;)V", "");
+  finalsAreRewritten = true;
+  const std::string ir = compile(
+      "(I)I",
+      "iload_0, invokestatic java/lang/Integer valueOf (I)Ljava/lang/Integer;, dup, "
+      "invokestatic T opaque (Ljava/lang/Object;)V, invokevirtual java/lang/Integer intValue ()I, ireturn");
+  EXPECT_THAT(ir, Not(HasSubstr("Return (v0)")));
 }
 
 TEST_F(Inliner, KeepsABoxThatIsReturned) {

@@ -216,5 +216,32 @@ b0:
 )");
 }
 
+using FinalFields = PassTest;
+
+std::string loadOfNewObject(std::string_view field, std::string_view between) {
+  return fmt::format(R"(
+b0:
+  v0 = NewInstance (Point) : exact Point!
+      at T.m@0 [] []
+  Store {0} (v0, 0, 7)
+  {1}
+  Call (T.m, v0)
+      after T.m@5 [] []
+  v1 = Load {0} (v0, 0) : int
+  Return (v1)
+)",
+                     field, between);
+}
+
+TEST_F(FinalFields, OutlastACallAsOthersDoNot) {
+  EXPECT_TRUE(after({eliminateLoads}, loadOfNewObject(".id", "SpinWait")).contains("Return (7)"));
+  EXPECT_TRUE(after({eliminateLoads}, loadOfNewObject(".x", "SpinWait")).contains("Return (v1)"));
+}
+
+TEST_F(FinalFields, DoNotOutlastAnOrderedStore) {
+  EXPECT_TRUE(after({eliminateLoads}, loadOfNewObject(".id", "Store .id volatile (v0, 0, 8)"))
+                  .contains("Return (v1)"));
+}
+
 }  // namespace
 }  // namespace jkiln::jit

@@ -122,6 +122,7 @@ Node* Invocation::newInvoke(const CallFacts& link, Arguments arguments, bool has
   std::vector<PostponedCall>& postponed = site_.build().postponed;
   Node* invoke = newCall(Op::Invoke, arguments);
   invoke->immediate = static_cast<int64_t>(postponed.size());
+  if (link.dispatch != Dispatch::Direct) ++site_.build().unboundCallCount;
   postponed.push_back({link, hasTypeProfile, site_.record()});
   return invoke;
 }

@@ -65,8 +65,9 @@ Parser::Parser(Site& caller, MethodId method, uint32_t record)
 
 // The budget for inlining bounds all but the root.
 bool Parser::isTooLarge() const {
-  return caller_ == nullptr &&
-         emit_.size() > (build_.level == Level::Llvm ? kLargestGraphForLlvm : kLargestGraph);
+  constexpr uint32_t kNodesOfDispatch = 12;
+  return caller_ == nullptr && emit_.size() + build_.unboundCallCount * kNodesOfDispatch >
+                                   (build_.level == Level::Llvm ? kLargestGraphForLlvm : kLargestGraph);
 }
 
 void Parser::parseRoot() {

@@ -61,6 +61,14 @@ public class RewrittenFinals {
         return id.getMostSignificantBits() == 1;
     }
 
+    static int outsideTheCache = 1000;
+
+    static boolean box(Writer writer) throws Throwable {
+        Integer box = outsideTheCache;
+        writer.write(box);
+        return box == 1000;
+    }
+
     static void check(String way, Probe probe, Writer writer) throws Throwable {
         // Three kinds, so that the call of the writer stays a call.
         Writer[] idlers = {object -> { }, object -> { }, object -> { }};
@@ -86,5 +94,7 @@ public class RewrittenFinals {
         check("a number", RewrittenFinals::number, o -> bits.setLong(o, 7));
         MethodHandle setter = MethodHandles.lookup().unreflectSetter(field(Optional.class, "value"));
         check("a handle", RewrittenFinals::optional, o -> setter.invoke(o, "new"));
+        Field boxed = field(Integer.class, "value");
+        check("a box", RewrittenFinals::box, o -> boxed.setInt(o, 7));
     }
 }
