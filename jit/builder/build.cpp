@@ -17,7 +17,8 @@ Build::Build(Facts& source, Graph& result, const BuildRequest& request)
       level(request.level),
       usesProfile(result.target.options.usesProfile && source.historyOf(request.method).hasProfile),
       mayGuess(usesProfile && source.historyOf(request.method).deoptimizations < kMostDeoptimizations),
-      postponesCalls(usesProfile && level == Level::Llvm) {}
+      mayGuessByContext(mayGuess && level == Level::Llvm && !request.isWary),
+      postponesCalls(usesProfile && level >= Level::Surveying) {}
 
 const MethodPlan& Build::planOf(MethodId method) {
   return plans_.try_emplace(method, facts, method, usesProfile, graph.target.options.keepsLocals)

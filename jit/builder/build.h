@@ -34,6 +34,8 @@ class Build {
   const bool usesProfile;
   // Whether paths that the profile has not seen may be left out.
   const bool mayGuess;
+  // And those that only a survey has not.
+  const bool mayGuessByContext;
   // Whether calls may be left to the Inliner.
   bool postponesCalls;
   // The nodes that count against the budget for inlining, less those of the emitter that is at work.

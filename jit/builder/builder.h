@@ -14,6 +14,7 @@ struct BuildRequest {
   MethodId method = MethodId::None;
   uint32_t osrBci = kNotOsr;
   Level level = Level::Llvm;
+  bool isWary = false;  // LLVM's code for the method has been wrong before.
 };
 
 enum class Refusal : uint8_t {

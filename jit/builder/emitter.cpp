@@ -115,7 +115,7 @@ Node* Emitter::add(Node* node) {
     if (Node* older = findEqual(node)) return known(older);
   }
   if (mayChangeFields(node)) forgetFields();
-  if (!node->is(Op::Refine)) ++size_;
+  if (!node->is(Op::Refine) && !node->is(Op::Increment)) ++size_;
   return path_.block->append(node);
 }
 

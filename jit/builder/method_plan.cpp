@@ -13,7 +13,6 @@ using classfile::Instruction;
 using Bytecode = classfile::Op;
 
 constexpr double kGuessedTripCount = 8;
-constexpr double kMostTrips = 1000;
 
 struct CountedEdge {
   BlockId target;

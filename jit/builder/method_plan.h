@@ -17,6 +17,8 @@ class MethodPlan {
  public:
   using BlockId = classfile::BlockId;
 
+  static constexpr double kMostTrips = 1000;
+
   struct Loop {
     BlockId header;
     std::vector<BlockId> blocks;  // In reverse post order, so the header is the first.

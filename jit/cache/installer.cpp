@@ -19,12 +19,14 @@ constexpr size_t kSweepsPerFill = 8;
 constexpr size_t kEvictionsPerFill = 4;
 
 // An exit costs far less than a compilation. Many a path is taken only once, and others come together, to be
-// compiled together.
-uint32_t toleratedExitsOf(Level level) { return level == Level::Llvm ? 200 : 20; }
+// compiled together. LLVM takes about as long for a byte of code as an exit does.
+uint32_t toleratedExitsOf(Level level, size_t codeBytes) {
+  if (level == Level::Llvm) return std::max<size_t>(200, codeBytes / 2);
+  return level == Level::Surveying ? 100 : 20;
+}
 
 std::string perfName(const CompiledMethod& code) {
-  const std::string name = fmt::format("{} #{} {}", code.method->fullName(), code.id,
-                                       code.level == Level::Profiling ? "profiling" : tierOf(code.level));
+  const std::string name = fmt::format("{} #{} {}", code.method->fullName(), code.id, nameOf(code.level));
   return code.isOsr() ? fmt::format("{} @{}", name, code.osrBci) : name;
 }
 
@@ -48,7 +50,7 @@ std::expected<uint32_t, Failure> Installer::install(Thread& thread, const Compil
   compiled->method = request.method;
   compiled->osrBci = request.osrBci;
   compiled->level = request.level;
-  compiled->toleratedExits = options_.background ? toleratedExitsOf(request.level) : 0;
+  compiled->toleratedExits = options_.background ? toleratedExitsOf(request.level, block->code.size()) : 0;
   compiled->code = block->code;
   compiled->entry = block->code.data();
   compiled->constants = block->constants;

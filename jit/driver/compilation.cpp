@@ -7,6 +7,7 @@
 
 #include "jit/driver/contained_back_end.h"
 #include "jit/driver/front_end.h"
+#include "jit/driver/method_record.h"
 #include "jit/facts/vm_facts.h"
 #include "jit/ir/printer.h"
 #include "jit/store/code_store.h"
@@ -83,14 +84,15 @@ std::expected<Figures, Failure> run(Thread& thread, const CompileRequest& reques
                                     const CompilerContext& context) {
   const CompilerOptions& options = context.options;
   const bool prints = options.printIr.matches(request.method->holder->name, request.method->name());
-  // Profiling code counts into this run's own profile, and serves no other run.
+  // Profiling code counts into this run's own profile, and so is made from that alone.
   CodeStore* store = request.level != Level::Profiling ? context.store : nullptr;
   VmFacts facts(thread, request.method, context.target.options,
                 store != nullptr ? &store->repository() : nullptr);
   const BuildRequest what{.method = Inquiry::kRoot,
                           .osrBci = request.osrBci,
 
-                          .level = request.level};
+                          .level = request.level,
+                          .isWary = (request.method->profile.compilerState & kHasFailedInLlvm) != 0};
   const PipelineOptions how{.level = request.level,
                             .printsIr = prints && options.printsPasses,
                             .verifies = kChecked || options.verifiesIr};
@@ -114,10 +116,12 @@ std::expected<Figures, Failure> run(Thread& thread, const CompileRequest& reques
                   .codeBytes = code->bytes.size(),
                   .backEndNanos = os::monotonicNanos() - startNanos,
                   .passes = graph.effectivePasses};
-  const auto id = store != nullptr ? installAndKeep(thread, request, graph, std::move(*code), facts,
-                                                    context.installer, *store)
-                                   : context.installer.install(thread, request, std::move(*code),
-                                                               facts.inquiry(), [](uint32_t /*id*/) {});
+  facts.publishSurvey();
+  const auto id =
+      store != nullptr && mayBeStored(request.level)
+          ? installAndKeep(thread, request, graph, std::move(*code), facts, context.installer, *store)
+          : context.installer.install(thread, request, std::move(*code), facts.inquiry(),
+                                      [](uint32_t /*id*/) {});
   if (!id) return std::unexpected(id.error());
   figures.id = *id;
   logInlining(request, *id, graph, facts);

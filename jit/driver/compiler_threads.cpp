@@ -41,7 +41,7 @@ void CompilerThreads::giveUp(Lane lane, std::string_view cause) {
 
 void CompilerThreads::serve(Thread& thread, Lane lane) {
   if (lane == Lane::Llvm && options_.quickTier && !options_.callersWait()) yieldToOtherThreads();
-  std::unique_ptr<BackEnd> backEnd;
+  std::array<std::unique_ptr<BackEnd>, kLaneCount> backEnds;
   int64_t trimmedAtNanos = 0;
   while (const std::optional<Request> request = queue_.take(lane)) {
     const CompileRequest order{.method = static_cast<MethodRecord*>(request->method)->method(),
@@ -54,8 +54,10 @@ void CompilerThreads::serve(Thread& thread, Lane lane) {
       continue;
     }
     // Not before, so that a run that finds all its code in the store does not load LLVM.
+    const Lane compiler = request->level == Level::Llvm ? Lane::Llvm : Lane::Quick;
+    std::unique_ptr<BackEnd>& backEnd = backEnds[std::to_underlying(compiler)];
     if (backEnd == nullptr) {
-      auto created = createBackEnd(lane, options_);
+      auto created = createBackEnd(compiler, options_);
       if (!created) {
         giveUp(lane, created.error());
         return queue_.finish([&](Scheduler& scheduler) { scheduler.onRefused(*request); });
@@ -68,7 +70,7 @@ void CompilerThreads::serve(Thread& thread, Lane lane) {
       malloc_trim(0);
     }
   }
-  std::ignore = backEnd.release();  // The process is ending.
+  std::ignore = backEnds[std::to_underlying(Lane::Llvm)].release();  // The process is ending.
 }
 
 void CompilerThreads::compileAndFinish(Thread& thread, const Request& request, const CompileRequest& order,

@@ -116,6 +116,8 @@ class Jit final : public Compiler {
 
   void codeRetired(const CompiledMethod& code, Retirement cause) override {
     if (store_) store_->restorer().codeRetired(code, cause);
+    if (cause == Retirement::Failed && code.level == Level::Llvm)
+      code.method->profile.compilerState |= kHasFailedInLlvm;
     // The store may have what came next. Evicted code must earn its place again.
     if (cause == Retirement::Failed || cause == Retirement::Changed)
       code.method->profile.compilerState &= ~kIsKnownToStore;
@@ -147,7 +149,11 @@ class Jit final : public Compiler {
   void stop(Thread& thread) override {
     const NativeScope scope(thread);
     if (State running = State::Running; !state_.compare_exchange_strong(running, State::Stopped)) return;
-    if (options_.finishesAtExit) queue_.drain();
+    if (options_.finishesAtExit) {
+      queue_.drain();
+      endSurveys(thread);
+      queue_.drain();
+    }
     queue_.stop();
     if (!store_) return;
     saveUnfinishedWork(thread);
@@ -176,11 +182,22 @@ class Jit final : public Compiler {
     return kNever;
   }
 
-  void inherit(Method* method, const SavedProfile& past, bool withCredits) {
+  void inherit(Method* method, const SavedProfile& past, bool withCredits, uint32_t runs) {
     queue_.withScheduler([&](Scheduler& /*scheduler*/) {
       records_.of(method).inherit({past.calls, past.loops},
-                                  withCredits ? past.credits : std::vector<Credit>());
+                                  withCredits ? past.credits : std::vector<Credit>(), runs);
     });
+  }
+
+  void endSurveys(Thread& thread) {
+    const JavaScope scope(thread);
+    for (const auto [code, idleSweeps] : the<CodeRegistry>().residents()) {
+      if (code->level != Level::Surveying || code->isRetired) continue;
+      queue_.submit([&](Scheduler& scheduler) {
+        return scheduler.onSample(records_.of(code->method), code->osrBci, code->level, 0,
+                                  /*isAwaited=*/false);
+      });
+    }
   }
 
   // The counts and the time of methods that are on their way to better code, the queued ones among them.
@@ -279,6 +296,7 @@ std::expected<std::unique_ptr<Compiler>, std::string> createCompiler(const Optio
   const bool compiles = options.mode != ExecutionMode::InterpretOnly;
   const Resources resources{.hasQuick = compiles && options.quickTier && hostFeatures().runsQuickCode,
                             .hasLlvm = compiles && options.llvmTier,
+                            .usesProfiles = options.mode == ExecutionMode::Mixed,
                             .processors = processors,
                             .llvmThreads = options.llvmThreadCount};
   Event(EventKind::Configured)

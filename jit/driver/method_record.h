@@ -37,6 +37,7 @@ void logVerdict(const Verdict& verdict);
 // The bits of MethodProfile::compilerState.
 inline constexpr uint8_t kHasRecord = 1;
 inline constexpr uint8_t kIsKnownToStore = 2;
+inline constexpr uint8_t kHasFailedInLlvm = 4;
 
 // The records of all methods that have been reported. The CompileQueue's lock guards them.
 class MethodRecords {

@@ -71,7 +71,8 @@ CodeOptions codeOptionsOf(const Options& options) {
           .finalizes = options.loading.finalizes,
           .skippedPasses = compiler.skippedPasses,
           .neverInlined = neverInlined,
-          .alwaysInlined = compiler.alwaysInlined};
+          .alwaysInlined = compiler.alwaysInlined,
+          .blackholes = compiler.blackholes};
 }
 
 }  // namespace

@@ -94,10 +94,10 @@ ClassId VmFacts::idOfSeen(Class* klass) {
 }
 
 // A class that this run has not loaded counts among the others.
-void VmFacts::addSavedTypes(SeenTypes& seen, const SavedProfile::Site& site, const Loader* loader) {
-  seen.otherCount += site.counts[0];
-  seen.nullCount += site.counts[1];
-  for (const auto [fingerprint, count] : site.classes) {
+void VmFacts::addSavedTypes(SeenTypes& seen, const SavedProfile::Tally& tally, const Loader* loader) {
+  seen.otherCount += tally.counts[0];
+  seen.nullCount += tally.counts[1];
+  for (const auto [fingerprint, count] : tally.classes) {
     const auto same = std::ranges::find(
         seen.rows, fingerprint, [&](const SeenTypes::Row& row) { return inquiry_.fingerprintOf(row.klass); });
     if (same != seen.rows.end()) {
@@ -116,11 +116,29 @@ SeenTypes VmFacts::seenTypes(MethodId method, uint32_t bci) {
   const TypeProfile* live = body != nullptr ? body->types(bci) : nullptr;
   const SavedProfile::Site* saved = savedSiteAt(method, bci, 2);
   if (live == nullptr && saved == nullptr) return {};
+  return sumOfTypes({&live, live != nullptr ? 1U : 0U}, saved, method);
+}
+
+SeenTypes VmFacts::sumOfTypes(std::span<const TypeProfile* const> live, const SavedProfile::Tally* saved,
+                              MethodId method) {
   const HeapScope scope(thread_);
-  const TypeProfile profile = live != nullptr ? *live : TypeProfile();
-  SeenTypes seen{.otherCount = profile.otherCount, .nullCount = profile.nullCount};
-  for (const TypeProfile::Row& row : profile.rows) {
-    if (row.klass != nullptr && row.count != 0) seen.rows.push_back({idOfSeen(row.klass), row.count});
+  SeenTypes seen;
+  for (const TypeProfile* changing : live) {
+    const TypeProfile profile = *changing;
+    seen.otherCount += profile.otherCount;
+    seen.nullCount += profile.nullCount;
+    for (const auto [klass, count] : profile.rows) {
+      if (klass == nullptr || count == 0) continue;
+      const ClassId id = idOfSeen(klass);
+      if (const auto same = std::ranges::find(seen.rows, id, &SeenTypes::Row::klass);
+          same != seen.rows.end()) {
+        same->count += count;
+      } else if (seen.rows.size() < profile.rows.size()) {
+        seen.rows.push_back({id, count});
+      } else {
+        seen.otherCount += count;
+      }
+    }
   }
   if (saved != nullptr) addSavedTypes(seen, *saved, inquiry_[method]->holder->loader);
   seen.total = seen.otherCount + seen.nullCount;

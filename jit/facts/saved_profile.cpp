@@ -12,6 +12,7 @@ namespace {
 
 using classfile::Op;
 using Site = SavedProfile::Site;
+using Tally = SavedProfile::Tally;
 
 // Leaves room for a run's own counts to be added.
 constexpr uint64_t kMostCount = uint64_t{1} << 30;
@@ -26,48 +27,78 @@ void roundToFewBits(Number& number) {
   number = static_cast<Number>(std::ldexp(std::round(std::ldexp(fraction, kKeptBits)), exponent - kKeptBits));
 }
 
-Site siteOf(const MethodBody& body, const classfile::Instruction& instruction) {
-  const uint32_t bci = instruction.bci;
-  Site site{.bci = bci};
-  const Op op = instruction.op;
-  if (instruction.flow() == classfile::Flow::Branch) {
-    site.counts = {body.takenCount(bci), body.notTakenCount(bci)};
-  } else if (instruction.flow() == classfile::Flow::Switch) {
-    for (uint32_t row = 0; row < classfile::SwitchTable(body.code.bytes, bci).size(); ++row) {
-      site.counts.push_back(body.caseCount(bci, row));
-    }
-    site.counts.push_back(body.defaultCount(bci));
-  } else if (op == Op::InvokeVirtual || op == Op::InvokeInterface || op == Op::CheckCast ||
-             op == Op::InstanceOf) {
-    if (body.types(bci) == nullptr) return site;
-    const TypeProfile types = *body.types(bci);
-    site.counts = {types.otherCount, types.nullCount};
-    for (const TypeProfile::Row& row : types.rows) {
-      if (row.klass != nullptr && row.count != 0) site.classes.push_back({row.klass->fingerprint, row.count});
-    }
+Tally tallyOf(const TypeProfile types) {
+  Tally tally{.counts = {types.otherCount, types.nullCount}};
+  for (const TypeProfile::Row& row : types.rows) {
+    if (row.klass != nullptr && row.count != 0) tally.classes.push_back({row.klass->fingerprint, row.count});
   }
-  return site;
+  return tally;
 }
 
-void addTo(Site& site, const Site& other) {
-  if (site.counts.size() != other.counts.size()) return;
-  for (size_t index = 0; index < site.counts.size(); ++index) {
-    addTo(site.counts[index], other.counts[index]);
-  }
-  for (const SavedProfile::SeenClass& seen : other.classes) {
-    const auto same =
-        std::ranges::find(site.classes, seen.fingerprint, &SavedProfile::SeenClass::fingerprint);
-    if (same != site.classes.end()) {
-      addTo(same->count, seen.count);
-    } else if (site.classes.size() < TypeProfile().rows.size()) {
-      site.classes.push_back(seen);
-    } else {
-      addTo(site.counts[0], seen.count);
+Tally tallyOf(const MethodBody& body, const classfile::Instruction& instruction) {
+  const uint32_t bci = instruction.bci;
+  if (instruction.flow() == classfile::Flow::Branch)
+    return {.counts = {body.takenCount(bci), body.notTakenCount(bci)}};
+  Tally tally;
+  if (instruction.flow() == classfile::Flow::Switch) {
+    for (uint32_t row = 0; row < classfile::SwitchTable(body.code.bytes, bci).size(); ++row) {
+      tally.counts.push_back(body.caseCount(bci, row));
     }
+    tally.counts.push_back(body.defaultCount(bci));
   }
+  const Op op = instruction.op;
+  const bool seesClasses =
+      op == Op::InvokeVirtual || op == Op::InvokeInterface || op == Op::CheckCast || op == Op::InstanceOf;
+  return seesClasses && body.types(bci) != nullptr ? tallyOf(*body.types(bci)) : tally;
+}
+
+// `sites` are in the order of `key`.
+template <typename Entry, typename Key>
+void addTo(std::vector<Entry>& sites, const Entry& site, Key Entry::* key) {
+  const auto place = std::ranges::lower_bound(sites, site.*key, {}, key);
+  if (place != sites.end() && (*place).*key == site.*key) {
+    place->add(site);
+  } else {
+    sites.insert(place, site);
+  }
+}
+
+template <typename Entry, typename Key>
+const Entry* findIn(const std::vector<Entry>& sites, Key wanted, Key Entry::* key) {
+  const auto found = std::ranges::lower_bound(sites, wanted, {}, key);
+  return found != sites.end() && (*found).*key == wanted ? &*found : nullptr;
+}
+
+void blurCounts(Tally& tally) {
+  std::ranges::for_each(tally.counts, roundToFewBits<uint32_t>);
+  std::ranges::for_each(tally.classes, roundToFewBits<uint32_t>, &SavedProfile::SeenClass::count);
 }
 
 }  // namespace
+
+Tally Tally::of(const Survey::Site& site) {
+  if (site.counterCount == 0) return tallyOf(*LowPointer<TypeProfile>::fromAddress(site.address).get());
+  const uint32_t* counters = LowPointer<uint32_t>::fromAddress(site.address);
+  return {.counts = {counters, counters + site.counterCount}};
+}
+
+void Tally::add(const Tally& other) {
+  if (counts.empty()) counts.resize(other.counts.size());
+  if (counts.size() != other.counts.size()) return;
+  for (size_t index = 0; index < counts.size(); ++index) {
+    addTo(counts[index], other.counts[index]);
+  }
+  for (const SeenClass& seen : other.classes) {
+    const auto same = std::ranges::find(classes, seen.fingerprint, &SeenClass::fingerprint);
+    if (same != classes.end()) {
+      addTo(same->count, seen.count);
+    } else if (classes.size() < TypeProfile().rows.size()) {
+      classes.push_back(seen);
+    } else {
+      addTo(counts[0], seen.count);
+    }
+  }
+}
 
 SavedProfile SavedProfile::of(const Method& method) {
   const MethodProfile& profile = method.profile;
@@ -81,13 +112,20 @@ SavedProfile SavedProfile::of(const Method& method) {
     const classfile::Instruction instruction = classfile::decode(body.code.bytes, bci);
     if (body.reached(bci)) {
       saved.reached[bci / 8] |= 1U << bci % 8;
-      if (Site site = siteOf(body, instruction); !site.counts.empty()) saved.sites.push_back(std::move(site));
+      if (Tally tally = tallyOf(body, instruction); !tally.counts.empty())
+        saved.sites.push_back({std::move(tally), bci});
     }
     bci = instruction.nextBci();
   }
   for (const MethodBody::Failure* failure = body.failures; failure != nullptr; failure = failure->next) {
     // What was not resolved in time says nothing of another run.
-    if (failure->reason != DeoptReason::Unresolved) saved.failures.push_back({failure->bci, failure->reason});
+    if (failure->reason != DeoptReason::Unresolved)
+      saved.failures.push_back({failure->bci, failure->reason, failure->context});
+  }
+  for (const Survey* survey = body.surveys; survey != nullptr; survey = survey->older) {
+    for (const Survey::Site& site : survey->sites) {
+      addTo(saved.surveyed, {Tally::of(site), site.key}, &SurveyedSite::key);
+    }
   }
   return saved;
 }
@@ -97,12 +135,10 @@ void SavedProfile::add(const SavedProfile& other) {
   addTo(loops, other.loops);
   std::ranges::transform(reached, other.reached, reached.begin(), std::bit_or());
   for (const Site& site : other.sites) {
-    const auto place = std::ranges::lower_bound(sites, site.bci, {}, &Site::bci);
-    if (place != sites.end() && place->bci == site.bci) {
-      addTo(*place, site);
-    } else {
-      sites.insert(place, site);
-    }
+    addTo(sites, site, &Site::bci);
+  }
+  for (const SurveyedSite& site : other.surveyed) {
+    addTo(surveyed, site, &SurveyedSite::key);
   }
   for (const Failure& failure : other.failures) {
     if (std::ranges::count(failures, failure) == 0) failures.push_back(failure);
@@ -112,16 +148,15 @@ void SavedProfile::add(const SavedProfile& other) {
 void SavedProfile::blur() {
   roundToFewBits(calls);
   roundToFewBits(loops);
-  for (Site& site : sites) {
-    std::ranges::for_each(site.counts, roundToFewBits<uint32_t>);
-    std::ranges::for_each(site.classes, roundToFewBits<uint32_t>, &SeenClass::count);
-  }
+  std::ranges::for_each(sites, blurCounts);
+  std::ranges::for_each(surveyed, blurCounts);
   std::ranges::for_each(credits, roundToFewBits<double>, &Credit::workMillis);
 }
 
-const Site* SavedProfile::siteAt(uint32_t bci) const {
-  const auto found = std::ranges::lower_bound(sites, bci, {}, &Site::bci);
-  return found != sites.end() && found->bci == bci ? &*found : nullptr;
+const Site* SavedProfile::siteAt(uint32_t bci) const { return findIn(sites, bci, &Site::bci); }
+
+const SavedProfile::SurveyedSite* SavedProfile::surveyedAt(uint64_t key) const {
+  return findIn(surveyed, key, &SurveyedSite::key);
 }
 
 }  // namespace jkiln::jit

@@ -5,6 +5,7 @@
 
 #include "jit/policy/credit.h"
 #include "runtime/abi/deopt_reason.h"
+#include "runtime/model/contexts.h"
 #include "runtime/model/member.h"
 
 namespace jkiln::jit {
@@ -16,18 +17,32 @@ struct SavedProfile {
     uint32_t count = 0;
   };
 
-  // An instruction that counts.
-  struct Site {
-    uint32_t bci = 0;
+  struct Tally {
+    // For a TypeProfile, the thread is in the Java state.
+    static Tally of(const Survey::Site& site);
+
+    void add(const Tally& other);
+
     // Of a branch: taken and not taken. Of a switch: each row, then the default. Of an instruction that
     // records classes: the others, and the nulls.
     std::vector<uint32_t> counts;
     std::vector<SeenClass> classes;
   };
 
+  // An instruction that counts.
+  struct Site : Tally {
+    uint32_t bci = 0;
+  };
+
+  // One in a chain of calls that begins in this method.
+  struct SurveyedSite : Tally {
+    uint64_t key = 0;
+  };
+
   struct Failure {
     uint32_t bci = 0;
     DeoptReason reason = DeoptReason::Unreached;
+    uint64_t context = kEveryContext;
 
     bool operator==(const Failure&) const = default;
   };
@@ -44,6 +59,7 @@ struct SavedProfile {
   bool wasReached(uint32_t bci) const { return (reached[bci / 8] >> bci % 8 & 1) != 0; }
   // Null if it has counted nothing.
   const Site* siteAt(uint32_t bci) const;
+  const SurveyedSite* surveyedAt(uint64_t key) const;
 
   uint32_t codeBytes = 0;
   uint32_t calls = 0;
@@ -52,6 +68,7 @@ struct SavedProfile {
   std::vector<Site> sites;       // By rising bci.
   std::vector<Failure> failures;
   std::vector<Credit> credits;
+  std::vector<SurveyedSite> surveyed;  // By rising key.
 };
 
 // What earlier runs tell a compilation. Any thread may ask, in the Native state.

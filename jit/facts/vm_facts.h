@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <map>
 #include <span>
 #include <unordered_map>
 #include <unordered_set>
@@ -11,6 +12,7 @@
 #include "jit/ir/facts.h"
 #include "jit/ir/target.h"
 #include "runtime/base/options.h"
+#include "runtime/model/contexts.h"
 
 namespace jkiln::jit {
 
@@ -71,6 +73,13 @@ class VmFacts final : public Facts {
   std::vector<uint32_t> switchCounts(MethodId method, uint32_t bci, uint32_t rows) override;
   SeenTypes seenTypes(MethodId method, uint32_t bci) override;
 
+  bool hasFailedIn(const Context& context, DeoptReason reason) override;
+  std::vector<uint32_t> surveyedCounts(const Context& context, Surveyed what) override;
+  SeenTypes surveyedTypes(const Context& context) override;
+  int32_t newCounters(const Context& context, Surveyed what, uint32_t count) override;
+  // Lets later compilations find those counters.
+  void publishSurvey();
+
  private:
   struct QuestionHash {
     size_t operator()(const Question& question) const;
@@ -97,7 +106,18 @@ class VmFacts final : public Facts {
   const SavedProfile* savedProfileOf(MethodId method);
   // Null unless it has so many counts.
   const SavedProfile::Site* savedSiteAt(MethodId method, uint32_t bci, size_t counts);
-  void addSavedTypes(SeenTypes& seen, const SavedProfile::Site& site, const Loader* loader);
+  void addSavedTypes(SeenTypes& seen, const SavedProfile::Tally& tally, const Loader* loader);
+  SeenTypes sumOfTypes(std::span<const TypeProfile* const> live, const SavedProfile::Tally* saved,
+                       MethodId method);
+
+  // All that surveys have of one site.
+  struct Findings {
+    std::vector<const Survey::Site*> live;
+    const SavedProfile::Tally* saved = nullptr;
+  };
+  // Of so many frames, from the innermost.
+  uint64_t keyOf(const Context& context, uint32_t mostFrames = UINT32_MAX);
+  Findings findSurveyed(const Context& context, Surveyed what);
 
   Thread& thread_;
   const CodeOptions& options_;
@@ -112,6 +132,7 @@ class VmFacts final : public Facts {
   std::unordered_map<Question, std::optional<int64_t>, QuestionHash> answers_;
   std::unordered_set<Question, QuestionHash> secrets_;
   std::unordered_map<ObjectId, Origin> origins_;
+  std::map<uint64_t, Survey::Site> newSurvey_;  // By key.
   bool mayBeStored_ = true;
 };
 

@@ -61,6 +61,7 @@ Effects effectsOf(RuntimeCall call) {
     case RuntimeCall::CheckStack:
     case RuntimeCall::NewInstance:
     case RuntimeCall::NewArray:
+    case RuntimeCall::NewArrayToFill:
       return {.reads = Memory::All, .writes = Memory::Runtime, .happensOnce = true, .isRequired = true};
     default: return kAnyEffects;
   }

@@ -112,7 +112,27 @@ struct SeenTypes {
   std::vector<Row> rows;  // The commonest first.
   uint64_t otherCount = 0;
   uint64_t nullCount = 0;
-  uint64_t total = 0;  // With the nulls.
+  uint64_t total = 0;                           // With the nulls.
+  DeoptReason guess = DeoptReason::ClassGuess;  // That no other class will come.
+
+  bool hasOneClass() const { return rows.size() == 1 && otherCount == 0; }
+};
+
+struct FrameState;
+
+// An instruction, in the chain of inlined frames that leads to it.
+struct Context {
+  MethodId method;
+  uint32_t bci;
+  const FrameState* callers;
+};
+
+// What a survey counts at an instruction. The code store holds these numbers.
+enum class Surveyed : uint8_t {
+  Ways,     // As branchCounts or switchCounts.
+  Turns,    // Of a loop's header: the entries into the loop, and its runs.
+  Classes,  // Of a call's receiver.
+  Entries,  // Into the code.
 };
 
 // What a method has done so far.
@@ -189,6 +209,18 @@ class Facts {
   // One for each row of the table, and then the default's.
   virtual std::vector<uint32_t> switchCounts(MethodId method, uint32_t bci, uint32_t rows) = 0;
   virtual SeenTypes seenTypes(MethodId method, uint32_t bci) = 0;
+
+  // The profile by calling context. By default there is none.
+
+  virtual bool hasFailedIn(const Context& context, DeoptReason reason) {
+    return hasFailed(context.method, context.bci, reason);
+  }
+  // These come from the longest part of the chain that has been surveyed. Else they are empty.
+  virtual std::vector<uint32_t> surveyedCounts(const Context& /*context*/, Surveyed /*what*/) { return {}; }
+  virtual SeenTypes surveyedTypes(const Context& /*context*/) { return {}; }
+  // For code of Level::Surveying: the address of so many counters, or for Surveyed::Classes of a TypeProfile.
+  // Zero if there are none to be had.
+  virtual int32_t newCounters(const Context& /*context*/, Surveyed /*what*/, uint32_t /*count*/) { return 0; }
 };
 
 }  // namespace jkiln::jit

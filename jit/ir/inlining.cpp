@@ -32,7 +32,7 @@ constexpr uint32_t kHardBudget = 8000;
 constexpr uint32_t kQuickBudget = 600;
 
 uint32_t budgetFor(const InlineSite& site) {
-  if (site.level != Level::Llvm) return kQuickBudget;
+  if (site.level <= Level::Quick) return kQuickBudget;
   if (site.frequency >= kLoopFrequency) return kLoopBudget;
   return site.frequency >= kHotFrequency ? kHotBudget : kWarmBudget;
 }
@@ -56,6 +56,10 @@ InlineVerdict judgeInline(const InlineSite& site) {
   if (site.isForbidden) return Forbidden;
   if (site.recursion > (site.isHandlePlumbing ? kMostPlumbingRecursion : kMostRecursion)) return Recursive;
   if (site.graphSize > (site.hasProfile ? kHardBudget : kUnprofiledBudget)) return OverBudget;
+  // A loop would run in slower code than it has, or than it can earn by itself.
+  if (site.hasLoop &&
+      (site.level == Level::Profiling || (site.level == Level::Quick && site.compiledBytes != 0)))
+    return HasLoop;
   if (site.isForced) return Forced;
   if (site.depth >= kMostDepth * (site.warmBytes <= kTrivialBytes ? 2 : 1)) return TooDeep;
   if (site.warmBytes <= kTrivialBytes) return Trivial;
@@ -89,6 +93,7 @@ std::string_view nameOf(InlineVerdict verdict) {
     case InlineVerdict::TooLarge: return "too-large";
     case InlineVerdict::CompiledLarge: return "compiled-large";
     case InlineVerdict::OverBudget: return "over-budget";
+    case InlineVerdict::HasLoop: return "has-loop";
   }
   return {};
 }

@@ -15,8 +15,9 @@ struct InlineSite {
   bool isForced = false;
   bool isForbidden = false;
   bool isHandlePlumbing = false;  // A LambdaForm, which many handles share, or a lambda's forwarding method.
-  uint32_t warmBytes = 0;         // The bytecode that would be parsed.
-  uint32_t compiledBytes = 0;     // Its own machine code, if it has any.
+  bool hasLoop = false;
+  uint32_t warmBytes = 0;      // The bytecode that would be parsed.
+  uint32_t compiledBytes = 0;  // Its own machine code, if it has any.
   // Of the call.
   Level level = Level::Llvm;
   bool hasProfile = false;
@@ -42,6 +43,7 @@ enum class InlineVerdict : uint8_t {
   TooLarge,
   CompiledLarge,
   OverBudget,
+  HasLoop,
 };
 
 // For the event log. The calls of an inlined method follow it, one deeper.

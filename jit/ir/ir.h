@@ -162,6 +162,8 @@ struct FrameState {
   std::span<Lock> locks;            // Oldest first.
   std::span<VirtualState> objects;  // For the whole chain.
 
+  Context context() const { return {method, bci, caller}; }
+
   // Calls `visit(Use&)` for each value of this frame and its callers, and each field of a virtual object.
   template <typename Visit>
   void forEachValue(Visit visit);

@@ -79,6 +79,7 @@ enum class Op : uint8_t {
   Fence,      // `access.order`: Acquire, Release, or Volatile for a full one.
   Publish,    // (object): a store-store fence after a constructor. Needless if the object does not escape.
   KeepAlive,  // (object): no code, but the object is reachable until here.
+  Consume,    // (value): no code, but the value is computed, and an object escapes.
   SpinWait,   // The processor's hint for a busy loop.
   // (Long) -> Ref: the new object at that address. No safepoint comes between the allocation and this. The
   // Opaque stores before it, which wrote the header, come before every use of the result, for all threads.
@@ -120,8 +121,11 @@ enum class Op : uint8_t {
   Compare3,         // (a, b) -> Int: -1, 0 or 1, and `immediate` if either is NaN.
   // Zeroed and safe to publish. The class is initialized, and need not be a constant. The state reexecutes.
   // With a `guard`, it is made together with that earlier one, which it follows.
-  NewInstance,   // (class) -> Ref
-  NewArray,      // (array class, length >= 0) -> Ref
+  NewInstance,  // (class) -> Ref
+  // (array class, length >= 0) -> Ref. A third input says how many primitive elements, from the first, the
+  // code
+  // overwrites before anything reads them. Those need not be zeroed.
+  NewArray,
   MonitorEnter,  // (object). The state is of what follows, and its newest lock is this one.
   MonitorExit,   // (object), which is the newest lock held. It cannot fail.
   CheckStack,    // The prologue's check. The state is a Resume::MethodEntry.

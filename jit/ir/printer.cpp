@@ -25,6 +25,7 @@ std::string_view nameOf(RuntimeCall call) {
     case RuntimeCall::ReportLoops: return "ReportLoops";
     case RuntimeCall::NewInstance: return "NewInstance";
     case RuntimeCall::NewArray: return "NewArray";
+    case RuntimeCall::NewArrayToFill: return "NewArrayToFill";
     case RuntimeCall::NewMultiArray: return "NewMultiArray";
     case RuntimeCall::ArrayClassOf: return "ArrayClassOf";
     case RuntimeCall::Initialize: return "Initialize";

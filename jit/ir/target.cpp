@@ -34,10 +34,11 @@ uint64_t hashAll(const auto&... values) {
 // The bindings do not compile unless they name every member, so none can be forgotten.
 uint64_t Target::hash() const {
   const auto& [build, release, offsets, alignment, shift, sets, has, functions, chosen] = *this;
-  const auto& [usesProfile, keepsLocals, reportsThrows, finalizes, skippedPasses, neverInlined,
-               alwaysInlined] = chosen;
+  const auto& [usesProfile, keepsLocals, reportsThrows, finalizes, skippedPasses, neverInlined, alwaysInlined,
+               blackholes] = chosen;
   return hashAll(build, release, offsets, alignment, shift, sets, has, functions, usesProfile, keepsLocals,
-                 reportsThrows, finalizes, skippedPasses, neverInlined.patterns, alwaysInlined.patterns);
+                 reportsThrows, finalizes, skippedPasses, neverInlined.patterns, alwaysInlined.patterns,
+                 blackholes.patterns);
 }
 
 }  // namespace jkiln::jit

@@ -86,6 +86,7 @@ struct CodeOptions {
   std::vector<std::string> skippedPasses;  // To find one that is wrong. Only optimizations can be skipped.
   MethodPatterns neverInlined;
   MethodPatterns alwaysInlined;
+  MethodPatterns blackholes;  // A call of one that is static, empty and void only uses up its arguments.
 };
 
 // All that shapes code and is no fact about the program. Code runs only where this is the same.

@@ -32,6 +32,7 @@ struct CallSite {
   DeoptState state;
   std::vector<Node*> operands;  // Each is there once, and none is a constant.
   OnThrow onThrow = OnThrow::Unwind;
+  bool isPadding = false;  // See llvm_cpu::callThroughEntry.
 };
 
 struct SideTables {

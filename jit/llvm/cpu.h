@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <optional>
 #include <span>
+#include <vector>
 
 namespace llvm {
 class IRBuilderBase;
@@ -18,6 +19,10 @@ extern const bool kLoadsFromLowSymbols;
 
 // Whether the runtime has a preserving entry for slow paths.
 extern const bool kHasPreservingEntry;
+
+// The instruction that calls through Method::entry, given the Method* in its register. It takes the place of
+// padding that LLVM leaves, since LLVM would load the entry first. Empty if that is the only way.
+std::vector<uint8_t> callThroughEntry(int32_t entryOffset);
 
 void registerWithLlvm();
 // For LLVM's command line.

@@ -9,6 +9,7 @@
 
 #include <fmt/core.h>
 
+#include "jit/llvm/cpu.h"
 #include "jit/llvm/stack_maps.h"
 #include "runtime/base/alignment.h"
 
@@ -41,6 +42,8 @@ class ObjectReader {
                                      tables_.sites, target_.largestFrameBytes());
     if (!safepoints) return std::unexpected(safepoints.error());
     code_.safepoints = std::move(*safepoints);
+    fillPadding(code_.bytes, contentOf(".llvm_stackmaps"), tables_.sites,
+                llvm_cpu::callThroughEntry(target_.layout.method.entry));
     code_.nullFaults = readNullFaults(contentOf(".llvm_faultmaps"));
     code_.classes = tables_.classes.ids();
     code_.methods = tables_.methods.ids();

@@ -169,6 +169,16 @@ std::expected<SafepointTable, std::string> readSafepoints(std::span<const uint8_
   return std::move(builder).finish();
 }
 
+void fillPadding(std::span<uint8_t> code, std::span<const uint8_t> stackMaps, std::span<const CallSite> sites,
+                 std::span<const uint8_t> call) {
+  if (stackMaps.empty()) return;
+  const StackMaps maps({stackMaps.data(), stackMaps.size()});
+  for (const auto& record : maps.records()) {
+    if (sites[record.getID()].isPadding)
+      std::ranges::copy(call, &code[record.getInstructionOffset() - call.size()]);
+  }
+}
+
 std::vector<NullFault> readNullFaults(std::span<const uint8_t> faultMaps) {
   std::vector<NullFault> faults;
   if (faultMaps.empty()) return faults;

@@ -16,6 +16,9 @@ std::expected<SafepointTable, std::string> readSafepoints(std::span<const uint8_
                                                           std::span<const uint8_t> exceptionTable,
                                                           std::span<const CallSite> sites,
                                                           uint64_t largestFrameBytes);
+// Writes `call` wherever a site has left padding for it.
+void fillPadding(std::span<uint8_t> code, std::span<const uint8_t> stackMaps, std::span<const CallSite> sites,
+                 std::span<const uint8_t> call);
 std::vector<NullFault> readNullFaults(std::span<const uint8_t> faultMaps);
 
 }  // namespace jkiln::jit

@@ -220,6 +220,10 @@ class Translator {
       case Op::Fence: translateFence(builder_, node.access.order); return nullptr;
       case Op::Publish: return callPlaceholder(builder_, Placeholder::Publish, {});
       case Op::KeepAlive: return callPlaceholder(builder_, Placeholder::KeepAlive, {valueOf(node.input(0))});
+      case Op::Consume:
+        if (node.input(0)->type == Type::Ref)
+          return callPlaceholder(builder_, Placeholder::KeepAlive, {valueOf(node.input(0))});
+        return builder_.CreateIntrinsic(llvm::Intrinsic::fake_use, {}, {valueOf(node.input(0))});
       case Op::MakeReference: return makeReference(valueOf(node.input(0)));
       case Op::SpinWait: llvm_cpu::emitSpinWait(builder_); return nullptr;
 
@@ -340,13 +344,28 @@ class Translator {
     return call;
   }
 
+  // Its signature varies, and LLVM would try to cast the arguments to those of a function.
+  llvm::GlobalVariable* entryNamed(llvm::StringRef name) {
+    llvm::GlobalVariable* entry =
+        module_.getOrInsertGlobal(name, llvm::ArrayType::get(builder_.getInt8Ty(), 0));
+    entry->setVisibility(llvm::GlobalValue::HiddenVisibility);
+    return entry;
+  }
+
   Value* callMethod(const Node& node) {
     Value* method = pointerOf(node.input(0));
+    const Values arguments = withInputs({thread(), method}, node.inputs.subspan(1));
+    if (const size_t bytes = llvm_cpu::callThroughEntry(graph_.target.layout.method.entry).size()) {
+      llvm::CallBase* call = callAtSafepoint(node, entryNamed(kRuntimeEntryName), arguments);
+      call->addFnAttr(llvm::Attribute::get(context_, "statepoint-num-patch-bytes", std::to_string(bytes)));
+      tables_.sites.back().isPadding = true;
+      return call;
+    }
     // Volatile, so that it stays on this side of the last safepoint: retired code may be freed there.
     llvm::LoadInst* entry = builder_.CreateLoad(
         builder_.getPtrTy(),
         builder_.CreateConstGEP1_64(builder_.getInt8Ty(), method, graph_.target.layout.method.entry), true);
-    return callAtSafepoint(node, entry, withInputs({thread(), method}, node.inputs.subspan(1)));
+    return callAtSafepoint(node, entry, arguments);
   }
 
   Value* callRuntime(RuntimeCall which, const Node& node, std::span<const Use> inputs) {
@@ -354,17 +373,13 @@ class Translator {
     const bool isSlowPath = !overlap(effects.writes, Memory::Program);
     // Else a loop would keep its variables in the frame, for the sake of a call that it seldom makes.
     const bool preserves = isSlowPath && llvm_cpu::kHasPreservingEntry;
-    // Its signature varies, and LLVM would try to cast the arguments to those of a function.
-    llvm::GlobalVariable* entry = module_.getOrInsertGlobal(
-        preserves ? kPreservingEntryName : kRuntimeEntryName, llvm::ArrayType::get(builder_.getInt8Ty(), 0));
-    entry->setVisibility(llvm::GlobalValue::HiddenVisibility);
+    llvm::GlobalVariable* entry = entryNamed(preserves ? kPreservingEntryName : kRuntimeEntryName);
     llvm::CallBase* call = callAtSafepoint(
         node, entry, withInputs({thread(), builder_.getInt32(static_cast<uint32_t>(which))}, inputs));
     if (neverReturns(which)) call->setDoesNotReturn();
     if (preserves) call->setCallingConv(llvm::CallingConv::PreserveAll);
     describeEffects(*call, effects);
-    if (which == RuntimeCall::NewInstance || which == RuntimeCall::NewArray)
-      call->addRetAttr(llvm::Attribute::NonNull);
+    if (allocates(which)) call->addRetAttr(llvm::Attribute::NonNull);
     return call;
   }
 

@@ -38,7 +38,7 @@ class Hoisting {
   Hoisting(Graph& graph, Facts& facts, const Loops& loops, const Loop& loop)
       : graph_(graph), facts_(facts), loops_(loops), loop_(loop), emit_(graph, facts, loop.preheader->last) {
     const Node* poll = loop.poll();
-    if (poll != nullptr && !facts.hasFailed(poll->state->method, poll->state->bci, DeoptReason::LoopGuess)) {
+    if (poll != nullptr && !facts.hasFailedIn(poll->state->context(), DeoptReason::LoopGuess)) {
       entryState_ = entryStateOf(graph, loops, loop);
     }
     clobbers_.add(loop.blocks);

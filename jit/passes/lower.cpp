@@ -163,6 +163,14 @@ class Lowering {
 
   Node* allocateSlowly(const Node* object) {
     Node* klass = emit_.unary(Op::ZeroExtend, Type::Long, object->input(0));
+    if (object->inputs.size() == 3) {
+      const auto widened = [&](size_t index) {
+        return emit_.unary(Op::ZeroExtend, Type::Long, object->input(index));
+      };
+      Node* counts =
+          emit_.binary(Op::Or, widened(1), emit_.binary(Op::Shl, widened(2), graph_.intConstant(32)));
+      return emit_.callRuntime(RuntimeCall::NewArrayToFill, Type::Ref, {klass, counts}, *node_);
+    }
     return object->is(Op::NewArray)
                ? emit_.callRuntime(RuntimeCall::NewArray, Type::Ref, {klass, object->input(1)}, *node_)
                : emit_.callRuntime(RuntimeCall::NewInstance, Type::Ref, {klass}, *node_);

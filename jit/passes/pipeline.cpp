@@ -80,14 +80,16 @@ void forgetTypesOfPhis(const Graph& graph) {
   }
 }
 
-// The passes take a loop's state from its poll, which they keep up like any other node. Returns whether there
-// is one.
-bool forgetLoopStates(const Graph& graph) {
-  bool hasLoops = false;
+// The passes take a loop's state from its poll, which they keep up like any other node.
+void forgetLoopStates(const Graph& graph) {
   for (Block* block : graph.blocks) {
-    hasLoops |= std::exchange(block->loopState, nullptr) != nullptr;
+    block->loopState = nullptr;
   }
-  return hasLoops;
+}
+
+bool hasLoops(const Graph& graph) {
+  return std::ranges::any_of(graph.blocks,
+                             [](const Block* block) { return block->firstAfterPhis()->is(Op::Poll); });
 }
 
 bool inlineCalls(Graph& graph, Facts& /*facts*/) {
@@ -118,11 +120,13 @@ void undoMerges(PassRunner& passes) {
   passes.require("estimateFrequencies", estimateFrequencies);
 }
 
-void inlineInTurns(PassRunner& passes, Graph& graph, Facts& facts) {
+void inlineInTurns(PassRunner& passes, Graph& graph, Facts& facts, Level level) {
   while (graph.inliner != nullptr) {
-    simplifyNewCode(passes);
-    undoMerges(passes);
-    if (mayHideReceiver(graph, facts)) removeObjects(passes);
+    if (level == Level::Llvm) {
+      simplifyNewCode(passes);
+      undoMerges(passes);
+      if (mayHideReceiver(graph, facts)) removeObjects(passes);
+    }
     passes.require("inlineCalls", inlineCalls);
     passes.noteChange("inlineCalls");
   }
@@ -166,10 +170,11 @@ void optimizeQuickly(PassRunner& passes, bool hasLoops) {
 std::vector<PassTime> runPipeline(Graph& graph, Facts& facts, const PipelineOptions& options) {
   PassRunner passes(graph, facts, options);
   if (options.verifies) passes.verify("parsing");
-  const bool hasLoops = forgetLoopStates(graph);
-  inlineInTurns(passes, graph, facts);
+  forgetLoopStates(graph);
+  inlineInTurns(passes, graph, facts, options.level);
   if (options.level == Level::Llvm) optimizeForLlvm(passes);
-  if (options.level == Level::Quick) optimizeQuickly(passes, hasLoops);
+  if (options.level == Level::Quick || options.level == Level::Surveying)
+    optimizeQuickly(passes, hasLoops(graph));
   passes.require("lower", lower);
   forgetTypesOfPhis(graph);
   if (options.level != Level::Llvm) passes.optimize("reduceDivisions", reduceDivisions);

@@ -185,7 +185,7 @@ class PollPlacement {
   // Replaces the poll by a guard ahead of the loop, which costs the least where loops are short.
   bool tryGuessingShort(const Loop& loop, const Counter& counter, double body) {
     const FrameState& header = *loop.poll()->state;
-    if (facts_.hasFailed(header.method, header.bci, DeoptReason::LongLoop)) return false;
+    if (facts_.hasFailedIn(header.context(), DeoptReason::LongLoop)) return false;
     FrameState* state = entryStateOf(graph_, loops_, loop);
     if (state == nullptr) return false;
 

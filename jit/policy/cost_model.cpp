@@ -6,6 +6,7 @@ namespace jkiln::jit {
 namespace {
 
 double uncorrectedMillis(Level level, MethodSize size) {
+  if (level == Level::Surveying) return 0.3 + 0.005 * size.bytecodeBytes;
   if (level != Level::Llvm) return 0.1 + 0.002 * size.bytecodeBytes;
   constexpr uint32_t kCodeBytesPerBytecode = 8;
   return 3 +

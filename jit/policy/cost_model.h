@@ -10,7 +10,7 @@ namespace jkiln::jit {
 
 // How many times faster than the interpreter a level's code is, on real programs.
 constexpr double speedOf(Level level) {
-  constexpr std::array<double, kLevelCount> kSpeeds = {1, 3, 7, 11};
+  constexpr std::array<double, kLevelCount> kSpeeds = {1, 3, 7, 7, 11};
   return kSpeeds[static_cast<size_t>(level)];
 }
 

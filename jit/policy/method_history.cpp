@@ -2,13 +2,15 @@
 
 namespace jkiln::jit {
 
-void MethodHistory::inherit(Counters counts, const std::vector<Credit>& credits) {
+void MethodHistory::inherit(Counters counts, const std::vector<Credit>& credits, uint32_t runs) {
   if (std::exchange(hasInherited_, true)) return;
+  earlierRuns_ = runs;
   whole_.baseCounts.calls -= counts.calls;
   whole_.baseCounts.loops -= counts.loops;
   for (const Credit& credit : credits) {
     Candidate& candidate = candidateAt(credit.osrBci);
     candidate.sampledMillis += credit.sampledMillis;
+    candidate.inheritedMillis = credit.sampledMillis;
     candidate.uncountedWorkMillis += credit.workMillis;
   }
 }

@@ -38,7 +38,7 @@ class MethodHistory : public MethodIdentity {
   }
 
   // Takes what earlier runs did as done in this one. Only the first call counts.
-  void inherit(Counters counts, const std::vector<Credit>& credits);
+  void inherit(Counters counts, const std::vector<Credit>& credits, uint32_t runs);
   std::vector<Credit> credits() const;
 
  private:
@@ -49,12 +49,15 @@ class MethodHistory : public MethodIdentity {
     std::optional<Level> pending;  // It is queued for that, or being compiled.
     bool isRefusedByQuick = false;
     bool isRefusedByLlvm = false;
+    bool isRefusedSurvey = false;
     uint32_t setbacks = 0;
+    uint32_t unsurveyedBytes = 0;  // Of the quick code that a survey has replaced.
 
     // Since it last lost its code.
     Counters baseCounts;
     double sampledMillis = 0;
     double uncountedWorkMillis = 0;  // From samples in code that keeps no counts.
+    double inheritedMillis = 0;      // The part of `sampledMillis` that is from earlier runs.
 
     // Fades as samples fall elsewhere.
     double recentMillis = 0;
@@ -72,6 +75,7 @@ class MethodHistory : public MethodIdentity {
   std::map<uint32_t, Candidate> loops_;  // By the header's bci.
   uint32_t pendingCount_ = 0;
   bool hasInherited_ = false;
+  uint32_t earlierRuns_ = 0;
   Counters atActivation_;
 };
 

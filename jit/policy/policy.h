@@ -30,6 +30,7 @@ class MethodIdentity {
 struct Resources {
   bool hasQuick = true;
   bool hasLlvm = true;
+  bool usesProfiles = true;
   unsigned processors = 1;
   unsigned llvmThreads = 1;
 
@@ -48,21 +49,24 @@ struct Situation {
   Level level = Level::Interpreter;  // Of its present code.
   bool canUseQuick = true;           // The tier is on, and has not refused it.
   bool canUseLlvm = true;
+  bool canSurvey = true;
   uint32_t bytecodeBytes = 0;
-  uint32_t codeBytes = 0;  // Of its present code.
+  uint32_t codeBytes = 0;  // Of its present code, or of that before a survey.
   uint32_t setbacks = 0;   // How often a guess in its code failed, or a compilation came to nothing.
+
+  uint32_t earlierRuns = 0;  // Those that its stored code has served.
 
   Counters counters;             // Of the whole method. They stand still above Level::Profiling.
   uint32_t activationLoops = 0;  // Of a loop: the backward branches that one activation seems to have taken.
   double countsPerMilli = 0;     // While it has waited in a queue.
 
-  double sampledMillis = 0;  // The processor time that samples found in it.
-  double share = 0;          // Its part of the recent samples.
-  double workMillis = 0;     // What all its runs would have taken the interpreter, from counts and samples.
+  double sampledMillis = 0;    // The processor time that samples found in it.
+  double inheritedMillis = 0;  // The part of that from earlier runs.
+  double share = 0;            // Its part of the recent samples.
+  double workMillis = 0;       // What all its runs would have taken the interpreter, from counts and samples.
 
-  double compileMillis(Level target) const {
-    return resources.costs.compileMillis(target, {bytecodeBytes, level == Level::Quick ? codeBytes : 0});
-  }
+  MethodSize size() const { return {bytecodeBytes, keepsCounts(level) ? 0 : codeBytes}; }
+  double compileMillis(Level target) const { return resources.costs.compileMillis(target, size()); }
 };
 
 struct Decision {

@@ -17,7 +17,8 @@ double sumOf(Counters counters) { return static_cast<double>(counters.calls) + c
 Level attainable(Level wanted, const Situation& situation) {
   if (wanted == Level::Interpreter) return wanted;
   if (wanted == Level::Profiling) return situation.canUseQuick ? wanted : Level::Interpreter;
-  if (situation.canUseLlvm && (wanted == Level::Llvm || !situation.canUseQuick)) return Level::Llvm;
+  if (wanted == Level::Surveying && situation.canSurvey) return wanted;
+  if (situation.canUseLlvm && (wanted > Level::Quick || !situation.canUseQuick)) return Level::Llvm;
   return situation.canUseQuick ? Level::Quick : Level::Interpreter;
 }
 
@@ -51,12 +52,16 @@ Situation Scheduler::situationOf(MethodHistory& method, uint32_t osrBci) const {
                       .canUseQuick = resources_.hasQuick && !candidate.isRefusedByQuick,
                       .canUseLlvm = resources_.hasLlvm && !candidate.isRefusedByLlvm,
                       .bytecodeBytes = method.bytecodeBytes(),
-                      .codeBytes = code.bytes,
+                      .codeBytes = code.level == Level::Surveying ? candidate.unsurveyedBytes : code.bytes,
                       .setbacks = candidate.setbacks,
+                      .earlierRuns = method.earlierRuns_,
                       .counters = {.calls = counts.calls - candidate.baseCounts.calls,
                                    .loops = counts.loops - candidate.baseCounts.loops},
                       .sampledMillis = candidate.sampledMillis,
+                      .inheritedMillis = std::min(candidate.inheritedMillis, candidate.sampledMillis),
                       .workMillis = candidate.uncountedWorkMillis};
+  situation.canSurvey =
+      resources_.usesProfiles && situation.canUseQuick && situation.canUseLlvm && !candidate.isRefusedSurvey;
   if (const double recentMillis = recentMillisOf(candidate); recentMillis > 0) {
     situation.share =
         recentMillis / (kShareMemoryMillis * -std::expm1(-totalSampledMillis_ / kShareMemoryMillis));
@@ -91,15 +96,15 @@ Scheduler::Outcome Scheduler::consider(MethodHistory& method, uint32_t osrBci, b
     return outcome;
 
   candidate.pending = decision.level;
+  candidate.unsurveyedBytes = situation.size().quickCodeBytes;
   if (method.pendingCount_++ == 0) method.onBusy(true);
-  outcome.request = {
-      .method = &method,
-      .osrBci = osrBci,
-      .level = decision.level,
-      .reason = decision.reason,
-      .size = {situation.bytecodeBytes, situation.level == Level::Quick ? situation.codeBytes : 0},
-      .queuedAtMillis = nowMillis_,
-      .isAwaited = isAwaited};
+  outcome.request = {.method = &method,
+                     .osrBci = osrBci,
+                     .level = decision.level,
+                     .reason = decision.reason,
+                     .size = situation.size(),
+                     .queuedAtMillis = nowMillis_,
+                     .isAwaited = isAwaited};
   queueOf(decision.level)
       .push_back({*outcome.request, sumOf(situation.counters), situation.workMillis, nowMillis_});
   countQueues();
@@ -133,7 +138,7 @@ Scheduler::Outcome Scheduler::onLoop(MethodHistory& method, uint32_t headerBci, 
   // The first code for any of its loops will soon take this activation out of the others.
   const auto awaitsQuickCode = [&](const auto& entry) {
     const std::optional<Level> pending = entry.second.pending;
-    return entry.first != headerBci && pending && (pending != Level::Llvm || !resources_.hasQuick);
+    return entry.first != headerBci && pending && (pending < Level::Surveying || !resources_.hasQuick);
   };
   if (whole.request || std::ranges::any_of(method.loops_, awaitsQuickCode)) {
     whole.askAgainAfter.loops = std::min(whole.askAgainAfter.loops, Decision().askAgainAfter.loops);
@@ -217,7 +222,7 @@ void Scheduler::drop(const Request& request, const Situation& situation, const D
 std::optional<Request> Scheduler::take(Lane lane) {
   std::vector<Queued>& queue = queues_[static_cast<size_t>(lane)];
   std::optional<size_t> best;
-  std::pair<bool, double> bestRank;
+  std::tuple<bool, bool, double> bestRank;
   size_t kept = 0;
   for (Queued& queued : queue) {
     const Request& request = queued.request;
@@ -232,7 +237,10 @@ std::optional<Request> Scheduler::take(Lane lane) {
     }
     situation.countsPerMilli =
         (sumOf(situation.counters) - queued.countsWhenQueued) / (nowMillis_ - request.queuedAtMillis + 1);
-    const std::pair rank(request.isAwaited, policy_.priority(situation, request.level));
+    // Surveying code is slow where threads share its counters, so none is added while some waits for LLVM.
+    const Level goal = request.level == Level::Surveying ? Level::Llvm : request.level;
+    const std::tuple rank(request.isAwaited, situation.level == Level::Surveying,
+                          policy_.priority(situation, goal));
     if (!best || rank > bestRank) {
       best = kept;
       bestRank = rank;
@@ -265,7 +273,11 @@ void Scheduler::onSatisfied(const Request& request) {
 
 void Scheduler::onRefused(const Request& request) {
   Candidate& candidate = request.method->candidateAt(request.osrBci);
-  (request.level == Level::Llvm ? candidate.isRefusedByLlvm : candidate.isRefusedByQuick) = true;
+  switch (request.level) {
+    case Level::Llvm: candidate.isRefusedByLlvm = true; break;
+    case Level::Surveying: candidate.isRefusedSurvey = true; break;
+    default: candidate.isRefusedByQuick = true;
+  }
   end(request);
 }
 

@@ -12,7 +12,8 @@ namespace jkiln::jit {
 // Each compiler has a queue and threads of its own, so a quick compilation never waits behind LLVM.
 enum class Lane : uint8_t { Quick, Llvm };
 inline constexpr size_t kLaneCount = 2;
-constexpr Lane laneOf(Level level) { return level == Level::Llvm ? Lane::Llvm : Lane::Quick; }
+// A survey waits for LLVM, whose work it begins.
+constexpr Lane laneOf(Level level) { return level >= Level::Surveying ? Lane::Llvm : Lane::Quick; }
 
 struct Request {
   MethodHistory* method = nullptr;

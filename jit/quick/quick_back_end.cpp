@@ -108,7 +108,8 @@ class Generator final : Mover {
     switch (node.op) {
       case Op::Parameter:
       case Op::Phi:
-      case Op::KeepAlive: return;
+      case Op::KeepAlive:
+      case Op::Consume: return;
       case Op::Call:
       case Op::CallRuntime: return emitSafepointCall(node);
       case Op::CallLeaf: return emitLeafCall(node);

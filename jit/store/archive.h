@@ -38,6 +38,9 @@ class Encoder {
     (put(members), ...);
   }
 
+  // Whether the optional end of the outermost record follows.
+  static bool goesOn(bool hasMore) { return hasMore; }
+
  private:
   template <typename T>
   void put(const T& value) {
@@ -79,6 +82,8 @@ class Decoder {
   void operator()(Members&... members) {
     (get(members), ...);
   }
+
+  bool goesOn(bool /*hasMore*/) const { return !rest_.empty(); }
 
  private:
   explicit Decoder(std::span<const uint8_t> bytes) : rest_(bytes) {}

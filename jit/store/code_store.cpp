@@ -137,10 +137,14 @@ void CodeStore::begin(Thread& thread, RestoreRequest request) {
   const bool expectsBestCode = std::ranges::any_of(
       request.candidates,
       [](const Restorer::Candidate& candidate) { return candidate.version.key.level == Level::Llvm; });
+  uint32_t runs = 0;
+  for (const Restorer::Candidate& candidate : request.candidates) {
+    runs = std::max(runs, candidate.version.runs);
+  }
   restorer_.restore(thread, method, request.candidates, Restorer::Effort::Patient);
   if (installedLevel(thread, method, kNotOsr) != Level::Llvm) {
     if (const SavedProfile* profile = repository_.profileOf(*method))
-      receiveProfile_(method, *profile, !expectsBestCode);
+      receiveProfile_(method, *profile, !expectsBestCode, runs);
   }
   waiting_.erase(method);
   if (!request.candidates.empty()) waiting_.emplace(method, std::move(request));

@@ -17,8 +17,9 @@ class CodeStore {
   static constexpr uint32_t kWarmCalls = 64;
   static constexpr uint32_t kWarmLoops = 1000;
 
-  // Tells the scheduler what earlier runs did towards compiling a method.
-  using ProfileReceiver = std::function<void(Method*, const SavedProfile&, bool withCredits)>;
+  // Tells the scheduler what earlier runs did towards compiling a method, and how many its quick code has
+  // served.
+  using ProfileReceiver = std::function<void(Method*, const SavedProfile&, bool withCredits, uint32_t runs)>;
 
   CodeStore(const Options& options, HostTarget& target, Installer& installer, ProfileReceiver receiveProfile);
 

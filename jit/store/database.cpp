@@ -22,7 +22,8 @@ constexpr std::string_view kTables = R"(
   CREATE TABLE IF NOT EXISTS programs (id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE);
   CREATE TABLE IF NOT EXISTS code (
     id INTEGER PRIMARY KEY AUTOINCREMENT, program INTEGER, method INTEGER, machine INTEGER, loop INTEGER,
-    level INTEGER, checksum INTEGER, failed INTEGER DEFAULT 0, used INTEGER, UNIQUE (method, checksum));
+    level INTEGER, checksum INTEGER, failed INTEGER DEFAULT 0, used INTEGER, runs INTEGER DEFAULT 1,
+    UNIQUE (method, checksum));
   CREATE TABLE IF NOT EXISTS records (
     id INTEGER PRIMARY KEY REFERENCES code ON DELETE CASCADE, name TEXT, record BLOB);
   CREATE TABLE IF NOT EXISTS profiles (
@@ -81,16 +82,14 @@ std::expected<void, StoreProblem> Database::start() {
     connection_.runScript(kSettings);
     if (!isOurs || connection_.isDamaged()) connection_.reset();
     connection_.runScript(kSettings);
-    const int64_t usableFormat = connection_.run("PRAGMA user_version");
-    if (usableFormat == 1) {
-      migrateFromFormat1();
-    } else if (usableFormat != kStoreFormat) {
-      createTables();
-    }
+    if (connection_.run("PRAGMA user_version") == 0) createTables();
+    if (connection_.run("PRAGMA user_version") == 1) migrateFromFormat1();
+    if (connection_.run("PRAGMA user_version") == 2) migrateFromFormat2();
     connection_.runScript("PRAGMA journal_mode = WAL");
     // Another process is making the same change, which every connection then follows.
     if (connection_.isBusy()) connection_.clearError();
   }
+  countsRuns_ = connection_.run("PRAGMA user_version") == kStoreFormat;
   if (connection_.hasFailed()) return refuse("cannot be used: " + connection_.errorMessage());
   return {};
 }
@@ -102,7 +101,16 @@ void Database::createTables() { connection_.runScript(fmt::format(kTables, kAppl
 void Database::migrateFromFormat1() {
   connection_.runScript("BEGIN IMMEDIATE; DELETE FROM records; DELETE FROM code; COMMIT; VACUUM");
   const bool isHeldUp = connection_.run("PRAGMA wal_checkpoint(TRUNCATE)") != 0;
-  if (!isHeldUp) connection_.runScript(fmt::format("PRAGMA user_version = {}", kStoreFormat));
+  if (!isHeldUp) connection_.runScript("PRAGMA user_version = 2");
+  if (connection_.isDamaged()) recover();
+}
+
+void Database::migrateFromFormat2() {
+  connection_.runScript("BEGIN IMMEDIATE");
+  // Another process may have come first.
+  if (connection_.run("PRAGMA user_version") == 2)
+    connection_.runScript("ALTER TABLE code ADD COLUMN runs INTEGER DEFAULT 1; PRAGMA user_version = 3");
+  connection_.runScript("COMMIT");
   if (connection_.isDamaged()) recover();
 }
 
@@ -137,15 +145,19 @@ std::vector<uint64_t> Database::varyingFields() {
 
 std::vector<CodeVersion> Database::versionsOf(uint64_t method) {
   std::vector<CodeVersion> versions;
-  for (sql::Query rows = connection_.query(
-           "SELECT id, machine, loop, level, checksum, failed FROM code WHERE method = ?", method);
-       rows.next();) {
+  const char* selection =
+      countsRuns_ ? "SELECT id, machine, loop, level, checksum, failed, runs FROM code WHERE method = ?"
+                  : "SELECT id, machine, loop, level, checksum, failed, 1 FROM code WHERE method = ?";
+  for (sql::Query rows = connection_.query(selection, method); rows.next();) {
     const CodeKey key{.method = method,
                       .machine = static_cast<uint64_t>(rows.number(1)),
                       .osrBci = static_cast<uint32_t>(rows.number(2)),
-                      .level = rows.number(3) == std::to_underlying(Level::Llvm) ? Level::Llvm : Level::Quick,
+                      .level = rows.number(3) == kStoredLlvm ? Level::Llvm : Level::Quick,
                       .checksum = static_cast<uint64_t>(rows.number(4))};
-    versions.push_back({.row = rows.number(0), .key = key, .hasFailed = rows.number(5) != 0});
+    versions.push_back({.row = rows.number(0),
+                        .key = key,
+                        .hasFailed = rows.number(5) != 0,
+                        .runs = static_cast<uint32_t>(rows.number(6))});
   }
   recover();
   return versions;
@@ -176,7 +188,7 @@ std::optional<std::vector<uint8_t>> Database::profileOf(uint64_t method) {
 
 void Database::add(const StoreChanges::Code& code, int64_t program, int64_t nowMillis) {
   const CodeKey& key = code.key;
-  const int64_t level = std::to_underlying(key.level);
+  const int64_t level = key.level == Level::Llvm ? kStoredLlvm : kStoredQuick;
   connection_.run(
       "REPLACE INTO code (program, method, machine, loop, level, checksum, used) VALUES (?, ?, ?, ?, ?, ?, "
       "?)",
@@ -200,6 +212,9 @@ Database::Written Database::write(std::string_view program, const StoreChanges& 
   for (const CodeKey& key : changes.used) {
     connection_.run("UPDATE code SET used = ? WHERE method = ? AND checksum = ?", nowMillis, key.method,
                     key.checksum);
+    if (countsRuns_)
+      connection_.run("UPDATE code SET runs = runs + 1 WHERE method = ? AND checksum = ?", key.method,
+                      key.checksum);
   }
   for (const StoreChanges::Code& code : changes.code) {
     add(code, programId, nowMillis);

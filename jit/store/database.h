@@ -13,7 +13,11 @@
 // The tables of the store. docs/code-store.md describes them. It knows no VM, and is not thread-safe.
 namespace jkiln::jit {
 
-inline constexpr int kStoreFormat = 2;
+inline constexpr int kStoreFormat = 3;
+
+// The values of the column `level`.
+inline constexpr int64_t kStoredQuick = 2;
+inline constexpr int64_t kStoredLlvm = 3;
 
 // One piece of code for a method.
 struct CodeKey {
@@ -30,6 +34,7 @@ struct CodeVersion {
   int64_t row = 0;  // Later ones are higher.
   CodeKey key;
   bool hasFailed = false;  // In some run it was retired for its failed guesses.
+  uint32_t runs = 0;       // The one that made it, and those that have restored it.
 };
 
 struct StoreChanges {
@@ -87,6 +92,7 @@ class Database {
   std::expected<void, StoreProblem> start();
   void createTables();
   void migrateFromFormat1();
+  void migrateFromFormat2();
   // Ends an operation. If that has found damage, the store starts again, empty.
   void recover();
   std::expected<void, std::string> outcome();
@@ -96,6 +102,7 @@ class Database {
 
   const StoreFile file_;
   sql::Connection connection_;
+  bool countsRuns_ = false;  // Not in an earlier format, which a file that cannot be written keeps.
 };
 
 }  // namespace jkiln::jit

@@ -1,5 +1,7 @@
 #include "jit/store/records.h"
 
+#include <algorithm>
+
 #include "jit/store/archive.h"
 
 // Archives find these by the namespace of the record.
@@ -47,6 +49,10 @@ void transfer(auto& archive, SavedProfile::SeenClass& seen) { archive(seen.finge
 
 void transfer(auto& archive, SavedProfile::Site& site) { archive(site.bci, site.counts, site.classes); }
 
+void transfer(auto& archive, SavedProfile::SurveyedSite& site) {
+  archive(site.key, site.counts, site.classes);
+}
+
 void transfer(auto& archive, SavedProfile::Failure& failure) { archive(failure.bci, failure.reason); }
 
 void transfer(auto& archive, Credit& credit) {
@@ -56,6 +62,15 @@ void transfer(auto& archive, Credit& credit) {
 void transfer(auto& archive, SavedProfile& profile) {
   archive(profile.codeBytes, profile.calls, profile.loops, profile.reached, profile.sites, profile.failures,
           profile.credits);
+  // A record that has nothing by calling context ends here, as all did before format 3.
+  const auto hasContext = [](const SavedProfile::Failure& failure) {
+    return failure.context != kEveryContext;
+  };
+  if (!archive.goesOn(!profile.surveyed.empty() || std::ranges::any_of(profile.failures, hasContext))) return;
+  archive(profile.surveyed);
+  for (SavedProfile::Failure& failure : profile.failures) {
+    archive(failure.context);
+  }
 }
 
 Blob encodeCode(const Evidence& evidence, const MachineCode& code) { return Encoder::encode(evidence, code); }

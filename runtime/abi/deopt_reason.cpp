@@ -22,6 +22,7 @@ std::string_view nameOf(DeoptReason reason) {
     case DeoptReason::Invalidated: return "invalidated";
     case DeoptReason::Stress: return "stress";
     case DeoptReason::LongLoop: return "long-loop";
+    case DeoptReason::ContextGuess: return "context-guess";
   }
   return {};
 }

@@ -24,7 +24,8 @@ enum class DeoptReason : uint8_t {
   Locking,      // Monitors were not entered and left in nested pairs.
   Invalidated,  // An assumption was abandoned.
   Stress,
-  LongLoop,  // A loop that has no poll would have run for too long.
+  LongLoop,      // A loop that has no poll would have run for too long.
+  ContextGuess,  // A path or a class that is known, but that a survey had not seen in this calling context.
 };
 
 std::string_view nameOf(DeoptReason reason);

@@ -18,11 +18,13 @@ enum class RuntimeCall : uint8_t {
   ReportCalls,
   ReportLoops,
 
-  NewInstance,    // (Class*) -> object
-  NewArray,       // (array Class*, int length) -> object
-  NewMultiArray,  // (array Class*, int[] lengths) -> object
-  ArrayClassOf,   // (Class*) -> Class*
-  Initialize,     // (Class*)
+  NewInstance,     // (Class*) -> object
+  NewArray,        // (array Class*, int length) -> object
+  NewArrayToFill,  // (array Class*, long: the length, and above it how many elements need no zeroing) ->
+                   // object
+  NewMultiArray,   // (array Class*, int[] lengths) -> object
+  ArrayClassOf,    // (Class*) -> Class*
+  Initialize,      // (Class*)
   // (object), not null. It has happened when the call returns, so its state is that of the next instruction.
   EnterMonitor,
   RegisterFinalizer,  // (object), whose class has one. Its state, too, is of what follows.
@@ -45,5 +47,9 @@ enum class RuntimeCall : uint8_t {
   ResolveAppendix,  // () -> object, or null if the call has none. A callee ignores a surplus last argument.
   ResolveConstant,  // () -> the bits of a primitive, or an object.
 };
+
+constexpr bool allocates(RuntimeCall call) {
+  return call >= RuntimeCall::NewInstance && call <= RuntimeCall::NewArrayToFill;
+}
 
 }  // namespace jkiln

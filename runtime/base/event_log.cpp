@@ -191,6 +191,7 @@ Event& Event::add(std::string_view key, double number) {
 
 Event& Event::add(Level level) {
   add("tier", tierOf(level));
+  if (level == Level::Surveying) return add("surveying", true);
   return level == Level::Profiling ? add("profiling", true) : *this;
 }
 

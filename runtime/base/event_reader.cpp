@@ -62,6 +62,7 @@ std::vector<LoggedEvent> LoggedEvent::rows(std::string_view key) const {
 
 Level LoggedEvent::level() const {
   const std::string_view tier = text("tier");
+  if (flag("surveying")) return Level::Surveying;
   if (tier == tierOf(Level::Quick)) return flag("profiling") ? Level::Profiling : Level::Quick;
   return tier == tierOf(Level::Llvm) ? Level::Llvm : Level::Interpreter;
 }

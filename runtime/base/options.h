@@ -106,6 +106,7 @@ struct CompilerOptions {
   MethodPatterns only;      // If not empty, no other method is compiled.
   MethodPatterns neverInlined;
   MethodPatterns alwaysInlined;
+  MethodPatterns blackholes;
   MethodPatterns printIr;
   bool perfMap = false;
   bool printsPasses = false;  // With printIr: also after each pass.

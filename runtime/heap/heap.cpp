@@ -30,12 +30,12 @@ bool Heap::start() {
   return resizer_.resize() && sizing_.maxBytes() >= std::max(options_.initialBytes, kMiB);
 }
 
-uintptr_t Heap::allocate(Thread& thread, size_t bytes, bool holdsReferences) {
+uintptr_t Heap::allocate(Thread& thread, size_t bytes, bool holdsReferences, size_t filledBytes) {
   if (bytes > options_.maxBytes) return 0;
   if (options_.isStressed()) [[unlikely]]
     collectForStress(thread);
   pace(thread, bytes);
-  uintptr_t start = allocateWithoutCollecting(thread, bytes, holdsReferences);
+  uintptr_t start = allocateWithoutCollecting(thread, bytes, holdsReferences, filledBytes);
   if (start == 0) [[unlikely]]
     start = collectAndAllocate(thread, bytes, holdsReferences);
   if (start != 0) thread.control->takenBytes += bytes;
@@ -76,7 +76,8 @@ void Heap::pace(Thread& thread, size_t bytes) {
     collectorThread_.awaitCycle(thread, cycle);
 }
 
-uintptr_t Heap::allocateWithoutCollecting(Thread& thread, size_t bytes, bool holdsReferences) {
+uintptr_t Heap::allocateWithoutCollecting(Thread& thread, size_t bytes, bool holdsReferences,
+                                          size_t filledBytes) {
   if (isLarge(bytes)) return allocateOld(bytes, holdsReferences, resizer_.mostOldFootprintBytes());
   size_t bufferBytes = bufferBytesFor(thread);
   // The object that an agent is to hear of must not fit in the buffer.
@@ -88,7 +89,7 @@ uintptr_t Heap::allocateWithoutCollecting(Thread& thread, size_t bytes, bool hol
     bufferBytes = std::min(bufferBytes, alignObject(stress_.bytesLeft()));
     stress_.charge(bufferBytes + kLeastObjectBytes);
   }
-  return allocateBeyondBuffer(thread, spaces_->eden, bytes, bufferBytes);
+  return allocateBeyondBuffer(thread, spaces_->eden, bytes, bufferBytes, filledBytes);
 }
 
 uintptr_t Heap::allocateOld(size_t bytes, bool holdsReferences, size_t mostFootprintBytes) {

@@ -28,8 +28,9 @@ class Heap final : public Part<Heap>, ThreadObserver {
   [[nodiscard]] bool start();
 
   // The slow path of allocation: zeroed memory, or 0 if no collection makes room. The caller writes the
-  // header before it may next be stopped.
-  uintptr_t allocate(Thread& thread, size_t bytes, bool holdsReferences);
+  // header before it may next be stopped. The first `filledBytes` of an array's elements may be left
+  // unzeroed.
+  uintptr_t allocate(Thread& thread, size_t bytes, bool holdsReferences, size_t filledBytes = 0);
 
   // Each `cause` is a literal, for the log.
   // Finds what is dead now, beside the program.
@@ -52,7 +53,8 @@ class Heap final : public Part<Heap>, ThreadObserver {
 
   bool isLarge(size_t bytes) const;
   void pace(Thread& thread, size_t bytes);
-  uintptr_t allocateWithoutCollecting(Thread& thread, size_t bytes, bool holdsReferences);
+  uintptr_t allocateWithoutCollecting(Thread& thread, size_t bytes, bool holdsReferences,
+                                      size_t filledBytes = 0);
   uintptr_t allocateOld(size_t bytes, bool holdsReferences, size_t mostFootprintBytes);
   uintptr_t collectAndAllocate(Thread& thread, size_t bytes, bool holdsReferences);
   uintptr_t compactAndAllocate(const StoppedWorld& world, Thread& thread, size_t bytes, bool holdsReferences);

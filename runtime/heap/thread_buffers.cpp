@@ -36,20 +36,34 @@ bool claimStretch(Thread& thread, Space& eden, size_t bytes, size_t bufferBytes)
   return false;
 }
 
+// All of the range but the first `filledBytes` of the elements of the array at `object`.
+void zeroAround(const Space& eden, Range range, uintptr_t object, size_t filledBytes) {
+  if (filledBytes != 0) {
+    const uintptr_t elements = object + kArrayDataOffset;
+    if (range.start < elements) eden.zero(range.start, elements - range.start);
+    range.start = std::max(range.start, elements + filledBytes);
+  }
+  eden.zero(range.start, range.end - range.start);
+}
+
 }  // namespace
 
 size_t bufferBytesFor(const Thread& thread) {
   return thread.allocationEnd == 0 ? kFirstBufferBytes : kAllocationBufferBytes;
 }
 
-uintptr_t allocateBeyondBuffer(Thread& thread, Space& eden, size_t bytes, size_t bufferBytes) {
+uintptr_t allocateBeyondBuffer(Thread& thread, Space& eden, size_t bytes, size_t bufferBytes,
+                               size_t filledBytes) {
   ThreadControl& control = *thread.control;
-  if (thread.allocationTop + bytes > control.stretchEnd && !claimStretch(thread, eden, bytes, bufferBytes))
-    return eden.allocateZeroed(bytes);
+  if (thread.allocationTop + bytes > control.stretchEnd && !claimStretch(thread, eden, bytes, bufferBytes)) {
+    const uintptr_t start = eden.allocate(bytes);
+    if (start != 0) zeroAround(eden, {start, start + bytes}, start, filledBytes);
+    return start;
+  }
 
   const uintptr_t start = thread.allocationTop;
   const uintptr_t end = std::clamp(start + bytes + bufferBytes, thread.allocationEnd, control.stretchEnd);
-  eden.zero(thread.allocationEnd, end - thread.allocationEnd);
+  zeroAround(eden, {thread.allocationEnd, end}, start, filledBytes);
   // The caller counts the object itself.
   control.takenBytes += end - thread.allocationEnd - bytes;
   thread.allocationTop = start + bytes;

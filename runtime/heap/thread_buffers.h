@@ -24,8 +24,10 @@ inline Object* tryAllocate(Thread& thread, Class* klass, size_t bytes) {
 
 // The usual size of the thread's next buffer.
 size_t bufferBytesFor(const Thread& thread);
-// Zeroed memory, if possible with a buffer of `bufferBytes` after it. 0 if eden has no room.
-uintptr_t allocateBeyondBuffer(Thread& thread, Space& eden, size_t bytes, size_t bufferBytes);
+// Zeroed memory, if possible with a buffer of `bufferBytes` after it. 0 if eden has no room. See
+// Heap::allocate for `filledBytes`.
+uintptr_t allocateBeyondBuffer(Thread& thread, Space& eden, size_t bytes, size_t bufferBytes,
+                               size_t filledBytes = 0);
 
 // Eden can be walked only if all that holds no object is zero. A stretch that is given up is left so.
 void zeroRestOfStretch(const Thread& thread, const Space& eden);

@@ -33,17 +33,23 @@ const classfile::ReferenceMap& MethodBody::referenceMap() const {
   return *map;
 }
 
-bool MethodBody::hasFailed(uint32_t bci, DeoptReason reason) const {
+bool MethodBody::hasFailed(uint32_t bci, DeoptReason reason, uint64_t context) const {
   for (const Failure* known = failures.load(std::memory_order_acquire); known != nullptr;
        known = known->next) {
-    if (known->bci == bci && known->reason == reason) return true;
+    if (known->bci == bci && known->reason == reason && known->context == context) return true;
   }
   return false;
 }
 
-void MethodBody::recordFailure(uint32_t bci, DeoptReason reason) const {
-  if (hasFailed(bci, reason)) return;
-  auto* failure = pool.space->arena().create<Failure>(failures.load(), bci, reason);
+void MethodBody::recordFailure(uint32_t bci, DeoptReason reason, uint64_t context) const {
+  constexpr uint32_t kMostContexts = 2;
+  if (hasFailed(bci, reason) || hasFailed(bci, reason, context)) return;
+  uint32_t contexts = 0;
+  for (const Failure* known = failures; known != nullptr; known = known->next) {
+    if (known->bci == bci && known->reason == reason) ++contexts;
+  }
+  auto* failure = pool.space->arena().create<Failure>(failures.load(), bci, reason,
+                                                      contexts < kMostContexts ? context : kEveryContext);
   while (!failures.compare_exchange_weak(failure->next, failure)) {
   }
 }

@@ -7,6 +7,7 @@
 #include "classfile/reference_map.h"
 #include "runtime/abi/cells.h"
 #include "runtime/abi/deopt_reason.h"
+#include "runtime/model/contexts.h"
 #include "runtime/model/member.h"
 #include "runtime/model/runtime_pool.h"
 
@@ -21,6 +22,7 @@ struct MethodBody {
     const Failure* next;
     uint32_t bci;
     DeoptReason reason;
+    uint64_t context;
   };
 
   // It is not the method's until Method::body says so.
@@ -38,6 +40,7 @@ struct MethodBody {
   mutable uint32_t watchStamp = 0;  // See hooks.h.
   mutable std::atomic<const classfile::ReferenceMap*> builtReferenceMap = nullptr;
   mutable std::atomic<const Failure*> failures = nullptr;
+  mutable std::atomic<const Survey*> surveys = nullptr;  // Those of which it is the root, newest first.
   bool isCurrent() const { return method->body.load(std::memory_order_acquire) == this; }
 
   Cell* cells() const { return reinterpret_cast<Cell*>(const_cast<MethodBody*>(this) + 1); }
@@ -53,8 +56,9 @@ struct MethodBody {
     return LowPointer<TypeProfile>::fromAddress(cellAt(bci + cell::kTypes));
   }
 
-  bool hasFailed(uint32_t bci, DeoptReason reason) const;
-  void recordFailure(uint32_t bci, DeoptReason reason) const;
+  bool hasFailed(uint32_t bci, DeoptReason reason, uint64_t context = kEveryContext) const;
+  // A guess that has failed for a few callers is given up for all.
+  void recordFailure(uint32_t bci, DeoptReason reason, uint64_t context = kEveryContext) const;
 
  private:
   MethodBody(Method& owner, const classfile::Code& bytecode, const RuntimePool& version);

@@ -72,6 +72,7 @@ TEST(StoreRecords, CodeIsForOneTarget) {
       [](Target& there) { there.options.skippedPasses = {"a"}; },
       [](Target& there) { there.options.neverInlined.patterns = {"a"}; },
       [](Target& there) { there.options.alwaysInlined.patterns = {"a"}; },
+      [](Target& there) { there.options.blackholes.patterns = {"a"}; },
   };
   std::set<uint64_t> keys = {here.hash()};
   for (const auto change : changes) {

@@ -88,6 +88,7 @@ std::string_view lookUp(const Glossary& glossary, std::string_view reason) {
 
 std::string_view compilerOf(Level level) {
   if (level == Level::Llvm) return "LLVM";
+  if (level == Level::Surveying) return "the quick compiler, as a survey for LLVM";
   return level == Level::Profiling ? "the quick compiler, with counters" : "the quick compiler";
 }
 

@@ -37,7 +37,14 @@ std::string_view nameOf(Payback payback) {
 
 double savedMillis(const Compilation& compilation) { return savedBy(compilation, compilation.sampledMillis); }
 
-Payback paybackOf(const Compilation& compilation) { return judge(std::array{&compilation}); }
+Payback paybackOf(const Compilation& compilation) {
+  if (compilation.level != Level::Surveying) return judge(std::array{&compilation});
+  // A survey saves nothing itself. It is as good as the code that it was for.
+  const std::vector<const Compilation*>& all = compilation.method->compilations;
+  const auto next =
+      std::ranges::find(std::ranges::find(all, &compilation), all.end(), Level::Llvm, &Compilation::level);
+  return next != all.end() ? judge(std::array{&compilation, *next}) : Payback::Wasted;
+}
 
 Payback paybackOf(const MethodLog& method) { return judge(method.compilations); }
 
@@ -50,7 +57,7 @@ double missedMillis(const RunLog& log, const MethodLog& method) {
   const Level top = log.resources.hasQuick && !log.resources.hasLlvm ? Level::Quick : Level::Llvm;
   if (method.bestLevel() >= top) return 0;
   double saved = 0;
-  for (const Level level : {Level::Interpreter, Level::Profiling, Level::Quick}) {
+  for (const Level level : {Level::Interpreter, Level::Profiling, Level::Quick, Level::Surveying}) {
     saved += jit::savedMillis(method.sampledMillis[placeOf(level)] * jit::speedOf(level), level, top);
   }
   // One sample may fall anywhere.
@@ -60,7 +67,8 @@ double missedMillis(const RunLog& log, const MethodLog& method) {
 jit::MethodSize sizeOf(const MethodLog& method) {
   jit::MethodSize size{.bytecodeBytes = method.bytecodeBytes};
   for (const Compilation* compilation : method.compilations) {
-    if (compilation->level == Level::Quick) size.quickCodeBytes = compilation->codeBytes;
+    if (compilation->level == Level::Quick || compilation->level == Level::Surveying)
+      size.quickCodeBytes = compilation->codeBytes;
   }
   return size;
 }

@@ -18,10 +18,9 @@ namespace jkiln::lab {
 inline constexpr size_t kNative = kLevelCount;
 inline constexpr size_t kRuntime = kLevelCount + 1;
 inline constexpr std::array<std::string_view, kLevelCount + 2> kPlaceNames = {
-    "interpreter", "profiling", "quick", "llvm", "native", "runtime"};
+    "interpreter", "profiling", "quick", "surveying", "llvm", "native", "runtime"};
 using MillisByPlace = std::array<double, kPlaceNames.size()>;
 constexpr size_t placeOf(Level level) { return static_cast<size_t>(level); }
-constexpr std::string_view nameOf(Level level) { return kPlaceNames[placeOf(level)]; }
 
 struct MethodLog;
 

@@ -85,23 +85,25 @@ Result<> list(const std::string& path, lab::Format format) {
                                 {"used", "last used (UTC)"},
                                 {"state", "state"},
                                 {"method", "method"}}};
-  return print(path, table, format,
-               "SELECT programs.name, level, loop, length(record), datetime(used / 1000, 'unixepoch'), "
-               "iif(failed, 'failed', 'good'), records.name FROM code JOIN records USING (id) "
-               "JOIN programs ON programs.id = program ORDER BY programs.name, records.name, code.id",
-               [](const jit::sql::Query& row) {
-                 return std::vector{textIn(row, 0),
-                                    lab::Value(std::string(tierOf(static_cast<Level>(row.number(1))))),
-                                    row.number(2) == jit::kNotOsr ? lab::Value() : numberIn(row, 2),
-                                    numberIn(row, 3),
-                                    textIn(row, 4),
-                                    textIn(row, 5),
-                                    textIn(row, 6)};
-               });
+  return print(
+      path, table, format,
+      "SELECT programs.name, level, loop, length(record), datetime(used / 1000, 'unixepoch'), "
+      "iif(failed, 'failed', 'good'), records.name FROM code JOIN records USING (id) "
+      "JOIN programs ON programs.id = program ORDER BY programs.name, records.name, code.id",
+      [](const jit::sql::Query& row) {
+        return std::vector{
+            textIn(row, 0),
+            lab::Value(std::string(tierOf(row.number(1) == jit::kStoredLlvm ? Level::Llvm : Level::Quick))),
+            row.number(2) == jit::kNotOsr ? lab::Value() : numberIn(row, 2),
+            numberIn(row, 3),
+            textIn(row, 4),
+            textIn(row, 5),
+            textIn(row, 6)};
+      });
 }
 
 Result<> stats(const std::string& path, lab::Format format) {
-  static_assert(std::to_underlying(Level::Llvm) == 3);
+  static_assert(jit::kStoredLlvm == 3);
   const Table table{.columns = {{"quick", "quick"},
                                 {"llvm", "llvm"},
                                 {"codeBytes", "bytes of code"},

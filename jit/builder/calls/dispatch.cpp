@@ -71,15 +71,16 @@ Node* Invocation::callLinked(const CallFacts& link, Arguments arguments, bool ha
     checkReceiver(link, receiver);
     return callDirect(target, arguments);
   }
-  const SeenTypes profile = hasTypeProfile ? site_.seenTypes() : SeenTypes();
+  const SeenTypes profile = hasTypeProfile ? site_.odds().receivers() : SeenTypes();
   if (site_.counts()) {
     Counting(site_).countType(receiver, profile);
     return call(loadTarget(link, receiver), arguments);
   }
   const SeenTypes seen = keepPossible(profile, link, receiver);
   // Of several classes, most may be those of the method's other callers. The passes may find the one.
-  if (timing_ == Timing::Later && (seen.rows.size() != 1 || seen.otherCount != 0))
+  if (timing_ == Timing::Later && (!seen.hasOneClass() || seen.guess != DeoptReason::ClassGuess))
     return postpone(link, arguments, hasTypeProfile);
+  if (hasTypeProfile && !seen.hasOneClass()) Counting(site_).surveyReceiver(receiver);
   return callByProfile(link, arguments, seen);
 }
 
@@ -99,15 +100,14 @@ SeenTypes Invocation::keepPossible(SeenTypes seen, const CallFacts& link, Node* 
 
 Node* Invocation::callByProfile(const CallFacts& link, Arguments arguments, const SeenTypes& seen) {
   Node* receiver = arguments[0];
-  const bool isComplete =
-      !seen.rows.empty() && seen.otherCount == 0 && site_.mayGuess(DeoptReason::ClassGuess);
+  const bool isComplete = !seen.rows.empty() && seen.otherCount == 0 && site_.mayGuess(seen.guess);
   auto callsLeft = static_cast<double>(seen.total - seen.nullCount);
 
   Emitter::Join done;
   const auto callIf = [&](Node* condition, double share, bool isLast, MethodId target) {
     Emitter::Path otherwise;
     if (isLast) {
-      site_.guard(condition, DeoptReason::ClassGuess);
+      site_.guard(condition, seen.guess);
     } else {
       otherwise = emit_.fork(condition, std::min(share, 1 - kRare));
     }
@@ -119,8 +119,16 @@ Node* Invocation::callByProfile(const CallFacts& link, Arguments arguments, cons
   const MethodId common = findCommonTarget(link, seen);
   if (common != MethodId::None && isWorthTesting(common, arguments, 1)) {
     const double share = 1 - static_cast<double>(seen.otherCount) / callsLeft / 2;
-    callIf(emit_.compare(Condition::Equal, loadTarget(link, receiver), graph_.methodConstant(common)), share,
-           isComplete, common);
+    Node* reachesIt = graph_.boolConstant(false);
+    if (isComplete && link.dispatch == Dispatch::Interface) {
+      // A few comparisons cost less than the look-up.
+      for (const SeenTypes::Row& row : seen.rows) {
+        reachesIt = emit_.binary(Op::Or, reachesIt, emit_.hasClass(receiver, row.klass));
+      }
+    } else {
+      reachesIt = emit_.compare(Condition::Equal, loadTarget(link, receiver), graph_.methodConstant(common));
+    }
+    callIf(reachesIt, share, isComplete, common);
   } else {
     for (const SeenTypes::Row& row : seen.rows) {
       const MethodId target = facts_.select(row.klass, link.method);

@@ -49,6 +49,8 @@ InlineSite describe(Build& build, const DirectCall& call, uint32_t openSize) {
       .graphSize = static_cast<uint32_t>(std::max<int64_t>(build.spentBudget + openSize, 0))};
   if (site.hasCode) {
     site.warmBytes = warmBytesOf(build, call.target);
+    site.hasLoop = site.hasProfile && callee.code->size() <= kLargestCandidateBytes &&
+                   !build.planOf(call.target).loops().empty();
     site.compiledBytes = site.hasProfile ? facts.historyOf(call.target).compiledBytes : 0;
   }
   const auto countFrame = [&](MethodId method, bool isRoot) {

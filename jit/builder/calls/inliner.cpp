@@ -13,6 +13,7 @@ namespace {
 
 // Each costs a round of passes.
 constexpr uint32_t kMostTurns = 10;
+constexpr uint32_t kMostSurveyTurns = 4;
 // While a call waits for the passes, those that are worth so many times less wait too, to leave it room.
 constexpr double kWaitingLead = 4;
 // What an unknown callee is taken to be.
@@ -28,7 +29,7 @@ uint32_t sizeOf(const Graph& graph) {
   uint32_t size = 0;
   for (const Block* block : graph.blocks) {
     for (const Node* node : *block) {
-      if (!node->is(Op::Refine) && !node->is(Op::Jump)) ++size;
+      if (!node->is(Op::Refine) && !node->is(Op::Jump) && !node->is(Op::Increment)) ++size;
     }
   }
   return size;
@@ -45,7 +46,8 @@ class PriorityInliner final : public Inliner {
   bool takeTurn() override {
     if (turns_++ != 0) build_->spentBudget = sizeOf(graph_) - exemptSize_;
     firstUnoptimizedId_ = turns_ == 1 ? 0 : graph_.nodeCount();
-    const bool wantsPasses = turns_ < kMostTurns && expandBest();
+    const bool wantsPasses =
+        turns_ < (build_->level == Level::Llvm ? kMostTurns : kMostSurveyTurns) && expandBest();
     if (!wantsPasses) finish();
     tidy(graph_, build_->facts);
     return wantsPasses;
@@ -154,8 +156,8 @@ class PriorityInliner final : public Inliner {
 
   // Else it would only become a call through a table, for which the last turn is soon enough.
   bool mayBindByProfile(const Node& invoke) const {
-    if (!callOf(invoke).hasTypeProfile || !build_->planOf(invoke.state->method).hasProfile()) return false;
-    const SeenTypes seen = build_->facts.seenTypes(invoke.state->method, invoke.state->bci);
+    if (!callOf(invoke).hasTypeProfile) return false;
+    const SeenTypes seen = Odds(*build_, invoke.state->context()).receivers();
     return !seen.rows.empty() &&
            (seen.otherCount == 0 || seen.rows[0].count >= kDominantShare * static_cast<double>(seen.total));
   }
@@ -167,8 +169,9 @@ class PriorityInliner final : public Inliner {
   }
 
   // Whether the passes may yet find the receiver's class, which is better than any profile. They learn
-  // nothing of an argument of the root, or of what it holds.
+  // nothing of an argument of the root, or of what it holds. A survey runs none between the turns.
   bool mustWait(const Node& invoke) const {
+    if (build_->level == Level::Surveying) return inlinableSourceOf(invoke) != nullptr;
     const Node* source = sourceOf(selectorOf(invoke));
     if (source->is(Op::Parameter) || source->is(Op::Call)) return false;
     return std::max(invoke.id, source->id) >= firstUnoptimizedId_ || inlinableSourceOf(invoke) != nullptr;

@@ -19,6 +19,11 @@ bool mayBeSignaturePolymorphic(std::string_view className) {
 
 bool hasReceiver(Bytecode op) { return op != Bytecode::InvokeStatic && op != Bytecode::InvokeDynamic; }
 
+bool isBlackhole(const MethodFacts& method, const CodeOptions& options) {
+  return method.isStatic() && method.code != nullptr && method.code->size() == 1 &&
+         options.blackholes.matches(method.holderName, method.name);
+}
+
 // Else the order of the calls, or what the passes find, may change the verdict.
 bool isFinal(InlineVerdict verdict, const InlineSite& site) {
   constexpr double kFrequentCall = 0.25;
@@ -90,6 +95,12 @@ Node* Invocation::callOutOfLine(MethodId target, Arguments arguments) {
 Node* Invocation::callDirect(MethodId target, Arguments arguments) {
   if (emit_.isDead()) return nullptr;
   if (isHandlePrimitive(facts_.about(target).kind)) return callHandlePrimitive(target, arguments);
+  if (isBlackhole(facts_.about(target), graph_.target.options) && facts_.assumeUnchanged(target)) {
+    for (Node* argument : arguments) {
+      emit_.add(Op::Consume, Type::Void, {argument});
+    }
+    return nullptr;
+  }
   if (const std::optional<Node*> result = expandIntrinsic(site_, *this, target, arguments)) return *result;
   return inlineOrCall(target, arguments);
 }

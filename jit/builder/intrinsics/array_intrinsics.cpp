@@ -19,6 +19,11 @@ bool needsNoStoreCheck(Call call, Node* source, Node* target) {
   return target->refType.isExact && implies(call.facts, source->refType, {.klass = target->refType.klass});
 }
 
+Leaf moveOf(JavaType element) {
+  constexpr Leaf kMoves[] = {Leaf::MoveBytes, Leaf::MoveShorts, Leaf::MoveInts, Leaf::MoveLongs};
+  return element == JavaType::Reference ? Leaf::MoveReferences : kMoves[log2Bytes(element)];
+}
+
 Expansion copyAnyArray(Call call) {
   Emitter& emit = call.emit;
   Node* source = call.requireNonNull(call[0]);
@@ -42,22 +47,57 @@ Expansion arraycopy(Call call) {
     call.require(call.emit.hasClass(call[2 - typed], call[typed]->refType.klass));
   call.requireRange(call[0], call[1], call[4]);
   call.requireRange(call[2], call[3], call[4]);
-  constexpr Leaf kMoves[] = {Leaf::MoveBytes, Leaf::MoveShorts, Leaf::MoveInts, Leaf::MoveLongs};
-  const Leaf move = type == JavaType::Reference ? Leaf::MoveReferences : kMoves[log2Bytes(type)];
-  call.emit.callLeaf(move, {call[0], call[1], call[2], call[3], call[4]});
+  call.emit.callLeaf(moveOf(type), {call[0], call[1], call[2], call[3], call[4]});
   return nullptr;
 }
 
-// Arrays.copyOf(original, length), for references: the copy has the class of the original.
-Expansion copyOf(Call call) {
+// The copy has the class of the original, and `start` lies within that or at its end.
+Node* copyFrom(Call call, Node* original, Node* start, Node* length) {
   Emitter& emit = call.emit;
-  Node* original = call.requireNonNull(call[0]);
-  call.requireBrief(call[1], sizeof(Narrow));  // So it is not negative either.
-  Node* count = emit.binary(Op::Min, emit.lengthOf(original), call[1]);
-  Node* copy = call.objects().newArray(emit.classOf(original), call[1]);
-  copy->refType = original->refType;
-  emit.callLeaf(Leaf::MoveReferences, {original, call.number(0), copy, call.number(0), count});
+  const JavaType type = classfile::typeOf(call.facts.about(call.target).descriptor.substr(2));
+  call.requireBrief(length, 1 << log2Bytes(type));  // So it is not negative either.
+  Node* count = emit.binary(Op::Min, emit.binary(Op::Sub, emit.lengthOf(original), start), length);
+  Node* copy = nullptr;
+  if (type == JavaType::Reference) {
+    copy = call.objects().newArray(emit.classOf(original), length);
+    copy->refType = original->refType;
+  } else {
+    copy = call.objects().newArrayToFill(call.graph.classConstant(call.facts.primitiveArrayOf(type)), length,
+                                         count);
+  }
+  emit.callLeaf(moveOf(type), {original, start, copy, call.number(0), count});
+  // A thread that is handed it through a race must not see what the memory held before.
+  emit.add(Op::Publish, Type::Void, {copy});
   return copy;
+}
+
+// The overloads that take a class as well are compiled from their code.
+bool takesClass(Call call) { return call.arguments.back()->type == Type::Ref; }
+
+// (original, length)
+Expansion copyOf(Call call) {
+  if (takesClass(call)) return std::nullopt;
+  return copyFrom(call, call.requireNonNull(call[0]), call.number(0), call[1]);
+}
+
+// (original, start, end)
+Expansion copyOfRange(Call call) {
+  if (takesClass(call)) return std::nullopt;
+  Node* original = call.requireNonNull(call[0]);
+  call.require(Condition::BelowOrEqual, call[1], call.emit.lengthOf(original));
+  call.require(Condition::LessOrEqual, call[1], call[2]);
+  return copyFrom(call, original, call[1], call.emit.binary(Op::Sub, call[2], call[1]));
+}
+
+// (this, class of the elements, length). The library fills it before anyone else sees it.
+Expansion allocateUninitializedArray(Call call) {
+  Node* element = call.classIn(call.site.nullChecked(call[1]));
+  if (!element->is(Op::ClassConstant) || call.facts.about(element->classId()).shape != Shape::Primitive)
+    return std::nullopt;
+  const ClassId klass = call.facts.arrayOf(element->classId());
+  if (klass == ClassId::None) return std::nullopt;
+  call.require(Condition::GreaterOrEqual, call[2], call.number(0));
+  return call.objects().newArrayToFill(call.graph.classConstant(klass), call[2], call[2]);
 }
 
 Expansion newArray(Call call) {
@@ -115,7 +155,9 @@ Expansion putChar(Call call) {
 
 constexpr Intrinsic kRows[] = {
     {"java/lang/System", "arraycopy", "(", arraycopy},
-    {"java/util/Arrays", "copyOf", "([Ljava/lang/Object;I)", copyOf},
+    {"java/util/Arrays", "copyOf", "(", copyOf},
+    {"java/util/Arrays", "copyOfRange", "(", copyOfRange},
+    {"jdk/internal/misc/Unsafe", "allocateUninitializedArray0", "(", allocateUninitializedArray},
     {"java/lang/reflect/Array", "newArray", "(", newArray},
     {"java/lang/reflect/Array", "getLength", "(", getLength},
     {"jdk/internal/util/Preconditions", "checkIndex", "(", checkIndex},

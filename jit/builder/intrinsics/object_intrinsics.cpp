@@ -56,8 +56,11 @@ Expansion clone(Call call) {
   Node* klass = emit.classOf(call[0]);
   Node* copy = nullptr;
   if (call.facts.about(type.klass).isArray()) {
-    call.requireBrief(emit.lengthOf(call[0]), 1 << log2Bytes(call.facts.about(type.klass).elementType));
-    copy = call.objects().newArray(klass, emit.lengthOf(call[0]));
+    const JavaType element = call.facts.about(type.klass).elementType;
+    Node* length = emit.lengthOf(call[0]);
+    call.requireBrief(length, 1 << log2Bytes(element));
+    copy = element == JavaType::Reference ? call.objects().newArray(klass, length)
+                                          : call.objects().newArrayToFill(klass, length, length);
   } else {
     if (!call.mayGuess()) return std::nullopt;
     call.require(emit.isSubtype(klass, call.graph.classConstant(cloneable)));

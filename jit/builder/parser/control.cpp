@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <numeric>
 
 #include "jit/builder/parser/parser.h"
 #include "jit/ir/arithmetic.h"
@@ -57,12 +56,19 @@ void Parser::branch(Node* isTaken) {
     counting().countInCell(takes ? cell::kTaken : cell::kNotTaken);
     return goTo(takes ? instruction_.target : instruction_.nextBci());
   }
-  const double total = static_cast<double>(counts.taken) + counts.notTaken;
-  Emitter::Path notTaken = emit_.fork(isTaken, share(counts.taken, total, 2));
+  const bool isOpen = !emit_.truthOf(isTaken);
+  const std::vector<Odds::Way> ways = odds().ways(std::array{counts.taken, counts.notTaken});
+  if (isOpen && (ways[0].isRuledOut || ways[1].isRuledOut)) {
+    guard(ways[1].isRuledOut ? isTaken : emit_.negate(isTaken), DeoptReason::ContextGuess);
+    return goTo(ways[1].isRuledOut ? instruction_.target : instruction_.nextBci());
+  }
+  Emitter::Path notTaken = emit_.fork(isTaken, share(ways[0].weight, ways[0].weight + ways[1].weight, 2));
   counting().countInCell(cell::kTaken);
+  if (isOpen) counting().survey(Surveyed::Ways, 0, 2);
   goTo(instruction_.target);
   emit_.resume(std::move(notTaken));
   counting().countInCell(cell::kNotTaken);
+  if (isOpen) counting().survey(Surveyed::Ways, 1, 2);
   goTo(instruction_.nextBci());
 }
 
@@ -79,11 +85,13 @@ void Parser::parseSwitch() {
   const std::vector<uint32_t> counts = plan_.hasProfile()
                                            ? facts_.switchCounts(method_, instruction_.bci, table.size())
                                            : std::vector<uint32_t>(table.size() + 1);
-  std::map<uint32_t, double> countOfTarget = {{table.defaultTarget(), counts.back()}};
-  for (uint32_t row = 0; row < table.size(); ++row) {
-    countOfTarget[table.target(row)] += counts[row];
+  const std::vector<Odds::Way> ways = odds().ways(counts);
+  std::map<uint32_t, double> countOfTarget;
+  double total = 0;
+  for (uint32_t row = 0; row <= table.size(); ++row) {
+    countOfTarget[row < table.size() ? table.target(row) : table.defaultTarget()] += ways[row].weight;
+    total += ways[row].weight;
   }
-  const double total = std::accumulate(counts.begin(), counts.end(), 0.0);
 
   // All the targets that were never taken share one successor, which deoptimizes.
   constexpr uint32_t kPruned = UINT32_MAX;

@@ -67,7 +67,7 @@ Parser::Parser(Site& caller, MethodId method, uint32_t record)
 bool Parser::isTooLarge() const {
   constexpr uint32_t kNodesOfDispatch = 12;
   return caller_ == nullptr && emit_.size() + build_.unboundCallCount * kNodesOfDispatch >
-                                   (build_.level == Level::Llvm ? kLargestGraphForLlvm : kLargestGraph);
+                                   (build_.level >= Level::Surveying ? kLargestGraphForLlvm : kLargestGraph);
 }
 
 void Parser::parseRoot() {
@@ -221,7 +221,9 @@ bool Parser::leaveIfNeverReached() {
 void Parser::openLoop(BlockId id, std::vector<Node*>& values) {
   const MethodPlan::Loop& loop = plan_.loopAt(id);
   Target& target = targets_[id];
-  target.header = emit_.openLoop(loop.tripCount, plan_.isReducible() ? nullptr : firstBlock_);
+  counting().survey(Surveyed::Turns, 0, 2);
+  target.header =
+      emit_.openLoop(odds().tripCount(loop.tripCount), plan_.isReducible() ? nullptr : firstBlock_);
   for (size_t slot = 0; slot < values.size(); ++slot) {
     const bool isLock = slot >= values.size() - *target.lockCount;
     const bool mayChange = slot < loop.assigns.size() ? loop.assigns[slot] : !isLock || !plan_.isReducible();
@@ -235,6 +237,7 @@ void Parser::openLoop(BlockId id, std::vector<Node*>& values) {
   target.header->loopState = stateBefore();
   addSafepoint(Op::Poll, Type::Void, {}, stateBefore());
   counting().countLoop();
+  counting().survey(Surveyed::Turns, 1, 2);
 }
 
 void Parser::goTo(uint32_t bci) {

@@ -83,4 +83,11 @@ Node* Objects::newArray(Node* klass, Node* length) {
   return array;
 }
 
+Node* Objects::newArrayToFill(Node* klass, Node* length, Node* filled) {
+  Node* array = newArray(klass, length);
+  // One of a constant length is mostly small, and may be removed or grouped.
+  if (!length->is(Op::Constant)) graph_.addInput(array, filled);
+  return array;
+}
+
 }  // namespace jkiln::jit

@@ -19,6 +19,8 @@ class Objects : SiteWriter {
 
   Node* newInstance(Node* klass);
   Node* newArray(Node* klass, Node* length);
+  // Of primitives. Before any exit, the caller overwrites the first `filled` elements.
+  Node* newArrayToFill(Node* klass, Node* length, Node* filled);
 };
 
 RefType typeOfNew(const Node* klass);

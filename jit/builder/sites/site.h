@@ -5,6 +5,7 @@
 #include "classfile/instruction.h"
 #include "jit/builder/build.h"
 #include "jit/builder/emitter.h"
+#include "jit/builder/odds.h"
 
 namespace jkiln::jit {
 
@@ -33,6 +34,7 @@ class Site {
   const classfile::Instruction& instruction() const { return instruction_; }
   // Null in the root.
   FrameState* callerState() const { return callerState_; }
+  Context context() const { return {method_, instruction_.bci, callerState_}; }
   // The decision that inlined the method: see Build::record.
   uint32_t record() const { return record_; }
   // The code adds to the method's profile, and so guesses only that code stays unreached.
@@ -48,7 +50,8 @@ class Site {
 
   // Guesses and checks.
   SeenTypes seenTypes() const;
-  bool hasFailed(DeoptReason reason) const { return facts_.hasFailed(method_, instruction_.bci, reason); }
+  Odds odds() const { return {build_, context()}; }
+  bool hasFailed(DeoptReason reason) const { return facts_.hasFailedIn(context(), reason); }
   bool mayGuess(DeoptReason reason) const { return guesses_ && !hasFailed(reason); }
   void deoptimize(DeoptReason reason, FrameState* state);
   bool leaveUnresolved();

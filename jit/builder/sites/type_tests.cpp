@@ -20,8 +20,7 @@ double shareOfNonNull(const SeenTypes& seen) {
 
 // Where the object is not null. An exact class settles this test, and may settle later ones and calls.
 void TypeTests::guessType(Node* object, const SeenTypes& seen, const Node* target) {
-  if (site_.counts() || seen.rows.size() != 1 || seen.otherCount != 0 || seen.total < kMatureCastCount)
-    return;
+  if (site_.counts() || !seen.hasOneClass() || seen.total < kMatureCastCount) return;
   const RefType type = emit_.known(object)->refType;
   const RefType guess{.klass = seen.rows[0].klass, .isExact = true, .isNonNull = true};
   if (type.isExact || !implies(facts_, guess, type) || !target->is(Op::ClassConstant)) return;

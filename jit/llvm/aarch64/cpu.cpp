@@ -14,6 +14,8 @@ namespace jkiln::jit::llvm_cpu {
 const bool kLoadsFromLowSymbols = false;
 const bool kHasPreservingEntry = false;
 
+std::vector<uint8_t> callThroughEntry(int32_t /*entryOffset*/) { return {}; }
+
 void registerWithLlvm() {
   LLVMInitializeAArch64TargetInfo();
   LLVMInitializeAArch64Target();

@@ -24,6 +24,11 @@ bool hasJumpErratum() {
 const bool kLoadsFromLowSymbols = true;
 const bool kHasPreservingEntry = true;
 
+// call [r13 + offset]
+std::vector<uint8_t> callThroughEntry(int32_t entryOffset) {
+  return {0x41, 0xff, 0x55, static_cast<uint8_t>(entryOffset)};
+}
+
 void registerWithLlvm() {
   LLVMInitializeX86TargetInfo();
   LLVMInitializeX86Target();

@@ -10,10 +10,13 @@ class CostBenefitPolicy final : public Policy {
   explicit CostBenefitPolicy(Parameters& parameters)
       : horizon_(parameters.number("horizon", 2)),
         sparePrice_(parameters.number("spare", 0.3)),
+        surveys_(parameters.number("survey", 1) != 0),
+        settlingRuns_(parameters.number("runs", 6)),
         matureCalls_(parameters.number("calls", 1000)),
         matureLoops_(parameters.number("loops", 20'000)) {}
 
   Decision decide(const Situation& candidate) const override {
+    if (candidate.level == Level::Surveying) return {Level::Llvm, "surveyed", 1, 1};
     // Code that speculates on a young profile soon has to be made again.
     const double maturity = candidate.counters.calls / matureCalls_ + candidate.counters.loops / matureLoops_;
     const double leastMaturity = backOff(candidate.setbacks);
@@ -28,6 +31,11 @@ class CostBenefitPolicy final : public Policy {
       return {candidate.level, "profile-maturity", maturity, leastMaturity, step};
     }
 
+    if (next >= Level::Quick && candidate.canUseLlvm) {
+      const Decision best = towardLlvm(candidate, step);
+      const bool mayLeap = best.level == Level::Surveying && candidate.resources.llvmQueueLength == 0;
+      if (next == Level::Llvm || mayLeap) return best;
+    }
     const double gain = savedMillis(candidate.workMillis * horizon_, candidate.level, next);
     const double cost = candidate.compileMillis(next) * priceOfTime(candidate.resources);
     return {gain >= cost ? next : candidate.level, "gain-millis", gain, cost, step};
@@ -36,6 +44,24 @@ class CostBenefitPolicy final : public Policy {
   Counters leastCounts() const override { return steps(matureCalls_ / 4, matureLoops_ / 4); }
 
  private:
+  Decision towardLlvm(const Situation& candidate, Counters step) const {
+    const Level from = candidate.canUseQuick ? std::max(candidate.level, Level::Quick) : candidate.level;
+    // What has been run often will be again.
+    double gain =
+        savedMillis(candidate.workMillis * horizon_ * (1 + candidate.earlierRuns), from, Level::Llvm);
+    double cost = candidate.compileMillis(Level::Llvm) * priceOfTime(candidate.resources);
+    if (candidate.earlierRuns >= settlingRuns_) {
+      // Some sample always falls in quick code. So that LLVM need not be loaded for ever, it must now pay
+      // within the run.
+      constexpr double kLoadingMillis = 15;
+      gain = savedMillis((candidate.sampledMillis - candidate.inheritedMillis) * speedOf(from), from,
+                         Level::Llvm);
+      cost = candidate.compileMillis(Level::Llvm) + kLoadingMillis;
+    }
+    const Level next = surveys_ && candidate.canSurvey ? Level::Surveying : Level::Llvm;
+    return {gain >= cost ? next : candidate.level, "gain-millis", gain, cost, step};
+  }
+
   // On a processor that the program leaves idle, compiling delays nothing.
   double priceOfTime(const Resources& resources) const {
     const double idle = std::clamp(resources.processors - resources.busyProcessors, 0.0, 1.0);
@@ -44,6 +70,8 @@ class CostBenefitPolicy final : public Policy {
 
   const double horizon_;
   const double sparePrice_;
+  const bool surveys_;
+  const double settlingRuns_;
   const double matureCalls_;
   const double matureLoops_;
 };

@@ -1,6 +1,7 @@
 #include "runtime/core/execution/exits.h"
 
 #include <memory>
+#include <ranges>
 
 #include "runtime/base/event_log.h"
 #include "runtime/code/code_registry.h"
@@ -25,8 +26,20 @@ DeoptReason reasonFor(Exit::Cause cause, const CompiledFrame& frame, const Deopt
              : DeoptReason::Stress;
 }
 
+uint64_t blamedContext(const CompiledMethod& code, const DeoptState& state, DeoptReason reason) {
+  const uint32_t frames = framesBlamedFor(reason);
+  // The root's caller may be any.
+  if (state.frames.size() == 1 && reason != DeoptReason::ContextGuess) return kEveryContext;
+  uint64_t key = kEveryContext;
+  for (const DeoptFrame& frame : state.frames | std::views::reverse | std::views::take(frames)) {
+    key = contextKey(*code.methods[frame.methodIndex], frame.bci, key);
+  }
+  return key;
+}
+
 // Makes sure that the same guess is not made again.
-void learnFrom(CompiledMethod& code, const DeoptFrame& site, DeoptReason reason) {
+void learnFrom(CompiledMethod& code, const DeoptState& state, DeoptReason reason) {
+  const DeoptFrame& site = state.frames.back();
   Method* method = code.methods[site.methodIndex];
   if (Event::enabled(EventKind::Deoptimized)) {
     Event(EventKind::Deoptimized)
@@ -38,7 +51,7 @@ void learnFrom(CompiledMethod& code, const DeoptFrame& site, DeoptReason reason)
         .emit();
   }
   if (reason == DeoptReason::Invalidated || reason == DeoptReason::Stress) return;
-  code.bodies[site.methodIndex]->recordFailure(site.bci, reason);
+  code.bodies[site.methodIndex]->recordFailure(site.bci, reason, blamedContext(code, state, reason));
   if (code.exits++ >= code.toleratedExits) the<CodeRegistry>().retire(&code, nameOf(reason));
 }
 
@@ -81,7 +94,7 @@ void Exit::unwind(bool hasCallerEnded) {
 void Exit::deoptimizeCaller(Cause cause) {
   const CompiledFrame frame = caller();
   const DeoptState state = frame.code->safepoints.state(*frame.safepoint);
-  learnFrom(*frame.code, state.frames.back(), reasonFor(cause, frame, state));
+  learnFrom(*frame.code, state, reasonFor(cause, frame, state));
   const DeoptimizedFrames* frames = copyOutFrames(thread_, frame, state, transfer_.registers).release();
   // Rebuilding objects may have stopped for a safepoint, which may have diverted the frame.
   if (caller().isDiverted) forgetDiversion(thread_, frame);

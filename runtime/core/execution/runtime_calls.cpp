@@ -86,6 +86,9 @@ Throws<Slot> perform(Thread& thread, const Exit& exit, const Transfer& transfer)
     case RuntimeCall::ReportLoops: reportLoops(thread, exit.caller()); break;
     case RuntimeCall::NewInstance: return TRY(allocateInstance(thread, pointerIn<Class>(first)));
     case RuntimeCall::NewArray: return TRY(allocateArray(thread, pointerIn<Class>(first), second.asInt()));
+    case RuntimeCall::NewArrayToFill:
+      return TRY(allocateArray(thread, pointerIn<Class>(first), second.asInt(),
+                               static_cast<uint32_t>(second.bits >> 32)));
     case RuntimeCall::NewMultiArray: return newMultiArray(thread, pointerIn<Class>(first), second.asRef());
     case RuntimeCall::ArrayClassOf: return slotOf(TRY(arrayClassOf(thread, pointerIn<Class>(first))));
     case RuntimeCall::Initialize: TRY(initialize(thread, pointerIn<Class>(first))); break;
@@ -129,7 +132,7 @@ void jkilnOnPreservingCall(Transfer& transfer) {
   // The saved registers are part of the frame's state, and would be gone after the return.
   if (transfer.record.returnAddress == addressOf(jkilnDivertedReturn)) {
     Exit(Exit::threadOf(transfer), transfer).deoptimizeCaller(Exit::Cause::Diverted);
-  } else if (call == RuntimeCall::NewInstance || call == RuntimeCall::NewArray) {
+  } else if (allocates(call)) {
     transfer.registers.integers[cpu::kPreservedResultRegister] = transfer.result;
   }
 }

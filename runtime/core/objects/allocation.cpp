@@ -19,11 +19,13 @@ namespace {
 constexpr int32_t kMaxArrayLength = INT32_MAX - 2;
 
 // The caller completes the header, and publishes it.
-[[gnu::always_inline]] inline Throws<Object*> allocate(Thread& thread, Class* klass, size_t bytes) {
+[[gnu::always_inline]] inline Throws<Object*> allocate(Thread& thread, Class* klass, size_t bytes,
+                                                       size_t filledBytes = 0) {
   Ref::expireAll();
   if (Object* object = tryAllocate(thread, klass, bytes)) [[likely]]
     return object;
-  Object* object = objectAt(the<Heap>().allocate(thread, bytes, klass->shape != Shape::PrimitiveArray));
+  Object* object =
+      objectAt(the<Heap>().allocate(thread, bytes, klass->shape != Shape::PrimitiveArray, filledBytes));
   if (object == nullptr) return throwOutOfMemory(thread);
   object->setClass(klass);
   return object;
@@ -66,7 +68,7 @@ Throws<Ref> allocateInstance(Thread& thread, Class* klass) {
   return finish(thread, TRY(allocate(thread, klass, klass->instanceBytes)));
 }
 
-Throws<Ref> allocateArray(Thread& thread, Class* arrayClass, int32_t length) {
+Throws<Ref> allocateArray(Thread& thread, Class* arrayClass, int32_t length, uint32_t filled) {
   if (length < 0) [[unlikely]]
     return throwNegativeSize(thread, length);
   if (length > kMaxArrayLength) [[unlikely]] {
@@ -74,7 +76,10 @@ Throws<Ref> allocateArray(Thread& thread, Class* arrayClass, int32_t length) {
     reportExhaustion(thread, Resource::Other, kMessage);
     return throwNew(thread, "java/lang/OutOfMemoryError", kMessage);
   }
-  Object* array = TRY(allocate(thread, arrayClass, arrayClass->arrayBytes(length)));
+  // An agent would see it before it is filled.
+  if (filled != 0 && hooksFor(Hook::Allocations) != nullptr) filled = 0;
+  Object* array = TRY(allocate(thread, arrayClass, arrayClass->arrayBytes(length),
+                               size_t{filled} << arrayClass->elementShift));
   array->store<int32_t>(kArrayLengthOffset, length);
   return finish(thread, array);
 }

@@ -12,8 +12,9 @@ namespace jkiln {
 
 // Does not initialize the class. An object with a finalizer is registered by Object.<init>, not here.
 Throws<Ref> allocateInstance(Thread& thread, Class* klass);
-// These two throw NegativeArraySizeException too.
-Throws<Ref> allocateArray(Thread& thread, Class* arrayClass, int32_t length);
+// These two throw NegativeArraySizeException too. The caller overwrites the first `filled` elements, which
+// are primitive, and so they may be left as they are.
+Throws<Ref> allocateArray(Thread& thread, Class* arrayClass, int32_t length, uint32_t filled = 0);
 Throws<Ref> allocateMultiArray(Thread& thread, Class* arrayClass, std::span<const int32_t> lengths);
 // The java.lang.Class object of `mirrored`, with room for its statics, and linked back to it.
 Throws<Ref> allocateMirror(Thread& thread, Class* classClass, Class* mirrored);

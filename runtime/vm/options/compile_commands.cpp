@@ -15,10 +15,9 @@ struct Command {
 };
 
 constexpr Command kCommands[] = {
-    {"exclude", &CompilerOptions::excluded},
-    {"compileonly", &CompilerOptions::only},
-    {"dontinline", &CompilerOptions::neverInlined},
-    {"inline", &CompilerOptions::alwaysInlined},
+    {"exclude", &CompilerOptions::excluded},        {"compileonly", &CompilerOptions::only},
+    {"dontinline", &CompilerOptions::neverInlined}, {"inline", &CompilerOptions::alwaysInlined},
+    {"blackhole", &CompilerOptions::blackholes},
 };
 
 std::string withLastDotAsColons(std::string pattern) { return pattern.replace(pattern.rfind('.'), 1, "::"); }

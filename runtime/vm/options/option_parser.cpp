@@ -256,7 +256,8 @@ class Parser {
   }
 
   void setFixedProperties() {
-    draft_.setProperty("java.vm.name", "jkiln 64-Bit Server VM");
+    // JMH gives its hints only to a VM with OpenJDK, HotSpot or GraalVM in its name.
+    draft_.setProperty("java.vm.name", "jkiln 64-Bit Server VM for OpenJDK");
     draft_.setProperty("java.vm.version", JKILN_VERSION);
     draft_.setProperty("java.vm.vendor", "jkiln");
     draft_.setProperty("java.vm.specification.name", "Java Virtual Machine Specification");

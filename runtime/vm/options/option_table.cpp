@@ -245,6 +245,10 @@ bool setObjectAlignment(Draft& draft, Text value) {
 bool addCompileCommand(Draft& draft, Text command) {
   if (!applyCompileCommand(draft.compiler, command))
     draft.warnings.push_back(fmt::format("ignoring the compile command '{}'", command));
+  // JMH takes such a line, and its absence under `quiet`, as the sign that blackholes work.
+  draft.isQuietOnCommands |= command.starts_with("quiet");
+  if (command.starts_with("blackhole") && !draft.isQuietOnCommands)
+    draft.warnings.push_back(fmt::format("CompileCommand {} keeps needless work in compiled code", command));
   return true;
 }
 
@@ -378,8 +382,8 @@ constexpr OptionInfo kOptions[] = {
      [](Draft& d, Text v) { return addMethodPatterns(d.compiler.only, v); }},
     {"-XX:CompileExclude=<pattern>,...", "Never compile or inline these methods",
      [](Draft& d, Text v) { return addMethodPatterns(d.compiler.excluded, v); }},
-    {"-XX:CompileCommand=<command>,<pattern>", "HotSpot's exclude, compileonly, dontinline and inline",
-     addCompileCommand},
+    {"-XX:CompileCommand=<command>,<pattern>",
+     "HotSpot's exclude, compileonly, dontinline, inline and blackhole", addCompileCommand},
     {"-XX:CompileCommandFile=<file>", "The same, a line for each", addCompileCommandFile},
 
     {"-XX:EventLog=<file>", "Write events as JSON Lines; %p is the process id",

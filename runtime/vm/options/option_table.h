@@ -26,6 +26,7 @@ struct OptionDraft : Options {
   unsigned requestedCompilerThreads = 0;
   bool obeyContainer = true;
   bool warnOfUnknown = true;
+  bool isQuietOnCommands = false;
   std::map<std::string_view, int> propertyCounts;
   std::vector<std::string> warnings;
   std::string problem;  // Why a value was refused, if there is more to say than that it is invalid.

@@ -4,7 +4,8 @@
 
 const {placeNames, runs} = data;
 const colors = {
-  interpreter: '#d55e00', profiling: '#e69f00', quick: '#56b4e9', llvm: '#009e73', native: '#8a6bbe', runtime: '#a5adba',
+  interpreter: '#d55e00', profiling: '#e69f00', quick: '#56b4e9', surveying: '#0072b2', llvm: '#009e73',
+  native: '#8a6bbe', runtime: '#a5adba',
 };
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 const longestMs = Math.max(...runs.map((run) => run.endMs));
@@ -50,7 +51,7 @@ function timeByTier(run) {
 }
 
 function compileTimeline(run) {
-  const datasets = ['llvm', 'quick', 'profiling'].map((level) => {
+  const datasets = ['llvm', 'surveying', 'quick', 'profiling'].map((level) => {
     const points = run.compilations.filter((each) => each.level === level && !each.isRestored)
       .map((each) => ({x: each.ms / 1000, y: Math.max(each.cpuMs, 0.01), name: run.names[each.method]}));
     return series(level, colors[level], points, {pointRadius: 1.5, borderWidth: 0});
