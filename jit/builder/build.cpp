@@ -15,6 +15,7 @@ Build::Build(Facts& source, Graph& result, const BuildRequest& request)
     : facts(source),
       graph(result),
       level(request.level),
+      surveyedCalls(request.surveyedCalls),
       usesProfile(result.target.options.usesProfile && source.historyOf(request.method).hasProfile),
       mayGuess(usesProfile && source.historyOf(request.method).deoptimizations < kMostDeoptimizations),
       mayGuessByContext(mayGuess && level == Level::Llvm && !request.isWary),

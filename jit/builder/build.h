@@ -31,6 +31,7 @@ class Build {
   Facts& facts;
   Graph& graph;
   const Level level;
+  const int32_t surveyedCalls;
   const bool usesProfile;
   // Whether paths that the profile has not seen may be left out.
   const bool mayGuess;

@@ -14,7 +14,8 @@ struct BuildRequest {
   MethodId method = MethodId::None;
   uint32_t osrBci = kNotOsr;
   Level level = Level::Llvm;
-  bool isWary = false;  // LLVM's code for the method has been wrong before.
+  bool isWary = false;           // LLVM's code for the method has been wrong before.
+  int32_t surveyedCalls = 4096;  // A survey reports after so many, a power of two.
 };
 
 enum class Refusal : uint8_t {

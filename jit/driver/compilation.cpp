@@ -88,11 +88,13 @@ std::expected<Figures, Failure> run(Thread& thread, const CompileRequest& reques
   CodeStore* store = request.level != Level::Profiling ? context.store : nullptr;
   VmFacts facts(thread, request.method, context.target.options,
                 store != nullptr ? &store->repository() : nullptr);
-  const BuildRequest what{.method = Inquiry::kRoot,
-                          .osrBci = request.osrBci,
+  BuildRequest what{.method = Inquiry::kRoot,
+                    .osrBci = request.osrBci,
 
-                          .level = request.level,
-                          .isWary = (request.method->profile.compilerState & kHasFailedInLlvm) != 0};
+                    .level = request.level,
+                    .isWary = (request.method->profile.compilerState & kHasFailedInLlvm) != 0};
+  // So that short tests reach what follows.
+  if (!options.background) what.surveyedCalls = 128;
   const PipelineOptions how{.level = request.level,
                             .printsIr = prints && options.printsPasses,
                             .verifies = kChecked || options.verifiesIr};

@@ -215,7 +215,7 @@ class Facts {
   virtual bool hasFailedIn(const Context& context, DeoptReason reason) {
     return hasFailed(context.method, context.bci, reason);
   }
-  // These come from the longest part of the chain that has been surveyed. Else they are empty.
+  // Empty unless a survey of the compiled method has counted there.
   virtual std::vector<uint32_t> surveyedCounts(const Context& /*context*/, Surveyed /*what*/) { return {}; }
   virtual SeenTypes surveyedTypes(const Context& /*context*/) { return {}; }
   // For code of Level::Surveying: the address of so many counters, or for Surveyed::Classes of a TypeProfile.

@@ -205,6 +205,10 @@ class Folder {
       const Range limits = rangeOf(node_->access.storage);
       return range.least >= limits.least && range.most <= limits.most ? value : node_;
     }
+    // A double has more than twice a float's bits, so rounding twice changes no square root.
+    if (node_->is(Op::Convert) && node_->type == Type::Float && value->is(Op::Sqrt) &&
+        value->input(0)->is(Op::Convert) && value->input(0)->input(0)->type == Type::Float)
+      return rewrite(Op::Sqrt, {value->input(0)->input(0)});
     const bool isRoundTrip = value->op == node_->op && value->input(0)->type == node_->type;
     const bool losesNothing =
         node_->is(Op::Bitcast) || (node_->type == Type::Int && value->type == Type::Long);

@@ -40,6 +40,8 @@ void startLlvm() {
       "-force-loop-cold-block",
       // Tests that share an exit stay branches, which cost less than combining their results.
       "-simplifycfg-branch-fold-threshold=0",
+      // A guard is an exit too.
+      "-unroll-runtime-multi-exit",
       // These two would store only the bytes of an int that change, so a race could mix two values
       // (JLS 17.7).
       "-combiner-reduce-load-op-store-width=false",
@@ -86,6 +88,13 @@ void list(std::string* listing, std::string_view stage, const llvm::Function& fu
   if (listing != nullptr) llvm::raw_string_ostream(*listing) << "; " << stage << "\n" << function << "\n";
 }
 
+bool hasLongLoop(const Graph& graph) {
+  constexpr double kManyTurns = 32;
+  return std::ranges::any_of(graph.blocks, [](const Block* block) {
+    return std::min(block->tripCount, block->frequency) >= kManyTurns;
+  });
+}
+
 class LlvmBackEnd final : public BackEnd {
  public:
   explicit LlvmBackEnd(Containment& containment) : containment_(containment) {}
@@ -107,7 +116,7 @@ class LlvmBackEnd final : public BackEnd {
       list(listing, "invalid", function);
       return std::unexpected("invalid LLVM IR: " + errors);
     }
-    optimizer_.optimize(function);
+    optimizer_.optimize(function, hasLongLoop(graph));
     list(listing, "optimized", function);
     insertBarriers(graph, optimizer_.rewriteStatepoints(function, graph.target.referenceShift), tables);
     module.setDataLayout(machine_->createDataLayout());

@@ -23,6 +23,11 @@ constexpr llvm::StringRef kLoopPasses =
     "loop-mssa(loop-rotate,licm,simple-loop-unswitch),gvn,irce,loop(indvars,loop-deletion),dse,"
     "loop-vectorize,instcombine<no-verify-fixpoint>,simplifycfg";
 
+// For loops that turn often. LLVM unrolls only those that are small, and call nothing.
+constexpr llvm::StringRef kUnrollingPasses =
+    "loop-unroll<O2;runtime;partial;no-peeling;no-upperbound;no-profile-peeling>,early-cse,"
+    "instcombine<no-verify-fixpoint>,simplifycfg";
+
 bool hasLoop(const llvm::Function& function) {
   llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> backEdges;
   llvm::FindFunctionBackedges(function, backEdges);
@@ -54,6 +59,7 @@ struct Optimizer::Managers {
     builder.crossRegisterProxies(loops, functions, components, modules);
     llvm::cantFail(builder.parsePassPipeline(straightPasses, kStraightPasses));
     llvm::cantFail(builder.parsePassPipeline(loopPasses, kLoopPasses));
+    llvm::cantFail(builder.parsePassPipeline(unrollingPasses, kUnrollingPasses));
   }
 
   void forgetResults() {
@@ -70,14 +76,16 @@ struct Optimizer::Managers {
   llvm::ModuleAnalysisManager modules;
   llvm::FunctionPassManager straightPasses;
   llvm::FunctionPassManager loopPasses;
+  llvm::FunctionPassManager unrollingPasses;
 };
 
 Optimizer::Optimizer(llvm::TargetMachine& machine) : managers_(std::make_unique<Managers>(machine)) {}
 
 Optimizer::~Optimizer() = default;
 
-void Optimizer::optimize(llvm::Function& function) {
+void Optimizer::optimize(llvm::Function& function, bool unrolls) {
   (hasLoop(function) ? managers_->loopPasses : managers_->straightPasses).run(function, managers_->functions);
+  if (unrolls) managers_->unrollingPasses.run(function, managers_->functions);
   managers_->forgetResults();
 }
 

@@ -17,7 +17,7 @@ class Optimizer {
   explicit Optimizer(llvm::TargetMachine& machine);
   ~Optimizer();
 
-  void optimize(llvm::Function& function);
+  void optimize(llvm::Function& function, bool unrolls);
   // Makes safepoints explicit, and with them all that had to be hidden until then.
   std::vector<ReferenceWrite> rewriteStatepoints(llvm::Function& function, unsigned referenceShift);
 

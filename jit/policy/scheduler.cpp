@@ -79,7 +79,9 @@ Situation Scheduler::situationOf(MethodHistory& method, uint32_t osrBci) const {
 Scheduler::Outcome Scheduler::consider(MethodHistory& method, uint32_t osrBci, bool isAwaited) {
   Candidate& candidate = method.candidateAt(osrBci);
   const Situation situation = situationOf(method, osrBci);
-  Decision decision = policy_.decide(situation);
+  // A survey was earned as LLVM's code. It ends at its first sample, or when it has seen enough calls.
+  Decision decision = situation.level == Level::Surveying ? Decision{Level::Llvm, "surveyed", 1, 1}
+                                                          : policy_.decide(situation);
   Outcome outcome{.askAgainAfter = decision.askAgainAfter};
   const bool hasEarnedMore = decision.level > situation.level;
   decision.level = attainable(decision.level, situation);

@@ -13,6 +13,9 @@ constexpr int64_t kApplicationId = 0x6a6b6c6e;  // "jkln"
 constexpr int kPatienceMillis = 250;
 // Of one method, entry, level and machine. A method may need other code in each phase of its program.
 constexpr int64_t kMostVersions = 4;
+// Unless this run uses them all: classes that differ only in their constants, as method handles' do, share a
+// key.
+constexpr int64_t kMostVersionsInUse = 64;
 
 // Records of code have a table of their own, so that noting a use rewrites only a small row.
 constexpr std::string_view kTables = R"(
@@ -194,15 +197,20 @@ void Database::add(const StoreChanges::Code& code, int64_t program, int64_t nowM
       "?)",
       program, key.method, key.machine, key.osrBci, level, key.checksum, nowMillis);
   connection_.run("INSERT INTO records VALUES (last_insert_rowid(), ?, ?)", code.methodName, code.record);
-  connection_.run(
-      "DELETE FROM code WHERE id IN (SELECT id FROM code WHERE method = ? AND machine = ? AND loop = ? "
-      "AND level = ? ORDER BY used DESC, id DESC LIMIT -1 OFFSET ?)",
-      key.method, key.machine, key.osrBci, level, kMostVersions);
+  for (const auto& [most, usedSince] :
+       {std::pair(kMostVersions, firstWriteMillis_), std::pair(kMostVersionsInUse, INT64_MAX)}) {
+    connection_.run(
+        "DELETE FROM code WHERE (failed OR used < ?) AND id IN (SELECT id FROM code WHERE method = ? AND "
+        "machine = ? AND loop = ? "
+        "AND level = ? ORDER BY used DESC, id DESC LIMIT -1 OFFSET ?)",
+        usedSince, key.method, key.machine, key.osrBci, level, most);
+  }
 }
 
 Database::Written Database::write(std::string_view program, const StoreChanges& changes, int64_t nowMillis,
                                   size_t maxBytes) {
   if (file_.isReadOnly) return Written::Nothing;
+  firstWriteMillis_ = std::min(firstWriteMillis_, nowMillis);
   connection_.run("BEGIN IMMEDIATE");
   connection_.run("INSERT OR IGNORE INTO programs (name) VALUES (?)", program);
   const int64_t programId = connection_.run("SELECT id FROM programs WHERE name = ?", program);

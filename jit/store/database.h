@@ -102,6 +102,7 @@ class Database {
 
   const StoreFile file_;
   sql::Connection connection_;
+  int64_t firstWriteMillis_ = INT64_MAX;
   bool countsRuns_ = false;  // Not in an earlier format, which a file that cannot be written keeps.
 };
 

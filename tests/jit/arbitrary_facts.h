@@ -48,6 +48,17 @@ class ArbitraryFacts final : public test::StaticFacts {
     return seen;
   }
 
+  std::vector<uint32_t> surveyedCounts(const Context& context, Surveyed /*what*/) override {
+    return {oneIn(6, context.method, context.bci + 2) ? 0U : 900U,
+            oneIn(6, context.method, context.bci + 3) ? 0U : 900U};
+  }
+  SeenTypes surveyedTypes(const Context& context) override {
+    return seenTypes(context.method, context.bci + 1);
+  }
+  int32_t newCounters(const Context& /*context*/, Surveyed /*what*/, uint32_t /*count*/) override {
+    return 1 << 20;
+  }
+
  private:
   static bool oneIn(uint64_t chances, MethodId method, uint64_t salt) {
     uint64_t mixed = (static_cast<uint64_t>(method) << 32 | salt) * 0x9e37'79b9'7f4a'7c15 + chances;

@@ -38,13 +38,28 @@ class Inliner : public testing::Test, public test::StaticFacts {
   bool assumeNotRewritten(FieldId /*field*/) override { return !finalsAreRewritten; }
   SeenTypes seenTypes(MethodId /*method*/, uint32_t /*bci*/) override { return types; }
 
+  // Only within the call at that place in `run`.
+  bool isSurveyed(const Context& context) const {
+    return context.callers != nullptr && context.callers->bci == surveyedCall;
+  }
+  std::vector<uint32_t> surveyedCounts(const Context& context, Surveyed what) override {
+    return isSurveyed(context) && what == Surveyed::Ways ? surveyedWays : std::vector<uint32_t>();
+  }
+  SeenTypes surveyedTypes(const Context& context) override {
+    return isSurveyed(context) ? surveyedClasses : SeenTypes();
+  }
+  bool hasFailedIn(const Context& context, DeoptReason reason) override {
+    return reason == DeoptReason::ContextGuess ? hasContextFailed
+                                               : hasFailed(context.method, context.bci, reason);
+  }
+
   // Code that makes a method too large to be inlined as soon as it is met.
   static std::string padding() { return repeated("nop, ", 40); }
 
   std::string compile(std::string_view descriptor, std::string_view code) {
     const ClassId klass = define(holder.method(kAccStatic, "run", descriptor, code));
-    graph = buildGraph(*this, testTarget(), {.method = methodNamed(klass, "run")}).value();
-    runPipeline(*graph, *this, {.verifies = true});
+    graph = buildGraph(*this, target, {.method = methodNamed(klass, "run"), .level = level}).value();
+    runPipeline(*graph, *this, {.level = level, .verifies = true});
     return printGraph(*graph, *this, PrintDetail::CodeAndStates);
   }
 
@@ -69,6 +84,12 @@ class Inliner : public testing::Test, public test::StaticFacts {
   std::set<std::string_view> throwers;
   SeenTypes types;
   bool finalsAreRewritten = false;
+  Target target = testTarget();
+  Level level = Level::Llvm;
+  uint32_t surveyedCall = 1;
+  std::vector<uint32_t> surveyedWays;
+  SeenTypes surveyedClasses;
+  bool hasContextFailed = false;
 };
 
 TEST_F(Inliner, GivesTheBudgetToTheFrequentCallThoughItComesLast) {
@@ -153,6 +174,73 @@ TEST_F(Inliner, LoadsFromABoxOnceItsFieldMayBeRewritten) {
       "iload_0, invokestatic java/lang/Integer valueOf (I)Ljava/lang/Integer;, dup, "
       "invokestatic T opaque (Ljava/lang/Object;)V, invokevirtual java/lang/Integer intValue ()I, ireturn");
   EXPECT_THAT(ir, Not(HasSubstr("Return (v0)")));
+}
+
+constexpr std::string_view kPick = "iload_0, ifeq zero, sipush 111, ireturn, zero:, sipush 222, ireturn";
+constexpr std::string_view kCallOfPick = "iload_0, invokestatic T pick (I)I, ireturn";
+
+TEST_F(Inliner, LeavesOutAPathThatOnlyOtherCallersTake) {
+  surveyedWays = {0, 1000};
+  holder.method(kAccStatic, "pick", "(I)I", kPick);
+  EXPECT_THAT(compile("(I)I", kCallOfPick), AllOf(HasSubstr("context-guess"), Not(HasSubstr("222"))));
+}
+
+TEST_F(Inliner, KeepsThePathAtAnotherCall) {
+  surveyedWays = {0, 1000};
+  surveyedCall = 9;
+  holder.method(kAccStatic, "pick", "(I)I", kPick);
+  EXPECT_THAT(compile("(I)I", kCallOfPick), HasSubstr("222"));
+}
+
+TEST_F(Inliner, KeepsThePathAfterAShortSurvey) {
+  surveyedWays = {0, 30};
+  holder.method(kAccStatic, "pick", "(I)I", kPick);
+  EXPECT_THAT(compile("(I)I", kCallOfPick), HasSubstr("222"));
+}
+
+TEST_F(Inliner, KeepsThePathOnceTheGuessHasFailedThere) {
+  surveyedWays = {0, 1000};
+  hasContextFailed = true;
+  holder.method(kAccStatic, "pick", "(I)I", kPick);
+  EXPECT_THAT(compile("(I)I", kCallOfPick), HasSubstr("222"));
+}
+
+TEST_F(Inliner, BindsASharedCallByTheClassThatItsCallerBrings) {
+  seeManyLists();
+  surveyedClasses = {.rows = {{classNamed(ClassId::None, "java/util/ArrayList"), 1000}}, .total = 1000};
+  holder.method(kAccStatic, "count", "(Ljava/util/List;)I",
+                "aload_0, invokeinterface java/util/List size ()I, ireturn");
+  EXPECT_THAT(compile("(Ljava/util/List;)I", "aload_0, invokestatic T count (Ljava/util/List;)I, ireturn"),
+              AllOf(HasSubstr("context-guess"), Not(HasSubstr("Call "))));
+}
+
+TEST_F(Inliner, LeavesALoopOutOfProfilingCode) {
+  level = Level::Profiling;
+  holder.method(kAccStatic, "spin", "(I)V", "again:, iinc 0 -1, iload_0, ifne again, return");
+  compile("(I)V", "iload_0, invokestatic T spin (I)V, return");
+  EXPECT_THAT(decisions(), ElementsAre("spin has-loop"));
+}
+
+TEST_F(Inliner, ComputesWhatABlackholeIsGiven) {
+  target.options.blackholes.patterns = {"T::sink"};
+  holder.method(kAccStatic, "sink", "(I)V", "return").method(kAccStatic, "drop", "(I)V", "return");
+  EXPECT_THAT(
+      compile(
+          "(I)V",
+          "iload_0, dup, imul, invokestatic T sink (I)V, iload_0, ineg, invokestatic T drop (I)V, return"),
+      AllOf(HasSubstr("Mul"), HasSubstr("Consume"), Not(HasSubstr("Neg"))));
+}
+
+TEST_F(Inliner, DoesNotZeroWhatACopyOverwrites) {
+  EXPECT_THAT(compile("([II)[I", "aload_0, iload_1, invokestatic java/util/Arrays copyOf ([II)[I, areturn"),
+              HasSubstr("NewArrayToFill"));
+}
+
+TEST_F(Inliner, ZeroesACopyOfReferences) {
+  EXPECT_THAT(compile("([Ljava/lang/Object;I)[Ljava/lang/Object;",
+                      "aload_0, iload_1, invokestatic java/util/Arrays copyOf "
+                      "([Ljava/lang/Object;I)[Ljava/lang/Object;, areturn"),
+              Not(HasSubstr("NewArrayToFill")));
 }
 
 TEST_F(Inliner, KeepsABoxThatIsReturned) {

@@ -23,7 +23,7 @@ void compile(Facts& facts, const Target& target, const BuildRequest& request) {
 }
 
 void compileAtEachLevel(Facts& facts, BuildRequest request, const Target& target = testTarget()) {
-  for (const Level level : {Level::Profiling, Level::Quick, Level::Llvm}) {
+  for (const Level level : {Level::Profiling, Level::Quick, Level::Surveying, Level::Llvm}) {
     request.level = level;
     compile(facts, target, request);
   }

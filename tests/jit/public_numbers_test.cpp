@@ -26,7 +26,7 @@ TEST(PublicNumbers, KeysAndLettersMayNot) {
 }
 
 TEST(PublicNumbers, AStoredProfileHasRoundCounts) {
-  SavedProfile profile{.calls = 3, .loops = 4711, .sites = {{.counts = {0, 123'456}}}};
+  SavedProfile profile{.calls = 3, .loops = 4711, .sites = {{{.counts = {0, 123'456}}}}};
   profile.blur();
   EXPECT_EQ(profile.calls, 3U);
   EXPECT_EQ(profile.loops, 4608U);

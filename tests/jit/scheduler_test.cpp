@@ -95,13 +95,45 @@ TEST_F(Scheduling, SamplingGoesByShare) {
 }
 
 TEST_F(Scheduling, CostBenefitAsksMoreOfALargerMethod) {
-  use("cost-benefit");
+  use("cost-benefit,survey=off");
   FakeMethod large;
   method.code[kWholeMethod] = {Level::Quick, 200};
   large.code[kWholeMethod] = {Level::Quick, 200'000};
   EXPECT_EQ(afterSample(method, 40), Level::Llvm);
   EXPECT_EQ(afterSample(large, 40), Level::Interpreter);
   EXPECT_EQ(afterSample(large, 40'000), Level::Llvm);
+}
+
+TEST_F(Scheduling, ASurveyComesBeforeLlvmAndEndsAtItsFirstSample) {
+  use("cost-benefit");
+  FakeMethod hotter;
+  method.code[kWholeMethod] = hotter.code[kWholeMethod] = {Level::Quick, 200};
+  EXPECT_EQ(afterSample(method, 40), Level::Surveying);
+  compileNext(Lane::Llvm);
+  EXPECT_EQ(afterSample(hotter, 4000), Level::Surveying);
+  EXPECT_EQ(afterSample(method, 1), Level::Llvm);
+  EXPECT_EQ(scheduler->take(Lane::Llvm)->method, &method);
+}
+
+TEST_F(Scheduling, ARefusedSurveyCostsAMethodNeitherCompiler) {
+  use("cost-benefit");
+  method.code[kWholeMethod] = {Level::Quick, 200};
+  afterSample(method, 40);
+  scheduler->onRefused(scheduler->take(Lane::Llvm).value());
+  EXPECT_EQ(afterSample(method, 1), Level::Llvm);
+}
+
+TEST_F(Scheduling, EarlierRunsHastenLlvmUntilTheProgramHasSettled) {
+  use("cost-benefit,runs=6");
+  std::array<FakeMethod, 3> methods;
+  for (const auto& [subject, runs] : {std::pair(0, 0), std::pair(1, 5), std::pair(2, 6)}) {
+    methods[subject].code[kWholeMethod] = {Level::Quick, 2000};
+    methods[subject].inherit({}, {}, runs);
+  }
+  EXPECT_EQ(afterSample(methods[0], 4), Level::Interpreter);
+  EXPECT_EQ(afterSample(methods[1], 4), Level::Surveying);
+  EXPECT_EQ(afterSample(methods[2], 40), Level::Interpreter);
+  EXPECT_EQ(afterSample(methods[2], 400), Level::Surveying);
 }
 
 TEST_F(Scheduling, ReplayCompilesOnlyWhatAnEarlierRunDid) {

@@ -33,6 +33,18 @@ TEST(StoreRecords, AProfileOfFormat1KeepsItsMeaning) {
   EXPECT_EQ(encodeProfile(*profile), kProfileOfFormat1);
 }
 
+TEST(StoreRecords, AProfileOfFormat3AddsWhatIsKnownByContext) {
+  std::vector<uint8_t> bytes = kProfileOfFormat1;
+  bytes.insert(bytes.end(), {1, 0x22, 2, 0, 7, 0,  // A surveyed site: its key, its counts and no class.
+                             0x33});               // The context of the failure.
+  const std::optional<SavedProfile> profile = decodeProfile(bytes);
+  ASSERT_TRUE(profile);
+  EXPECT_EQ(profile->surveyedAt(0x22)->counts, (std::vector<uint32_t>{0, 7}));
+  EXPECT_EQ(profile->surveyedAt(0x23), nullptr);
+  EXPECT_EQ(profile->failures[0].context, 0x33U);
+  EXPECT_EQ(encodeProfile(*profile), bytes);
+}
+
 // Profiles are found by these.
 TEST(StoreRecords, TheHashesOfFormat1StayTheSame) { EXPECT_EQ(hashText("jkiln", 1), 0xdfdf240a1c0d8a8aU); }
 

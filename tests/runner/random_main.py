@@ -23,12 +23,14 @@ REFERENCE = Tier("hotspot", ("-XX:-OmitStackTraceInFastThrow", "-XX:TieredStopAt
 # A small eden puts collections inside compiled frames.
 COMPILING = ("-Xmn256k", "-XX:+VerifyIR", "-XX:CompileOnly=Random*::body,Random*::helper")
 # Low enough that most phases run compiled code, and that a long activation is replaced on the stack.
-SPECULATING = (*COMPILING, "-Xbatch", "-XX:Policy=threshold,calls=60,loops=9000,osr=150")
+BY_COUNTS = "-XX:Policy=threshold,calls=60,loops=9000,osr=150"
+SPECULATING = (*COMPILING, "-Xbatch", BY_COUNTS)
 TIERS = [
     Tier("interpreted", ("-Xint",), slowness=5),
     Tier("quick-speculating", (*SPECULATING, "-XX:Tiers=quick"), slowness=5),
     Tier("quick", (*COMPILING, "-Xcomp", "-XX:Tiers=quick"), slowness=5),
     Tier("speculating", SPECULATING, slowness=20),
+    Tier("surveyed", (*COMPILING, "-Xbatch", f"{BY_COUNTS},survey=on"), slowness=20),
     Tier("restored", SPECULATING, slowness=20),
     Tier("compiled", (*COMPILING, "-Xcomp", "-XX:Tiers=llvm"), slowness=20),
     Tier("marking", (*SPECULATING, "-XX:Tiers=quick", "-XX:Stress=marking"), slowness=20),
@@ -39,6 +41,7 @@ MEDDLER = ROOT / "tests/agents/Meddler.java"
 # All programs share one code store in these tiers, so the second runs what the first compiled.
 STORING = ("speculating", "restored")
 EVENTS = {"compiled": "compiled", "osr": "replaced on the stack", "deoptimized": "deoptimized"}
+SURVEY_REASONS = {"surveyed": "compiled from a survey", "context-guess": "failed a guess by context"}
 
 Counts = collections.Counter[str]
 
@@ -56,6 +59,7 @@ def count_programs_by_event(log: Path) -> Counts:
             event = json.loads(line)
             is_osr = event["event"] == "compiled" and "osrBci" in event
             seen.add((match[1], "osr" if is_osr else event["event"]))
+            seen.add((match[1], event.get("reason", "")))
             seen.update((match[1], f"pass {name}") for name in event.get("passes", "").split())
     return collections.Counter(kind for _, kind in seen)
 
@@ -107,6 +111,9 @@ def compare(runner: Runner, case: Case, seeds: Sequence[int], tiers: list[Tier])
             print(f"FAIL seed {seed} ({tier.name})\n    {complaint}\n    to repeat: {repeat}", flush=True)
         if tier.name == "speculating":
             counts += count_programs_by_event(log)
+        if tier.name == "surveyed":
+            surveyed = count_programs_by_event(log)
+            counts.update({kind: surveyed[kind] for kind in SURVEY_REASONS})
         if tier.name == "restored":
             counts["restored"] = count_programs_by_event(log)["restored"]
         log.unlink(missing_ok=True)
@@ -161,6 +168,10 @@ def main() -> int:
             print(f"From the store: {totals['restored']}")
             if not totals["restored"]:
                 return 1
+    if any(tier.name == "surveyed" for tier in tiers):
+        print("With surveys:", ", ".join(f"{totals[kind]} {text}" for kind, text in SURVEY_REASONS.items()))
+        if not totals["surveyed"]:
+            return 1
     if any(tier.name.startswith("meddled") for tier in tiers):
         print(f"Meddled with: {totals['redefinitions']} redefinitions, {totals['stops']} stops")
         if not totals["redefinitions"] or not totals["stops"]:

@@ -150,6 +150,14 @@ class Trouble(StoreTest):
         self.assertEqual([(row["program"], row["llvm"], row["profiles"]) for row in self.rows("stats")][0],
                          ("Earlier", 1, 1))
 
+    def test_format_2_keeps_its_code_and_begins_to_count_runs(self) -> None:
+        self.run_vm(*QUICK)
+        with self.database() as connection:
+            connection.executescript("ALTER TABLE code DROP COLUMN runs; PRAGMA user_version = 2")
+        self.assertEqual(self.run_vm(*QUICK).methods("restored"), PROBES)
+        with self.database() as connection:
+            self.assertEqual(connection.execute("SELECT DISTINCT runs FROM code").fetchall(), [(2,)])
+
     def test_the_least_recently_used_code_goes_first(self) -> None:
         self.run_vm(*QUICK)
         with self.database() as connection:

@@ -39,10 +39,20 @@ public class Tiering {
         return result + a + b + c + d + e + f + g + h + i + j + k + l + m + n + o + p + q + r + s + t;
     }
 
+    static int pick(int choice) {
+        return choice != 0 ? 1 : 2;
+    }
+
+    /** Until the last turns, each of its calls takes one way of the same branch. */
+    static int pickTwice(int turnsLeft) {
+        return pick(turnsLeft / 6) + pick(turnsLeft >> 31);
+    }
+
     static int take(String method, int turn, int turns) {
         return switch (method) {
             case "choose" -> choose(turn);
             case "crowded" -> crowded(1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1);
+            case "pickTwice" -> pickTwice(turns - turn);
             case "walk" -> walk(new byte[turn < turns - 3 ? 10 : 5_000_000]);
             default -> length(null);
         };

@@ -47,6 +47,20 @@ class Tiering(unittest.TestCase):
         self.assertEqual([event["id"] for event in self.events("deoptimized")],
                          [event["id"] for event in compiled])
 
+    def test_a_survey_tells_two_calls_of_one_method_apart(self) -> None:
+        self.run_vm("pickTwice", 3000, 3 * 3000 + 5, "-Xbatch", "-XX:Tiers=quick,llvm",
+                    "-XX:Policy=threshold,calls=1000,survey=on")
+        self.assertEqual([(event["tier"], event.get("surveying")) for event in self.events("compiled")[1:]],
+                         [("quick", True), ("llvm", None)])
+        self.assertEqual([event["reason"] for event in self.events("deoptimized")], ["context-guess"])
+
+    def test_blackholes_are_announced_as_jmh_expects(self) -> None:
+        for options, is_announced in (((), True), (("-XX:CompileCommand=quiet",), False)):
+            command = [str(BUILD / "bin/jkiln"), *options, "-XX:CompileCommand=blackhole,a/B.c", "-version"]
+            output = subprocess.check_output(command, stderr=subprocess.STDOUT, encoding="utf-8")
+            self.assertIn("Server VM for OpenJDK", output)
+            self.assertEqual("CompileCommand" in output, is_announced)
+
     def test_commands_decide_what_is_inlined(self) -> None:
         reasons = {"quiet": "trivial", "inline,Tiering::late": "forced",
                    "dontinline,Tiering::late": "forbidden", "exclude,Tiering::late": "forbidden"}

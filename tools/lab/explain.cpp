@@ -17,6 +17,7 @@ const Glossary kMeasures = {
      "its counts came to {:.3g} times the threshold, and the queue's length asked for {:.3g}"},
     {"profile-maturity",
      "its profile had {:.3g} times the usual counts, and {:.3g} were needed to speculate"},
+    {"surveyed", "its survey had ended"},
     {"gain-millis", "the next level was expected to save {:.3g} ms, at a price of {:.3g} ms"},
     {"sampled-millis", "samples had found it running for {:.3g} ms, and {:.3g} ms were needed"},
     {"share", "its share of the recent samples was {:.3g}, and {:.3g} was needed"},
@@ -38,6 +39,7 @@ const Glossary kInlineReasons = {
     {"too-cold", "the call is rare"},
     {"too-large", "it is too large for how often it is called"},
     {"compiled-large", "it has large code of its own"},
+    {"has-loop", "its loop runs faster in code of its own"},
     {"over-budget", "the compilation had grown too large"},
 };
 
@@ -53,6 +55,7 @@ const Glossary kExits = {
     {"array-store", "an array was not of the class that was guessed"},
     {"class-guess", "an object was of a class that the profile had not seen"},
     {"loop-guess", "a check that was moved ahead of a loop failed"},
+    {"context-guess", "a path or a class came that the survey had not seen for this caller"},
     {"long-loop", "a loop was too long to run without a poll"},
     {"intrinsic-guess", "the arguments of an intrinsic were unusual"},
     {"shared-exit", "one of several guesses that share an exit failed"},

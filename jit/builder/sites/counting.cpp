@@ -8,7 +8,6 @@ namespace {
 
 // So the test for the first class falls through, and the call that records any other lies out of line.
 constexpr double kFirstRowShare = 0.95;
-constexpr int32_t kEntriesPerReport = 4096;
 
 constexpr Access ofProfile(size_t offset, JavaType storage = JavaType::Int) {
   return {.storage = storage,
@@ -69,8 +68,8 @@ void Counting::countCall(FrameState* entryState) {
   // So a survey that has seen enough need not wait for a sample.
   if (Node* entries = entryState != nullptr ? surveyCounters(Surveyed::Entries, 1) : nullptr) {
     increment(entries, 0);
-    Node* turn =
-        emit_.binary(Op::And, emit_.load(ofProfile(0), entries), graph_.intConstant(kEntriesPerReport - 1));
+    Node* turn = emit_.binary(Op::And, emit_.load(ofProfile(0), entries),
+                              graph_.intConstant(site_.build().surveyedCalls - 1));
     reportIf(emit_.compare(Condition::Equal, turn, graph_.intConstant(0)), RuntimeCall::ReportCalls,
              entryState);
   }

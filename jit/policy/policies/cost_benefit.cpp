@@ -10,13 +10,12 @@ class CostBenefitPolicy final : public Policy {
   explicit CostBenefitPolicy(Parameters& parameters)
       : horizon_(parameters.number("horizon", 2)),
         sparePrice_(parameters.number("spare", 0.3)),
-        surveys_(parameters.number("survey", 1) != 0),
+        surveys_(parameters.text("survey") != "off"),
         settlingRuns_(parameters.number("runs", 6)),
         matureCalls_(parameters.number("calls", 1000)),
         matureLoops_(parameters.number("loops", 20'000)) {}
 
   Decision decide(const Situation& candidate) const override {
-    if (candidate.level == Level::Surveying) return {Level::Llvm, "surveyed", 1, 1};
     // Code that speculates on a young profile soon has to be made again.
     const double maturity = candidate.counters.calls / matureCalls_ + candidate.counters.loops / matureLoops_;
     const double leastMaturity = backOff(candidate.setbacks);

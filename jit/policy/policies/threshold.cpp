@@ -11,7 +11,8 @@ class ThresholdPolicy final : public Policy {
       : calls_(parameters.number("calls", 10'000)),
         loops_(parameters.number("loops", 100'000)),
         osrLoops_(parameters.number("osr", 100'000)),
-        earlyShare_(parameters.number("early", 0.1)) {}
+        earlyShare_(parameters.number("early", 0.1)),
+        best_(parameters.text("survey") == "on" ? Level::Surveying : Level::Llvm) {}
 
   Decision decide(const Situation& candidate) const override {
     const double heat = candidate.isLoop
@@ -21,7 +22,7 @@ class ThresholdPolicy final : public Policy {
     const double early = top * earlyShare_;
     const bool isEarly = heat < top && candidate.level == Level::Interpreter && candidate.canUseQuick;
     const double limit = isEarly ? early : top;
-    const Level next = isEarly ? Level::Profiling : Level::Llvm;
+    const Level next = isEarly ? Level::Profiling : best_;
     return {.level = heat >= limit ? next : candidate.level,
             .reason = "counts",
             .value = heat,
@@ -39,6 +40,7 @@ class ThresholdPolicy final : public Policy {
   const double loops_;
   const double osrLoops_;
   const double earlyShare_;
+  const Level best_;
 };
 
 }  // namespace
