@@ -63,6 +63,9 @@ Effects effectsOf(RuntimeCall call) {
     case RuntimeCall::NewArray:
     case RuntimeCall::NewArrayToFill:
       return {.reads = Memory::All, .writes = Memory::Runtime, .happensOnce = true, .isRequired = true};
+    // The constructors of these exceptions touch nothing else, so one that nobody looks at need not be made.
+    case RuntimeCall::CatchThrow:
+    case RuntimeCall::CatchCall: return {.reads = Memory::All, .writes = Memory::All};
     default: return kAnyEffects;
   }
 }

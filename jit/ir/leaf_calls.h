@@ -17,6 +17,8 @@ enum class Leaf : uint8_t {
   DoubleRemainder,     // (double, double) -> double
   StrictFunction,      // (int function, double, double) -> double: see jit/leaves/math.h.
   ElementaryFunction,  // The same: see elementary_functions.h.
+  ToHalf,              // (float) -> short: see half_floats.h.
+  FromHalf,            // (short) -> float
   IsSubtype,           // (class, target class) -> boolean
   SelectMethod,        // (class, resolved method) -> method
   TryEnterMonitor,     // (object) -> boolean: false if the thread would have to wait.
@@ -50,12 +52,14 @@ enum class Leaf : uint8_t {
   // (byte[], byte[]) -> int: as String.compareTo of Latin-1 text, and of UTF-16.
   CompareBytes,
   CompareChars,
+  CompareBytesToChars,  // The first is Latin-1, and the second UTF-16.
   // (byte[], index, length) -> boolean
   HasNegatives,
   CountPositives,
   HashUnsignedBytes,
   HashBytes,
   HashChars,
+  HashShorts,
   HashInts,
   // (byte[], index, end, byte) -> index or -1, and the same with a char in two bytes.
   IndexOfByte,
@@ -70,6 +74,12 @@ enum class Leaf : uint8_t {
   // (char[] or byte[], index, byte[], index, length, limit) -> how many chars were at most `limit`, and
   // copied before the first that was not.
   Compress,
+
+  // (byte[], index, end, byte[], index, is for URLs). For whole groups of three bytes.
+  EncodeBase64,
+  // The same arguments -> how many bytes it wrote: those of the whole groups of four digits, while there is
+  // room.
+  DecodeBase64,
 
   // The methods of BigInteger with these names, on arrays that are long enough.
   MultiplyToLen,       // (x, length, y, length, z)

@@ -35,7 +35,9 @@ enum class Op : uint8_t {
   And,  // These three also take Bools.
   Or,
   Xor,
-  MulHigh,   // Longs: the upper half of the signed product.
+  MulHigh,       // Longs: the upper half of the signed product.
+  CompressBits,  // As Long.compress and expand. Only for LLVM, and where the processor has them.
+  ExpandBits,
   CopySign,  // Floats: the magnitude of a with the sign of b.
   // (a, Int count) -> the type of a. Only the low 5 or 6 bits of the count matter.
   Shl,
@@ -59,7 +61,9 @@ enum class Op : uint8_t {
   Convert,     // Between Int, Long, Float and Double as a Java cast does, so floats saturate and NaN is 0.
   ZeroExtend,  // Bool to Int, or Int to Long.
   Bitcast,     // Between Int and Float, or Long and Double.
-  Narrow,      // Int to Int: to the Byte, Char or Short of `access.storage` and back.
+  ToHalf,      // Float to the bits of a binary16, as a short, and back. Only for LLVM, likewise.
+  FromHalf,
+  Narrow,  // Int to Int: to the Byte, Char or Short of `access.storage` and back.
 
   Compare,       // (a, b) -> Bool: `condition`. References and Bools are only equal or not.
   Not,           // (Bool) -> Bool

@@ -38,6 +38,8 @@ std::string_view nameOf(RuntimeCall call) {
     case RuntimeCall::ThrowDivisionByZero: return "ThrowDivisionByZero";
     case RuntimeCall::ThrowClassCast: return "ThrowClassCast";
     case RuntimeCall::ThrowArrayStore: return "ThrowArrayStore";
+    case RuntimeCall::CatchThrow: return "CatchThrow";
+    case RuntimeCall::CatchCall: return "CatchCall";
     case RuntimeCall::ThrowIllegalMonitorState: return "ThrowIllegalMonitorState";
     case RuntimeCall::ResolveClass: return "ResolveClass";
     case RuntimeCall::ResolveField: return "ResolveField";

@@ -73,6 +73,8 @@ struct ProcessorFeatures {
   bool runsQuickCode = true;
   bool updatesAtomically = true;  // In one instruction: AArch64's Large System Extensions.
   bool hasCiphers = false;        // Instructions for AES, GHASH and CRC-32C.
+  bool gathersBits = false;
+  bool convertsHalves = true;
 };
 
 // The options that change what code is made.

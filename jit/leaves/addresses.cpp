@@ -6,6 +6,7 @@
 
 #include "jit/ir/leaf_table.h"
 #include "jit/leaves/arrays.h"
+#include "jit/leaves/base64.h"
 #include "jit/leaves/big_numbers.h"
 #include "jit/leaves/ciphers.h"
 #include "jit/leaves/digests.h"
@@ -13,6 +14,7 @@
 #include "jit/leaves/math.h"
 #include "jit/leaves/strings.h"
 #include "runtime/abi/elementary_functions.h"
+#include "runtime/abi/half_floats.h"
 #include "runtime/base/os.h"
 #include "runtime/base/remainder.h"
 #include "runtime/code/hooks.h"
@@ -111,6 +113,8 @@ uintptr_t addressOfLeaf(std::string_view name) {
       bind<Leaf::DoubleRemainder>(floatingRemainder),
       bind<Leaf::StrictFunction>(leaf::callStrictFunction),
       bind<Leaf::ElementaryFunction>(callElementaryFunction),
+      bind<Leaf::ToHalf>(toHalf),
+      bind<Leaf::FromHalf>(fromHalf),
       bind<Leaf::IsSubtype>(isSubtype),
       bind<Leaf::SelectMethod>(selectFor),
       bind<Leaf::TryEnterMonitor>(tryEnter),
@@ -134,12 +138,14 @@ uintptr_t addressOfLeaf(std::string_view name) {
       bind<Leaf::SetMemory>(MayFault<leaf::setMemory>::call),
       bind<Leaf::CompareBytes>(leaf::compareBytes),
       bind<Leaf::CompareChars>(leaf::compareChars),
+      bind<Leaf::CompareBytesToChars>(leaf::compareBytesToChars),
       bind<Leaf::HasNegatives>(leaf::hasNegatives),
       bind<Leaf::CountPositives>(leaf::countPositives),
-      bind<Leaf::HashUnsignedBytes>(leaf::hashElements<uint8_t>),
-      bind<Leaf::HashBytes>(leaf::hashElements<int8_t>),
-      bind<Leaf::HashChars>(leaf::hashElements<uint16_t>),
-      bind<Leaf::HashInts>(leaf::hashElements<int32_t>),
+      bind<Leaf::HashUnsignedBytes>(leaf::hashUnsignedBytes),
+      bind<Leaf::HashBytes>(leaf::hashBytes),
+      bind<Leaf::HashChars>(leaf::hashChars),
+      bind<Leaf::HashShorts>(leaf::hashShorts),
+      bind<Leaf::HashInts>(leaf::hashInts),
       bind<Leaf::IndexOfByte>(leaf::indexOfByte),
       bind<Leaf::IndexOfChar>(leaf::indexOfChar),
       bind<Leaf::IndexOfBytes>(leaf::indexOfBytes),
@@ -147,6 +153,8 @@ uintptr_t addressOfLeaf(std::string_view name) {
       bind<Leaf::IndexOfBytesInChars>(leaf::indexOfBytesInChars),
       bind<Leaf::Inflate>(leaf::inflate),
       bind<Leaf::Compress>(leaf::compress),
+      bind<Leaf::EncodeBase64>(leaf::encodeBase64),
+      bind<Leaf::DecodeBase64>(leaf::decodeBase64),
       bind<Leaf::MultiplyToLen>(leaf::multiplyToLen),
       bind<Leaf::MulAdd>(leaf::mulAdd),
       bind<Leaf::MontgomeryMultiply>(leaf::montgomeryMultiply),

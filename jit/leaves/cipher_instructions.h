@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 
@@ -19,6 +20,24 @@ void encryptBlocks(std::span<const int32_t> keys, std::span<AesBlock> blocks);
 void decryptBlocks(std::span<const int32_t> keys, std::span<AesBlock> blocks);
 
 Uint128 carrylessProduct(uint64_t first, uint64_t second);
+// A product of two numbers of 128 bits, by the products of their halves.
+struct WideProduct {
+  Uint128 high = 0;
+  Uint128 middle = 0;
+  Uint128 low = 0;
+};
+
+inline constexpr size_t kGhashBatch = 32;
+
+// The sum of each of so many blocks, as a big-endian number, times its factor.
+WideProduct sumOfProducts(const uint8_t* blocks, std::span<const Uint128, kGhashBatch> factors);
+
 uint32_t updateCrc32c(uint32_t remainder, std::span<const uint8_t> bytes);
+
+inline constexpr size_t kCrcStreams = 4;
+
+// Each remainder takes its own run of `bytesEach`, a multiple of 8. The runs follow each other.
+void updateCrc32cStreams(std::array<uint32_t, kCrcStreams>& remainders, const uint8_t* bytes,
+                         size_t bytesEach);
 
 }  // namespace jkiln::jit::leaf

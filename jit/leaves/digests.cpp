@@ -6,6 +6,7 @@
 #include <openssl/md5.h>
 #include <openssl/sha.h>
 
+#include <bit>
 #include <cstring>
 
 #include "jit/leaves/cipher_instructions.h"
@@ -23,6 +24,33 @@ void takeBlock(void (*transform)(Context*, const uint8_t*), Object* state, Objec
   std::memcpy(elementsAt<char>(state, 0), &context, StateBytes);
 }
 
+// x^exponent modulo CRC-32C's polynomial. The highest bit is the coefficient of x^0.
+constexpr uint32_t crcPower(size_t exponent) {
+  constexpr uint32_t kPolynomial = 0x82f6'3b78;
+  uint32_t power = 1U << 31U;
+  for (; exponent > 0; --exponent) {
+    power = power >> 1U ^ ((power & 1U) != 0 ? kPolynomial : 0);
+  }
+  return power;
+}
+
+// One instruction waits for the last, so several runs go at once. Takes what it can from the front.
+template <size_t kBytesEach>
+uint32_t crc32cInStreams(uint32_t remainder, std::span<const uint8_t>& bytes) {
+  // The product is a bit short, and reducing it as a message multiplies it by x^32.
+  constexpr uint32_t kOverOneRun = crcPower(8 * kBytesEach - 33);
+  for (; bytes.size() >= kCrcStreams * kBytesEach; bytes = bytes.subspan(kCrcStreams * kBytesEach)) {
+    std::array<uint32_t, kCrcStreams> remainders = {remainder};
+    updateCrc32cStreams(remainders, bytes.data(), kBytesEach);
+    remainder = remainders[0];
+    for (const uint32_t later : std::span(remainders).subspan(1)) {
+      const auto product = static_cast<uint64_t>(carrylessProduct(remainder, kOverOneRun));
+      remainder = updateCrc32c(0, std::bit_cast<std::array<uint8_t, sizeof product>>(product)) ^ later;
+    }
+  }
+  return remainder;
+}
+
 }  // namespace
 
 int32_t crc32(int32_t checksum, Object* base, int64_t offset, int32_t length) {
@@ -34,7 +62,10 @@ int32_t adler32(int32_t checksum, Object* base, int64_t offset, int32_t length) 
 }
 
 int32_t crc32c(int32_t checksum, Object* base, int64_t offset, int32_t length) {
-  return static_cast<int32_t>(updateCrc32c(checksum, {addressIn(base, offset), static_cast<size_t>(length)}));
+  std::span<const uint8_t> bytes(addressIn(base, offset), length);
+  uint32_t remainder = crc32cInStreams<4096>(checksum, bytes);
+  remainder = crc32cInStreams<256>(remainder, bytes);
+  return static_cast<int32_t>(updateCrc32c(remainder, bytes));
 }
 
 int32_t crc32OfByte(int32_t checksum, int32_t byte) {

@@ -8,13 +8,11 @@
 
 #include "jit/leaves/arrays.h"
 #include "jit/leaves/elements.h"
+#include "jit/leaves/lanes.h"
 #include "runtime/base/unaligned.h"
 
 namespace jkiln::jit::leaf {
 namespace {
-
-template <typename T, int kCount>
-using Lanes = T __attribute__((ext_vector_type(kCount)));
 
 // Calls `step<N>(index)` for runs of N elements until one returns false, and returns how many are done. Most
 // strings are short, so the last run overlaps the one before and no element is left to a loop of its own.
@@ -96,6 +94,28 @@ int32_t indexOfText(Object* array, int32_t length, Object* pattern, int32_t patt
 int32_t compareBytes(Object* first, Object* second) { return compareText<uint8_t>(first, second); }
 
 int32_t compareChars(Object* first, Object* second) { return compareText<uint16_t>(first, second); }
+
+JKILN_WIDE int32_t compareBytesToChars(Object* first, Object* second) {
+  constexpr int32_t kStep = 32;
+  const uint8_t* left = elementsAt<uint8_t>(first, 0);
+  const uint16_t* right = elementsAt<uint16_t>(second, 0);
+  const int32_t charCount = second->length() / 2;
+  const int32_t common = std::min(first->length(), charCount);
+  int32_t index = 0;
+  for (; index <= common - kStep; index += kStep) {
+    Lanes<uint8_t, kStep> bytes;
+    Lanes<uint16_t, kStep> chars;
+    std::memcpy(&bytes, left + index, sizeof bytes);
+    std::memcpy(&chars, right + index, sizeof chars);
+    if (__builtin_reduce_or(__builtin_convertvector(__builtin_convertvector(bytes, decltype(chars)) != chars,
+                                                    Lanes<bool, kStep>)))
+      break;
+  }
+  for (; index < common; ++index) {
+    if (left[index] != right[index]) return left[index] - right[index];
+  }
+  return first->length() - charCount;
+}
 
 int32_t hasNegatives(Object* array, int32_t index, int32_t length) {
   const int8_t* bytes = elementsAt<int8_t>(array, index);

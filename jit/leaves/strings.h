@@ -9,6 +9,7 @@ namespace jkiln::jit::leaf {
 
 int32_t compareBytes(Object* first, Object* second);
 int32_t compareChars(Object* first, Object* second);
+int32_t compareBytesToChars(Object* first, Object* second);
 int32_t hasNegatives(Object* array, int32_t index, int32_t length);
 int32_t countPositives(Object* array, int32_t index, int32_t length);
 int32_t indexOfByte(Object* array, int32_t index, int32_t end, int32_t value);

@@ -1,5 +1,6 @@
 #include "jit/llvm/arithmetic.h"
 
+#include "jit/llvm/cpu.h"
 #include "jit/llvm/references.h"
 #include "runtime/base/check.h"
 
@@ -48,8 +49,7 @@ Value* convert(llvm::IRBuilderBase& builder, Value* value, llvm::Type* to) {
   if (value->getType()->isIntegerTy()) {
     return to->isIntegerTy() ? builder.CreateSExtOrTrunc(value, to) : builder.CreateSIToFP(value, to);
   }
-  return to->isIntegerTy() ? builder.CreateIntrinsic(to, intrinsic::fptosi_sat, {value})
-                           : builder.CreateFPCast(value, to);
+  return to->isIntegerTy() ? llvm_cpu::saturate(builder, value, to) : builder.CreateFPCast(value, to);
 }
 
 }  // namespace
@@ -104,6 +104,8 @@ Value* translateArithmetic(llvm::IRBuilderBase& builder, const Node& node, llvm:
     case Op::Or: return builder.CreateOr(a, b);
     case Op::Xor: return builder.CreateXor(a, b);
     case Op::MulHigh: return multiplyHigh(builder, a, b);
+    case Op::CompressBits:
+    case Op::ExpandBits: return llvm_cpu::moveBits(builder, node.is(Op::CompressBits), a, b);
     case Op::CopySign: return binary(intrinsic::copysign);
     case Op::Shl: return builder.CreateShl(a, shiftCount(builder, b, type));
     case Op::Shr: return builder.CreateAShr(a, shiftCount(builder, b, type));
@@ -122,6 +124,12 @@ Value* translateArithmetic(llvm::IRBuilderBase& builder, const Node& node, llvm:
     case Op::Convert: return convert(builder, a, type);
     case Op::ZeroExtend: return builder.CreateZExt(a, type);
     case Op::Bitcast: return builder.CreateBitCast(a, type);
+    case Op::ToHalf:
+      return builder.CreateSExt(
+          builder.CreateBitCast(builder.CreateFPTrunc(a, builder.getHalfTy()), builder.getInt16Ty()), type);
+    case Op::FromHalf:
+      return builder.CreateFPExt(
+          builder.CreateBitCast(builder.CreateTrunc(a, builder.getInt16Ty()), builder.getHalfTy()), type);
     case Op::Narrow: {
       const JavaType storage = node.access.storage;
       return extend(builder, builder.CreateTrunc(a, storageTypeOf(builder.getContext(), storage)), storage);

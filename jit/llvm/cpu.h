@@ -8,6 +8,7 @@
 namespace llvm {
 class IRBuilderBase;
 class SubtargetFeatures;
+class Type;
 class Value;
 }  // namespace llvm
 
@@ -37,6 +38,10 @@ std::optional<int32_t> frameOffset(uint16_t dwarfRegister, int32_t offset, uint6
 std::optional<int32_t> savedRegisterOffset(uint16_t dwarfRegister, uint64_t stackBytes);
 
 llvm::Value* readStackPointer(llvm::IRBuilderBase& builder);
+// As a Java cast from floating to integer, of a number or a vector.
+llvm::Value* saturate(llvm::IRBuilderBase& builder, llvm::Value* value, llvm::Type* integer);
+// Op::CompressBits, or else ExpandBits, where ProcessorFeatures::gathersBits.
+llvm::Value* moveBits(llvm::IRBuilderBase& builder, bool compresses, llvm::Value* value, llvm::Value* mask);
 void emitSpinWait(llvm::IRBuilderBase& builder);
 // Other threads see the stores before it no later than those after it. LLVM moves no access across it.
 void emitStoreFence(llvm::IRBuilderBase& builder);

@@ -94,6 +94,13 @@ void Inserter::endPathIf(Node* condition, float probability, Node* value) {
   pathValues_.push_back(value);
 }
 
+void Inserter::mergeInto(Block* path) {
+  add(Op::Jump, Type::Void);
+  block_->addSuccessor(path);
+  path->frequency += block_->frequency;
+  block_ = path;
+}
+
 void Inserter::endPath(Node* value) {
   add(Op::Jump, Type::Void);
   block_->addSuccessor(join_);

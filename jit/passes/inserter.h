@@ -41,6 +41,8 @@ class Inserter {
   // Opens a path for a true condition, and goes on in that for a false one.
   Block* branchOff(Node* condition, float probability);
   void continueIn(Block* path) { block_ = path; }
+  // Leads this path to the start of another, which is still empty, and goes on there.
+  void mergeInto(Block* path);
   void endPath(Node* value = nullptr);
   // Ends the path for a true condition at once.
   void endPathIf(Node* condition, float probability, Node* value = nullptr);

@@ -79,7 +79,18 @@ class Lowering {
   Node* isSubtype(Node* klass, Node* target) {
     if (!target->is(Op::ClassConstant)) {
       Node* checkOffset = loadMetadata(target, layout_.klass.checkOffset);
-      return isSubtypeSlowly(emit_.load(klass, immutable(JavaType::Int, 0), checkOffset), klass, target);
+      Node* primary = emit_.load(klass, immutable(JavaType::Int, 0), checkOffset);
+      emit_.endPathIf(emit_.compare(Condition::Equal, primary, target), 0.6F, graph_.boolConstant(true));
+      const auto holdsReferences = [&](Node* type) {
+        return emit_.compare(Condition::Equal, loadMetadata(type, layout_.klass.shape, JavaType::Byte),
+                             static_cast<int64_t>(Shape::ReferenceArray));
+      };
+      Block* arrays = emit_.branchOff(emit_.binary(Op::And, holdsReferences(klass), holdsReferences(target)),
+                                      1 - kUsually);
+      emit_.endPath(emit_.compare(Condition::Equal,
+                                  loadSecondary(klass, target, layout_.secondarySuper.super), target));
+      emit_.continueIn(arrays);
+      return isSubtypeSlowly(klass, klass, target);
     }
     const ClassFacts& wanted = facts_.about(target->classId());
     if (wanted.isLeaf) return emit_.compare(Condition::Equal, klass, target);
@@ -220,15 +231,20 @@ class Lowering {
   }
 
   // tryThinEnter and tryThinExit.
-  Node* trySwapStatus(Node* object, Node* expected, Node* value, Order order) {
+  // It ends the path on success. An exchange that fails costs as much as one that does not, so it looks
+  // first.
+  void trySwapStatus(Node* object, Node* expected, Node* value, Order order) {
+    Node* status = emit_.load(object, ofRuntime(JavaType::Int, kStatusOffset));
+    Block* otherwise = emit_.branchOff(emit_.compare(Condition::NotEqual, status, expected), 1 - kUsually);
     Node* found = emit_.add(Op::CompareExchange, Type::Int, {object, graph_.intConstant(0), expected, value});
     found->access = ofRuntime(JavaType::Int, kStatusOffset, order);
-    return emit_.compare(Condition::Equal, found, expected);
+    emit_.endPathIf(emit_.compare(Condition::Equal, found, expected), kNearlyAlways);
+    emit_.mergeInto(otherwise);
   }
 
   void enterMonitor(Node* object) {
-    Node* lockWord = loadMetadata(thread_, layout_.thread.lockWord);
-    emit_.endPathIf(trySwapStatus(object, graph_.intConstant(0), lockWord, Order::Acquire), kUsually);
+    trySwapStatus(object, graph_.intConstant(0), loadMetadata(thread_, layout_.thread.lockWord),
+                  Order::Acquire);
     emit_.endPathIf(emit_.compare(Condition::NotEqual, emit_.callLeaf(Leaf::TryEnterMonitor, {object}), 0),
                     kUsually);
     emit_.callRuntime(RuntimeCall::EnterMonitor, Type::Void, {object}, *node_);
@@ -236,8 +252,8 @@ class Lowering {
   }
 
   void exitMonitor(Node* object) {
-    Node* lockWord = loadMetadata(thread_, layout_.thread.lockWord);
-    emit_.endPathIf(trySwapStatus(object, lockWord, graph_.intConstant(0), Order::Release), kUsually);
+    trySwapStatus(object, loadMetadata(thread_, layout_.thread.lockWord), graph_.intConstant(0),
+                  Order::Release);
     emit_.callLeaf(Leaf::ExitMonitor, {object});
     emit_.endPath();
   }

@@ -39,6 +39,11 @@ enum class RuntimeCall : uint8_t {
   ThrowArrayStore,           // (object)
   ThrowIllegalMonitorState,  // ()
 
+  // These give back an exception of the class that they are told, and throw any other. Nothing else comes of
+  // them.
+  CatchThrow,  // (Class*, int: one of the calls above, its arguments) -> throwable
+  CatchCall,   // (Class*, a static Method* that is sure to throw, its integer arguments) -> throwable
+
   // For an instruction that was compiled before it was resolved. They find it as the innermost frame of the
   // call's state, a Resume::Reexecute. Code that keeps calling them is retired, to be compiled again.
   ResolveClass,     // () -> Class*: for `new` initialized, for anewarray the array class.

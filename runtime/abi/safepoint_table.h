@@ -21,6 +21,7 @@ struct StateValue {
     Constant,       // `payload` is the bits; null is 0.
     Stack32,        // `payload` is a slot's offset.
     Stack64,        // A reference must also be among the call's `references`.
+    StackVector,    // `payload` is the offset of all the elements of the array whose only field this is.
     HeapConstant,   // `payload` indexes CompiledMethod::constants.
     VirtualObject,  // `payload` indexes DeoptState::objects.
   };

@@ -55,6 +55,7 @@ Slot readValue(const CompiledFrame& frame, StateValue value, std::span<const Glo
     case StateValue::Kind::Constant: return value.payload;
     case StateValue::Kind::Stack32: return frame.slot<int32_t>(static_cast<int32_t>(value.payload));
     case StateValue::Kind::Stack64: return frame.slot<int64_t>(static_cast<int32_t>(value.payload));
+    case StateValue::Kind::StackVector: break;
     case StateValue::Kind::HeapConstant: return frame.code->constants[value.payload];
     case StateValue::Kind::VirtualObject: return objects[value.payload].get();
   }

@@ -65,6 +65,39 @@ Expansion compareTo(Call call) {
   return call.emit.callLeaf(Comparison, {call[0], call.requireNonNull(call[1])});
 }
 
+Expansion compareCharsToBytes(Call call) {
+  call.requireBrief(call.emit.lengthOf(call.requireNonNull(call[0])));
+  return call.emit.add(
+      Op::Neg, Type::Int,
+      {call.emit.callLeaf(Leaf::CompareBytesToChars, {call.requireNonNull(call[1]), call[0]})});
+}
+
+// These two take (this, source, index, end, target, index, is for URLs).
+Node* requireBase64Source(Call call) {
+  Node* length = call.emit.binary(Op::Sub, call[3], call[2]);
+  requireElements(call, call[1], call[2], length);
+  call.requireBrief(length);
+  return length;
+}
+
+Expansion encodeBase64(Call call) {
+  Emitter& emit = call.emit;
+  Node* length = requireBase64Source(call);
+  Node* groups = emit.binary(Op::JavaDiv, length, call.number(3));
+  call.require(Condition::Equal, emit.binary(Op::Mul, groups, call.number(3)), length);
+  requireElements(call, call[4], call[5], emit.binary(Op::Shl, groups, call.number(2)));
+  call.require(Condition::NotEqual, call[1], call[4]);
+  emit.callLeaf(Leaf::EncodeBase64, {call[1], call[2], call[3], call[4], call[5], call[6]});
+  return nullptr;
+}
+
+// Its caller goes on with whatever is left.
+Expansion decodeBase64(Call call) {
+  requireBase64Source(call);
+  requireElements(call, call[4], call[5], call.number(0));
+  return call.emit.callLeaf(Leaf::DecodeBase64, {call[1], call[2], call[3], call[4], call[5], call[6]});
+}
+
 // (value, char, index, end)
 template <bool IsUtf16>
 Expansion indexOfChar(Call call) {
@@ -165,6 +198,7 @@ Expansion vectorizedHashCode(Call call) {
     case JavaType::Boolean: return hash(Leaf::HashUnsignedBytes);
     case JavaType::Byte: return hash(Leaf::HashBytes);
     case JavaType::Char: return hash(Leaf::HashChars);
+    case JavaType::Short: return hash(Leaf::HashShorts);
     case JavaType::Int: return hash(Leaf::HashInts);
     default: return std::nullopt;
   }
@@ -233,6 +267,10 @@ constexpr Intrinsic kRows[] = {
     {"java/lang/StringUTF16", "equals", "([B[B)", equals},
     {"java/lang/StringLatin1", "compareTo", "([B[B)", compareTo<Leaf::CompareBytes>},
     {"java/lang/StringUTF16", "compareTo", "([B[B)", compareTo<Leaf::CompareChars>},
+    {"java/lang/StringLatin1", "compareToUTF16", "([B[B)", compareTo<Leaf::CompareBytesToChars>},
+    {"java/lang/StringUTF16", "compareToLatin1", "([B[B)", compareCharsToBytes},
+    {"java/util/Base64$Encoder", "encodeBlock", "([BII[BIZ)", encodeBase64},
+    {"java/util/Base64$Decoder", "decodeBlock", "([BII[BIZ", decodeBase64},
     {"java/lang/StringLatin1", "indexOfChar", "([BIII)", indexOfChar<false>},
     {"java/lang/StringUTF16", "indexOfChar", "([BIII)", indexOfChar<true>},
     {"java/lang/StringLatin1", "indexOf", "([BI[BII)", indexOf<Leaf::IndexOfBytes>},
@@ -250,6 +288,7 @@ constexpr Intrinsic kRows[] = {
     {"java/lang/StringUTF16", "hashCode", "([B)", hashString<Leaf::HashChars>},
     {"java/util/Arrays", "hashCode", "([B)", hashArray<Leaf::HashBytes>},
     {"java/util/Arrays", "hashCode", "([C)", hashArray<Leaf::HashChars>},
+    {"java/util/Arrays", "hashCode", "([S)", hashArray<Leaf::HashShorts>},
     {"java/util/Arrays", "hashCode", "([I)", hashArray<Leaf::HashInts>},
     {"jdk/internal/util/ArraysSupport", "vectorizedHashCode", "(", vectorizedHashCode},
     {"java/lang/StringCoding", "implEncodeISOArray", "([BI[BII)", encode<true, kLastLatin1>},

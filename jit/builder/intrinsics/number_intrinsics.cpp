@@ -16,8 +16,20 @@ Expansion apply(Call call) {
 
 template <Op Operation, Op Overflows>
 Expansion exactly(Call call, Node* first, Node* second) {
-  if (!call.mayGuess()) return std::nullopt;
-  call.require(call.emit.negate(call.emit.add(Overflows, Type::Bool, {first, second})));
+  Emitter& emit = call.emit;
+  Node* fits = emit.negate(emit.add(Overflows, Type::Bool, {first, second}));
+  if (call.mayGuess()) {
+    call.require(fits);
+  } else {
+    Emitter::Path overflows = emit.fork(fits, 0.9);
+    Emitter::Path usual = emit.suspend();
+    emit.resume(std::move(overflows));
+    std::vector<Node*> arguments = {call.site.classArgument(call.graph.methodConstant(call.target))};
+    arguments.insert(arguments.end(), call.arguments.begin(), call.arguments.end());
+    if (!call.site.tryThrowLazily("java/lang/ArithmeticException", RuntimeCall::CatchCall, arguments))
+      emit.leaveTo(call.rareCases);
+    emit.resume(std::move(usual));
+  }
   return call.emit.binary(Operation, first, second);
 }
 
@@ -42,6 +54,33 @@ Expansion canonicalBits(Call call) {
   Node* bits = call.emit.add(Op::Bitcast, nan->type, {call[0]});
   return call.emit.add(Op::Select, nan->type,
                        {call.emit.compare(Condition::Equal, call[0], call[0]), bits, nan});
+}
+
+bool isForLlvm(Call call) { return call.site.build().level == Level::Llvm; }
+
+template <Op Operation>
+Expansion moveBits(Call call) {
+  return isForLlvm(call) && call.graph.target.features.gathersBits ? apply<Operation>(call) : std::nullopt;
+}
+
+template <Op Operation, Leaf Otherwise>
+Expansion convertHalf(Call call) {
+  if (isForLlvm(call) && call.graph.target.features.convertsHalves) return apply<Operation>(call);
+  return call.emit.callLeaf(Otherwise, {call[0]});
+}
+
+// With no branch, so that a loop of it is vectorized. Adding a half first would round twice.
+Expansion round(Call call) {
+  if (!isForLlvm(call)) return std::nullopt;
+  Emitter& emit = call.emit;
+  const Type type = call[0]->type;
+  const auto number = [&](float value) {
+    return type == Type::Float ? call.graph.floatConstant(value) : call.graph.doubleConstant(value);
+  };
+  Node* floor = emit.add(Op::Floor, type, {call[0]});
+  Node* goesUp = emit.compare(Condition::GreaterOrEqual, emit.binary(Op::Sub, call[0], floor), number(0.5));
+  Node* nearest = emit.add(Op::Select, type, {goesUp, emit.binary(Op::Add, floor, number(1)), floor});
+  return emit.add(Op::Convert, type == Type::Float ? Type::Int : Type::Long, {nearest});
 }
 
 Expansion strictFunction(Call call) {
@@ -79,6 +118,7 @@ constexpr Intrinsic kRows[] = {
     {kMath, "floor", "(", apply<Op::Floor>},
     {kMath, "ceil", "(", apply<Op::Ceil>},
     {kMath, "rint", "(", apply<Op::Rint>},
+    {kMath, "round", "(", round},
     {kMath, "fma", "(", apply<Op::Fma>},
     {kMath, "copySign", "(", apply<Op::CopySign>},
     {kMath, "multiplyHigh", "(", apply<Op::MulHigh>},
@@ -118,12 +158,18 @@ constexpr Intrinsic kRows[] = {
     {kInteger, "numberOfLeadingZeros", "(", apply<Op::LeadingZeros>},
     {kInteger, "numberOfTrailingZeros", "(", apply<Op::TrailingZeros>},
     {kInteger, "reverseBytes", "(", apply<Op::ReverseBytes>},
+    {kInteger, "compress", "(", moveBits<Op::CompressBits>},
+    {kInteger, "expand", "(", moveBits<Op::ExpandBits>},
+    {kLong, "compress", "(", moveBits<Op::CompressBits>},
+    {kLong, "expand", "(", moveBits<Op::ExpandBits>},
     {kLong, "bitCount", "(", apply<Op::BitCount>},
     {kLong, "numberOfLeadingZeros", "(", apply<Op::LeadingZeros>},
     {kLong, "numberOfTrailingZeros", "(", apply<Op::TrailingZeros>},
     {kLong, "reverseBytes", "(", apply<Op::ReverseBytes>},
     {kFloat, "floatToRawIntBits", "(", apply<Op::Bitcast>},
     {kFloat, "intBitsToFloat", "(", apply<Op::Bitcast>},
+    {kFloat, "floatToFloat16", "(", convertHalf<Op::ToHalf, Leaf::ToHalf>},
+    {kFloat, "float16ToFloat", "(", convertHalf<Op::FromHalf, Leaf::FromHalf>},
     {kFloat, "floatToIntBits", "(", canonicalBits},
     {kDouble, "doubleToRawLongBits", "(", apply<Op::Bitcast>},
     {kDouble, "longBitsToDouble", "(", apply<Op::Bitcast>},

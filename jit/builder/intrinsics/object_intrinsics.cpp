@@ -129,6 +129,8 @@ Expansion isHidden(Call call) {
 }
 
 Expansion getModifiers(Call call) {
+  // Later releases keep them in a field.
+  if (call.facts.about(call.target).kind != MethodKind::Native) return std::nullopt;
   return call.emit.callLeaf(Leaf::ClassModifiers, {call.classIn(call[0])});
 }
 

@@ -4,6 +4,26 @@
 
 namespace jkiln::jit {
 
+namespace {
+
+// A check that has failed where there is a handler is part of the program's logic.
+constexpr double kCaughtFailure = 1.0 / 16;
+
+// Empty unless the call always throws the same class.
+std::string_view classThrownBy(RuntimeCall call) {
+  switch (call) {
+    case RuntimeCall::ThrowNullPointer: return "java/lang/NullPointerException";
+    case RuntimeCall::ThrowIndexOutOfBounds: return "java/lang/ArrayIndexOutOfBoundsException";
+    case RuntimeCall::ThrowDivisionByZero: return "java/lang/ArithmeticException";
+    case RuntimeCall::ThrowClassCast: return "java/lang/ClassCastException";
+    case RuntimeCall::ThrowArrayStore: return "java/lang/ArrayStoreException";
+    case RuntimeCall::NewArray: return "java/lang/NegativeArraySizeException";
+    default: return {};
+  }
+}
+
+}  // namespace
+
 Site::Site(Build& build, Emitter& emit, MethodId method, FrameState* callerState, uint32_t record)
     : build_(build),
       facts_(build.facts),
@@ -43,12 +63,15 @@ Node* Site::guard(Node* condition, DeoptReason reason) {
 
 Node* Site::check(Node* condition, DeoptReason reason, Failure failure) {
   if (emit_.truthOf(condition) == true || !hasFailed(reason)) return guard(condition, reason);
-  Emitter::Path failed = emit_.fork(condition, 1 - kRare);
+  Emitter::Path failed = emit_.fork(condition, 1 - (hasWorkOnThrow() ? kCaughtFailure : kRare));
   Emitter::Path passed = emit_.suspend();
   emit_.resume(std::move(failed));
   if (failure.call == RuntimeCall::ThrowClassCast) failure.arguments[1] = classArgument(failure.arguments[1]);
   if (failure.call == RuntimeCall::NewArray) failure.arguments[0] = classArgument(failure.arguments[0]);
-  throwFrom(failure);
+  const std::string_view thrown = classThrownBy(failure.call);
+  std::vector<Node*> lazily = failure.arguments;
+  lazily.insert(lazily.begin(), graph_.intConstant(std::to_underlying(failure.call)));
+  if (thrown.empty() || !tryThrowLazily(thrown, RuntimeCall::CatchThrow, lazily)) throwFrom(failure);
   emit_.resume(std::move(passed));
   return nullptr;
 }
@@ -106,6 +129,20 @@ Node* Site::callRuntime(RuntimeCall call, Type type, Arguments arguments) {
   node->state = stateBefore();
   node->onThrow = hasWorkOnThrow() ? OnThrow::Deoptimize : OnThrow::Unwind;
   return emit_.add(node);
+}
+
+bool Site::tryThrowLazily(std::string_view className, RuntimeCall call, Arguments arguments) {
+  if (emit_.isDead() || !hasWorkOnThrow() || graph_.target.options.reportsThrows) return false;
+  const ClassId klass = facts_.classNamed(ClassId::None, className);
+  if (klass == ClassId::None) return false;
+  std::vector<Node*> inputs = {classArgument(graph_.classConstant(klass))};
+  inputs.insert(inputs.end(), arguments.begin(), arguments.end());
+  Node* exception = newRuntimeCall(graph_, call, Type::Ref, inputs);
+  exception->refType = {.klass = klass, .isExact = true, .isNonNull = true};
+  exception->state = stateBefore();
+  exception->onThrow = OnThrow::Deoptimize;
+  dispatch(emit_.add(exception), stateBefore());
+  return true;
 }
 
 void Site::throwFrom(const Failure& failure) {

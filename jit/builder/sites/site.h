@@ -60,6 +60,10 @@ class Site {
   // A guard, until the check has failed here.
   Node* check(Node* condition, DeoptReason reason, Failure failure);
   Node* nullChecked(Node* object);
+  // Ends the path, with an exception of that class from CatchThrow or CatchCall, which gets these arguments
+  // after the class. It is made only if the code goes on to use it. False, and nothing is written, if no
+  // frame here could catch it.
+  bool tryThrowLazily(std::string_view className, RuntimeCall call, Arguments arguments);
 
   // What may throw.
   Node* addSafepoint(Op op, Type type, std::initializer_list<Node*> inputs, FrameState* state);

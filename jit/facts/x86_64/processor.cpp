@@ -33,7 +33,9 @@ std::string describeInstructionSets() {
 
 ProcessorFeatures hostFeatures() {
   return {.runsQuickCode = __builtin_cpu_supports("x86-64-v3") != 0,
-          .hasCiphers = leaf::hasCipherInstructions()};
+          .hasCiphers = leaf::hasCipherInstructions(),
+          .gathersBits = __builtin_cpu_supports("bmi2") != 0,
+          .convertsHalves = __builtin_cpu_supports("x86-64-v3") != 0};
 }
 
 }  // namespace jkiln::jit

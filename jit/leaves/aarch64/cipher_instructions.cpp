@@ -4,6 +4,8 @@
 #include <arm_neon.h>
 #include <sys/auxv.h>
 
+#include <bit>
+
 #include "jit/leaves/elements.h"
 #include "runtime/base/unaligned.h"
 
@@ -52,6 +54,20 @@ JKILN_CIPHER_TARGET Uint128 carrylessProduct(uint64_t first, uint64_t second) {
   return vmull_p64(first, second);
 }
 
+JKILN_CIPHER_TARGET WideProduct sumOfProducts(const uint8_t* blocks,
+                                              std::span<const Uint128, kGhashBatch> factors) {
+  WideProduct sum;
+  for (const Uint128 factor : factors) {
+    const uint64_t high = std::byteswap(loadUnaligned<uint64_t>(blocks));
+    const uint64_t low = std::byteswap(loadUnaligned<uint64_t>(blocks + sizeof(uint64_t)));
+    sum.high ^= vmull_p64(high, factor >> 64U);
+    sum.middle ^= vmull_p64(high, factor) ^ vmull_p64(low, factor >> 64U);
+    sum.low ^= vmull_p64(low, factor);
+    blocks += sizeof(AesBlock);
+  }
+  return sum;
+}
+
 JKILN_CIPHER_TARGET uint32_t updateCrc32c(uint32_t remainder, std::span<const uint8_t> bytes) {
   for (; bytes.size() >= sizeof(uint64_t); bytes = bytes.subspan(sizeof(uint64_t))) {
     remainder = __crc32cd(remainder, loadUnaligned<uint64_t>(bytes.data()));
@@ -60,6 +76,17 @@ JKILN_CIPHER_TARGET uint32_t updateCrc32c(uint32_t remainder, std::span<const ui
     remainder = __crc32cb(remainder, byte);
   }
   return remainder;
+}
+
+JKILN_CIPHER_TARGET void updateCrc32cStreams(std::array<uint32_t, kCrcStreams>& remainders,
+                                             const uint8_t* bytes, size_t bytesEach) {
+  std::array<uint32_t, kCrcStreams> held = remainders;
+  for (size_t offset = 0; offset < bytesEach; offset += sizeof(uint64_t)) {
+    for (size_t stream = 0; stream < kCrcStreams; ++stream) {
+      held[stream] = __crc32cd(held[stream], loadUnaligned<uint64_t>(bytes + stream * bytesEach + offset));
+    }
+  }
+  remainders = held;
 }
 
 }  // namespace jkiln::jit::leaf

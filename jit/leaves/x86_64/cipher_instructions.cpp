@@ -8,6 +8,7 @@
 #include "runtime/base/unaligned.h"
 
 #define JKILN_CIPHER_TARGET [[gnu::target("aes,pclmul,sse4.2")]]
+#define JKILN_WIDE_CIPHER_TARGET [[gnu::target("aes,pclmul,vaes,vpclmulqdq,avx512f,avx512bw")]]
 
 namespace jkiln::jit::leaf {
 namespace {
@@ -19,6 +20,108 @@ JKILN_CIPHER_TARGET __m128i roundKey(std::span<const int32_t> keys, size_t round
   return __builtin_shufflevector(bytes, bytes, 3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12);
 }
 
+bool hasWideCiphers() {
+  return __builtin_cpu_supports("vaes") && __builtin_cpu_supports("vpclmulqdq") &&
+         __builtin_cpu_supports("avx512bw");
+}
+
+constexpr size_t kMostRounds = 14;
+constexpr size_t kBlocksInVector = sizeof(__m512i) / sizeof(AesBlock);
+// Enough to hide the latency of a round.
+constexpr size_t kStatesAtOnce = 8;
+
+// The keys in the order of their use.
+constexpr size_t keyOfRound(bool decrypts, size_t round, size_t last) {
+  return decrypts ? (round + 1) % (last + 1) : round;
+}
+
+// These two take blocks from the front while they have enough for kStatesAtOnce, and return the rest.
+template <bool kDecrypts>
+JKILN_WIDE_CIPHER_TARGET std::span<AesBlock> cipherInVectors(std::span<const int32_t> keys,
+                                                             std::span<AesBlock> blocks) {
+  constexpr size_t kStep = kStatesAtOnce * kBlocksInVector;
+  const size_t last = keys.size() / kKeyWords - 1;
+  __m512i wideKeys[kMostRounds + 1];
+  for (size_t round = 0; round <= last; ++round) {
+    wideKeys[round] = _mm512_broadcast_i32x4(roundKey(keys, keyOfRound(kDecrypts, round, last)));
+  }
+  for (; blocks.size() >= kStep; blocks = blocks.subspan(kStep)) {
+    __m512i states[kStatesAtOnce];
+    for (size_t index = 0; index < kStatesAtOnce; ++index) {
+      states[index] = _mm512_loadu_si512(&blocks[index * kBlocksInVector]) ^ wideKeys[0];
+    }
+    for (size_t round = 1; round < last; ++round) {
+      for (__m512i& state : states) {
+        state = kDecrypts ? _mm512_aesdec_epi128(state, wideKeys[round])
+                          : _mm512_aesenc_epi128(state, wideKeys[round]);
+      }
+    }
+    for (size_t index = 0; index < kStatesAtOnce; ++index) {
+      _mm512_storeu_si512(&blocks[index * kBlocksInVector],
+                          kDecrypts ? _mm512_aesdeclast_epi128(states[index], wideKeys[last])
+                                    : _mm512_aesenclast_epi128(states[index], wideKeys[last]));
+    }
+  }
+  return blocks;
+}
+
+template <bool kDecrypts, size_t kStates>
+JKILN_CIPHER_TARGET std::span<AesBlock> cipherTogether(std::span<const int32_t> keys,
+                                                       std::span<AesBlock> blocks) {
+  const size_t last = keys.size() / kKeyWords - 1;
+  for (; blocks.size() >= kStates; blocks = blocks.subspan(kStates)) {
+    __m128i states[kStates];
+    for (size_t index = 0; index < kStates; ++index) {
+      states[index] = _mm_xor_si128(blocks[index], roundKey(keys, kDecrypts ? 1 : 0));
+    }
+    for (size_t round = 1; round < last; ++round) {
+      const __m128i key = roundKey(keys, kDecrypts ? round + 1 : round);
+      for (__m128i& state : states) {
+        state = kDecrypts ? _mm_aesdec_si128(state, key) : _mm_aesenc_si128(state, key);
+      }
+    }
+    const __m128i key = roundKey(keys, kDecrypts ? 0 : last);
+    for (size_t index = 0; index < kStates; ++index) {
+      blocks[index] =
+          kDecrypts ? _mm_aesdeclast_si128(states[index], key) : _mm_aesenclast_si128(states[index], key);
+    }
+  }
+  return blocks;
+}
+
+template <bool kDecrypts>
+JKILN_CIPHER_TARGET void cipher(std::span<const int32_t> keys, std::span<AesBlock> blocks) {
+  if (blocks.size() >= kStatesAtOnce * kBlocksInVector && hasWideCiphers())
+    blocks = cipherInVectors<kDecrypts>(keys, blocks);
+  cipherTogether<kDecrypts, 1>(keys, cipherTogether<kDecrypts, kStatesAtOnce>(keys, blocks));
+}
+
+JKILN_CIPHER_TARGET __m128i reversedBytes() {
+  return _mm_set_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
+}
+
+JKILN_WIDE_CIPHER_TARGET Uint128 sumOfQuarters(__m512i vector) {
+  const __m256i halves = _mm512_castsi512_si256(vector) ^ _mm512_extracti64x4_epi64(vector, 1);
+  return std::bit_cast<Uint128>(_mm256_castsi256_si128(halves) ^ _mm256_extracti128_si256(halves, 1));
+}
+
+JKILN_WIDE_CIPHER_TARGET WideProduct sumOfProductsInVectors(const uint8_t* blocks,
+                                                            std::span<const Uint128, kGhashBatch> factors) {
+  const __m512i reversal = _mm512_broadcast_i32x4(reversedBytes());
+  __m512i high = _mm512_setzero_si512();
+  __m512i middle = high;
+  __m512i low = high;
+  for (size_t index = 0; index < kGhashBatch; index += kBlocksInVector) {
+    const __m512i block =
+        _mm512_shuffle_epi8(_mm512_loadu_si512(blocks + index * sizeof(AesBlock)), reversal);
+    const __m512i factor = _mm512_loadu_si512(&factors[index]);
+    high ^= _mm512_clmulepi64_epi128(block, factor, 0x11);
+    middle ^= _mm512_clmulepi64_epi128(block, factor, 0x01) ^ _mm512_clmulepi64_epi128(block, factor, 0x10);
+    low ^= _mm512_clmulepi64_epi128(block, factor, 0x00);
+  }
+  return {sumOfQuarters(high), sumOfQuarters(middle), sumOfQuarters(low)};
+}
+
 }  // namespace
 
 bool hasCipherInstructions() {
@@ -27,25 +130,28 @@ bool hasCipherInstructions() {
 }
 
 JKILN_CIPHER_TARGET void encryptBlocks(std::span<const int32_t> keys, std::span<AesBlock> blocks) {
-  const size_t last = keys.size() / kKeyWords - 1;
-  for (AesBlock& block : blocks) {
-    __m128i state = _mm_xor_si128(block, roundKey(keys, 0));
-    for (size_t round = 1; round < last; ++round) {
-      state = _mm_aesenc_si128(state, roundKey(keys, round));
-    }
-    block = _mm_aesenclast_si128(state, roundKey(keys, last));
-  }
+  cipher<false>(keys, blocks);
 }
 
 JKILN_CIPHER_TARGET void decryptBlocks(std::span<const int32_t> keys, std::span<AesBlock> blocks) {
-  const size_t last = keys.size() / kKeyWords - 1;
-  for (AesBlock& block : blocks) {
-    __m128i state = _mm_xor_si128(block, roundKey(keys, 1));
-    for (size_t round = 2; round <= last; ++round) {
-      state = _mm_aesdec_si128(state, roundKey(keys, round));
-    }
-    block = _mm_aesdeclast_si128(state, roundKey(keys, 0));
+  cipher<true>(keys, blocks);
+}
+
+JKILN_CIPHER_TARGET WideProduct sumOfProducts(const uint8_t* blocks,
+                                              std::span<const Uint128, kGhashBatch> factors) {
+  if (hasWideCiphers()) return sumOfProductsInVectors(blocks, factors);
+  __m128i high = _mm_setzero_si128();
+  __m128i middle = high;
+  __m128i low = high;
+  for (size_t index = 0; index < kGhashBatch; ++index) {
+    const __m128i block =
+        _mm_shuffle_epi8(loadUnaligned<__m128i>(blocks + index * sizeof(AesBlock)), reversedBytes());
+    const auto factor = std::bit_cast<__m128i>(factors[index]);
+    high ^= _mm_clmulepi64_si128(block, factor, 0x11);
+    middle ^= _mm_clmulepi64_si128(block, factor, 0x01) ^ _mm_clmulepi64_si128(block, factor, 0x10);
+    low ^= _mm_clmulepi64_si128(block, factor, 0x00);
   }
+  return {std::bit_cast<Uint128>(high), std::bit_cast<Uint128>(middle), std::bit_cast<Uint128>(low)};
 }
 
 JKILN_CIPHER_TARGET Uint128 carrylessProduct(uint64_t first, uint64_t second) {
@@ -62,6 +168,18 @@ JKILN_CIPHER_TARGET uint32_t updateCrc32c(uint32_t remainder, std::span<const ui
     remainder = _mm_crc32_u8(remainder, byte);
   }
   return remainder;
+}
+
+JKILN_CIPHER_TARGET void updateCrc32cStreams(std::array<uint32_t, kCrcStreams>& remainders,
+                                             const uint8_t* bytes, size_t bytesEach) {
+  std::array<uint32_t, kCrcStreams> held = remainders;
+  for (size_t offset = 0; offset < bytesEach; offset += sizeof(uint64_t)) {
+    for (size_t stream = 0; stream < kCrcStreams; ++stream) {
+      held[stream] =
+          _mm_crc32_u64(held[stream], loadUnaligned<uint64_t>(bytes + stream * bytesEach + offset));
+    }
+  }
+  remainders = held;
 }
 
 }  // namespace jkiln::jit::leaf

@@ -54,6 +54,15 @@ llvm::Value* readStackPointer(llvm::IRBuilderBase& builder) {
                                  {llvm::MetadataAsValue::get(context, name)});
 }
 
+llvm::Value* saturate(llvm::IRBuilderBase& builder, llvm::Value* value, llvm::Type* integer) {
+  return builder.CreateIntrinsic(integer, llvm::Intrinsic::fptosi_sat, {value});
+}
+
+llvm::Value* moveBits(llvm::IRBuilderBase& /*builder*/, bool /*compresses*/, llvm::Value* /*value*/,
+                      llvm::Value* /*mask*/) {
+  llvm_unreachable("only SVE2 gathers bits");
+}
+
 // The same instruction as pauseProcessor's.
 void emitSpinWait(llvm::IRBuilderBase& builder) {
   constexpr uint32_t kFullSystem = 15;

@@ -1,6 +1,7 @@
 #include "jit/llvm/cpu.h"
 
 #include <array>
+#include <cmath>
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicsX86.h>
@@ -81,6 +82,28 @@ llvm::Value* readStackPointer(llvm::IRBuilderBase& builder) {
   llvm::MDNode* name = llvm::MDNode::get(context, llvm::MDString::get(context, "rsp"));
   return builder.CreateIntrinsic(llvm::Intrinsic::read_register, {builder.getInt64Ty()},
                                  {llvm::MetadataAsValue::get(context, name)});
+}
+
+// LLVM's own intrinsic takes a vector apart.
+llvm::Value* saturate(llvm::IRBuilderBase& builder, llvm::Value* value, llvm::Type* integer) {
+  const unsigned bits = integer->getScalarSizeInBits();
+  llvm::Value* limit = llvm::ConstantFP::get(value->getType(), std::ldexp(1.0, static_cast<int>(bits) - 1));
+  llvm::Value* least = builder.CreateFNeg(limit);
+  llvm::Value* result =
+      builder.CreateFPToSI(builder.CreateSelect(builder.CreateFCmpOGT(value, least), value, least), integer);
+  result =
+      builder.CreateSelect(builder.CreateFCmpOGE(value, limit),
+                           llvm::ConstantInt::get(integer, llvm::APInt::getSignedMaxValue(bits)), result);
+  return builder.CreateSelect(builder.CreateFCmpUNO(value, value), llvm::Constant::getNullValue(integer),
+                              result);
+}
+
+llvm::Value* moveBits(llvm::IRBuilderBase& builder, bool compresses, llvm::Value* value, llvm::Value* mask) {
+  using namespace llvm::Intrinsic;
+  const bool isLong = value->getType()->isIntegerTy(64);
+  const ID compress = isLong ? x86_bmi_pext_64 : x86_bmi_pext_32;
+  const ID expand = isLong ? x86_bmi_pdep_64 : x86_bmi_pdep_32;
+  return builder.CreateIntrinsic(compresses ? compress : expand, {value, mask});
 }
 
 void emitSpinWait(llvm::IRBuilderBase& builder) {

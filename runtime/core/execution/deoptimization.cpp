@@ -1,6 +1,7 @@
 #include "runtime/core/execution/deoptimization.h"
 
 #include <algorithm>
+#include <cstring>
 
 #include "classfile/instruction.h"
 #include "runtime/code/compiled_method.h"
@@ -63,6 +64,13 @@ void exitMonitors(Thread& thread, const CompiledFrame& frame, const DeoptState& 
 void fillObjects(const CompiledFrame& frame, const DeoptState& state, std::span<const Global> objects) {
   for (size_t index = 0; index < objects.size(); ++index) {
     for (const VirtualObject::Field& field : state.objects[index].fields) {
+      if (field.value.kind == StateValue::Kind::StackVector) {
+        const Ref array = objects[index].get();
+        std::memcpy(array->address<char>(field.offset),
+                    &frame.slot<char>(static_cast<int32_t>(field.value.payload)),
+                    static_cast<size_t>(array->length()) << array->klass()->elementShift);
+        continue;
+      }
       storeValue(objects[index].get(), field.offset, field.type, readValue(frame, field.value, objects));
     }
   }

@@ -4,6 +4,7 @@
 #include "runtime/code/compiled_method.h"
 #include "runtime/code/tiers.h"
 #include "runtime/core/concurrency/continuations.h"
+#include "runtime/core/execution/calls.h"
 #include "runtime/core/execution/deoptimization_stress.h"
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/core/execution/exits.h"
@@ -13,6 +14,7 @@
 #include "runtime/core/execution/stubs.h"
 #include "runtime/core/loading/loading.h"
 #include "runtime/core/objects/allocation.h"
+#include "runtime/model/argument_types.h"
 #include "runtime/threads/thread_control.h"
 
 namespace jkiln {
@@ -74,10 +76,21 @@ void reportLoops(Thread& thread, const CompiledFrame& frame) {
   method->profile.nextLoopReport = tiers().compiler->reportLoops(thread, method, headerBci);
 }
 
-Throws<Slot> perform(Thread& thread, const Exit& exit, const Transfer& transfer) {
-  const auto call = static_cast<RuntimeCall>(transfer.registers.integers[1]);
-  const Slot first = transfer.registers.integers[2];
-  const Slot second = transfer.registers.integers[3];
+Throws<Slot> catchExpected(Thread& thread, const Class* expected, const Throws<Slot>& outcome) {
+  JKILN_CHECK(outcome.threw());
+  if (thread.exception->klass() != expected) return Thrown{};
+  return takeException(thread);
+}
+
+Throws<Slot> callStatic(Thread& thread, Method* method, std::span<const uint64_t> arguments) {
+  const std::array<Slot, 2> slots = {arguments[0], arguments[1]};
+  return callMethod(thread, method, std::span(slots).first(argumentTypesOf(method).size()));
+}
+
+Throws<Slot> perform(Thread& thread, const Exit& exit, const Transfer& transfer, RuntimeCall call,
+                     std::span<const uint64_t> arguments) {
+  const Slot first = arguments[0];
+  const Slot second = arguments[1];
   switch (call) {
     case RuntimeCall::Deoptimize: break;
     case RuntimeCall::CheckStack: TRY(checkStackLimits(thread, &transfer.record)); [[fallthrough]];
@@ -104,6 +117,13 @@ Throws<Slot> perform(Thread& thread, const Exit& exit, const Transfer& transfer)
       return throwClassCast(thread, first.object->klass(), pointerIn<Class>(second));
     case RuntimeCall::ThrowArrayStore: return throwArrayStore(thread, first.object->klass());
     case RuntimeCall::ThrowIllegalMonitorState: return throwIllegalMonitorState(thread);
+    case RuntimeCall::CatchThrow:
+      return catchExpected(
+          thread, pointerIn<Class>(first),
+          perform(thread, exit, transfer, static_cast<RuntimeCall>(second.asInt()), arguments.subspan(2)));
+    case RuntimeCall::CatchCall:
+      return catchExpected(thread, pointerIn<Class>(first),
+                           callStatic(thread, pointerIn<Method>(second), arguments.subspan(2)));
     case RuntimeCall::ResolveClass:
     case RuntimeCall::ResolveField:
     case RuntimeCall::ResolveCall:
@@ -121,7 +141,8 @@ void jkilnOnRuntimeCall(Transfer& transfer) {
   const auto call = static_cast<RuntimeCall>(transfer.registers.integers[1]);
   if (call == RuntimeCall::Deoptimize) return exit.deoptimizeCaller(Exit::Cause::FailedGuard);
   stressDeoptimization(thread);
-  const Throws<Slot> result = perform(thread, exit, transfer);
+  const Throws<Slot> result =
+      perform(thread, exit, transfer, call, std::span(transfer.registers.integers).subspan(2));
   call == RuntimeCall::Throw ? exit.passOn() : exit.finish(result);
 }
 

@@ -36,6 +36,14 @@ void replaceElementaryFunctions(std::span<Method> methods) {
   }
 }
 
+// See half_floats.h.
+void replaceHalfConversions(std::span<Method> methods) {
+  for (Method& method : methods) {
+    if (method.name() == "floatToFloat16" || method.name() == "float16ToFloat")
+      method.kind = MethodKind::Native;
+  }
+}
+
 std::span<uint16_t> indexMethods(std::span<const Method> methods, MetadataArena& arena) {
   if (methods.empty()) return {};
   const std::span<uint16_t> index = arena.allocateArray<uint16_t>(std::bit_ceil(2 * methods.size()));
@@ -94,6 +102,7 @@ AssembledClass assembleClass(ClassSpace& space, MetadataArena& arena, const Clas
   draft.package = loader->packageFor(packageNameOf(name));
   draft.methods = createMethods(file, arena);
   if (loader->isBoot() && name == "java/lang/Math") replaceElementaryFunctions(draft.methods);
+  if (loader->isBoot() && name == "java/lang/Float") replaceHalfConversions(draft.methods);
   draft.methodIndex = indexMethods(draft.methods, arena);
   const VtablePlan vtable = planVtable(draft);
 
