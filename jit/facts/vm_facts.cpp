@@ -79,6 +79,8 @@ bool VmFacts::isPublic(const Question& question, Type type, int64_t bits) {
   const ObjectId object{question.operands[0]};
   const Origin origin = originOf(object);
   if (origin.isLiteral) return true;
+  // Such are the operators and the species of the Vector API. A vector keeps its lanes in an array.
+  if (about(classOf(object)).name.starts_with("jdk/incubator/vector/")) return true;
   // Elements are small one by one, and a key together.
   if (question.kind != Kind::Length && about(classOf(object)).isArray()) return false;
   return isFlagOrSmallSize(type, bits) || (origin.klass != nullptr && origin.klass->file != nullptr &&

@@ -35,6 +35,8 @@ Effects effectsOf(const Node& node) {
   switch (node.op) {
     case Op::Load: return effectsOfLoad(node.access);
     case Op::Store: return effectsOfStore(node.access);
+    case Op::LoadLanes: return {.reads = Memory::Elements};
+    case Op::StoreLanes: return {.writes = Memory::Elements, .happensOnce = true, .isRequired = true};
     case Op::CompareExchange:
     case Op::Exchange:
     case Op::FetchAdd:

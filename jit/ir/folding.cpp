@@ -76,7 +76,7 @@ class Folder {
       : graph_(graph), facts_(facts), node_(node), worth_(worth) {}
 
   Node* fold() {
-    if (node_->inputs.empty()) return node_;
+    if (node_->inputs.empty() || node_->is(Op::Lanes)) return node_;
     if ((node_->is(Op::JavaDiv) || node_->is(Op::JavaRem)) && isInteger(node_->type)) foldDivisor();
     const auto isPlainConstant = [](const Use& input) { return input->is(Op::Constant); };
     if (node_->has(trait::kPure) && std::ranges::all_of(node_->inputs, isPlainConstant)) {
@@ -98,6 +98,7 @@ class Folder {
       case Op::ClassOf: return foldClassOf();
       case Op::ArrayLength: return foldLength();
       case Op::IsSubtype: return foldIsSubtype();
+      case Op::Unbox: return foldUnbox();
       default: break;
     }
     const bool isBinary =
@@ -307,6 +308,12 @@ class Folder {
     if (left()->refType.isExact) return graph_.classConstant(left()->refType.klass);
     const Node* object = left()->unrefined();
     return object->isAllocation() ? object->input(0) : node_;
+  }
+
+  // A path that can never run may take one kind of vector for another.
+  Node* foldUnbox() {
+    const Node* box = left()->unrefined();
+    return box->is(Op::Box) && box->input(0)->type == node_->type ? box->input(0) : node_;
   }
 
   Node* foldLength() {

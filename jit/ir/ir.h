@@ -29,7 +29,8 @@ namespace jkiln::jit {
 struct Block;
 struct Node;
 
-enum class Type : uint8_t { Void, Bool, Int, Long, Float, Double, Ref };
+// Those from FirstVector on are in lanes.h.
+enum class Type : uint8_t { Void, Bool, Int, Long, Float, Double, Ref, FirstVector };
 using JavaType = classfile::Type;
 
 // The type that holds a Java value: the narrow integers are Ints.

@@ -61,6 +61,9 @@ constexpr OpInfo kOps[] = {
     {Op::SubOverflows, "SubOverflows", 2, kPure},
     {Op::MulOverflows, "MulOverflows", 2, kPure | kCommutative},
     {Op::Select, "Select", 3, kPure},
+    {Op::Lanes, "Lanes", kAny, kPure},
+    {Op::LoadLanes, "LoadLanes", kAny, 0},
+    {Op::StoreLanes, "StoreLanes", kAny, kRequired},
     {Op::Load, "Load", 2, kDependent},
     {Op::Store, "Store", 3, kRequired},
     {Op::CompareExchange, "CompareExchange", 4, kRequired},
@@ -99,6 +102,8 @@ constexpr OpInfo kOps[] = {
     {Op::NewArray, "NewArray", kAny, kJava | kMayCollect | kRequired},
     {Op::MonitorEnter, "MonitorEnter", 1, kJava | kRequired | kMayCollect},
     {Op::MonitorExit, "MonitorExit", 1, kJava | kRequired},
+    {Op::Box, "Box", 1, kJava | kMayCollect},
+    {Op::Unbox, "Unbox", 1, kJava | kPure},
     {Op::CheckStack, "CheckStack", 0, kJava | kMayCollect | kRequired},
     {Op::Poll, "Poll", 0, kJava | kMayCollect | kRequired},
 };

@@ -72,6 +72,14 @@ enum class Op : uint8_t {
   MulOverflows,
   Select,  // (Bool, if true, if false)
 
+  // Vectors: see lanes.h.
+  Lanes,  // laneOpOf()
+  // (base, offset, ...). The base is an object or a Long. The offset is a Long, in bytes, or a vector of them
+  // with
+  // one for each lane. A last input, if there is one, is the mask of the lanes that are read or written.
+  LoadLanes,   // The others are zero.
+  StoreLanes,  // (base, offset, value)
+
   // These use `access`, which says how base and index make an address. The base is not null.
   Load,             // (base, index). `guard` is the range check of an element.
   Store,            // (base, index, value)
@@ -132,8 +140,13 @@ enum class Op : uint8_t {
   NewArray,
   MonitorEnter,  // (object). The state is of what follows, and its newest lock is this one.
   MonitorExit,   // (object), which is the newest lock held. It cannot fail.
-  CheckStack,    // The prologue's check. The state is a Resume::MethodEntry.
-  Poll,          // Follows the phis of each loop header. The state is the header's.
+  // Between a vector and an object of the Vector API, which keeps its lanes in an array, in the field of
+  // `access`.
+  // Such an object has no identity. The state reexecutes.
+  Box,         // (vector) -> Ref
+  Unbox,       // (object of the right class) -> vector
+  CheckStack,  // The prologue's check. The state is a Resume::MethodEntry.
+  Poll,        // Follows the phis of each loop header. The state is the header's.
 };
 
 namespace trait {

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "jit/ir/lanes.h"
+
 namespace jkiln::jit {
 namespace {
 
@@ -123,6 +125,8 @@ class Printer {
   }
 
   std::string typeOf(const Node& node) {
+    if (isVector(node.type))
+      return fmt::format("{} x {}", laneCountOf(node.type), classfile::typeName(laneOf(node.type)));
     if (node.type != Type::Ref) return std::string(nameIn(kTypeNames, node.type));
     const RefType type = node.refType;
     return fmt::format("{}{}{}", type.isExact ? "exact " : "",

@@ -1,5 +1,6 @@
 #include "jit/llvm/arithmetic.h"
 
+#include "jit/ir/lanes.h"
 #include "jit/llvm/cpu.h"
 #include "jit/llvm/references.h"
 #include "runtime/base/check.h"
@@ -10,22 +11,6 @@ namespace {
 using llvm::CmpInst;
 using llvm::Value;
 namespace intrinsic = llvm::Intrinsic;
-
-CmpInst::Predicate predicateOf(Condition condition, bool floats) {
-  switch (condition) {
-    case Condition::Equal: return floats ? CmpInst::FCMP_OEQ : CmpInst::ICMP_EQ;
-    case Condition::NotEqual: return floats ? CmpInst::FCMP_UNE : CmpInst::ICMP_NE;
-    case Condition::Less: return floats ? CmpInst::FCMP_OLT : CmpInst::ICMP_SLT;
-    case Condition::LessOrEqual: return floats ? CmpInst::FCMP_OLE : CmpInst::ICMP_SLE;
-    case Condition::Greater: return floats ? CmpInst::FCMP_OGT : CmpInst::ICMP_SGT;
-    case Condition::GreaterOrEqual: return floats ? CmpInst::FCMP_OGE : CmpInst::ICMP_SGE;
-    case Condition::Below: return floats ? CmpInst::FCMP_ULT : CmpInst::ICMP_ULT;
-    case Condition::BelowOrEqual: return floats ? CmpInst::FCMP_ULE : CmpInst::ICMP_ULE;
-    case Condition::Above: return floats ? CmpInst::FCMP_UGT : CmpInst::ICMP_UGT;
-    case Condition::AboveOrEqual: return floats ? CmpInst::FCMP_UGE : CmpInst::ICMP_UGE;
-  }
-  std::unreachable();
-}
 
 Value* shiftCount(llvm::IRBuilderBase& builder, Value* count, llvm::Type* shifted) {
   return builder.CreateZExt(builder.CreateAnd(count, shifted->getIntegerBitWidth() - 1), shifted);
@@ -54,6 +39,22 @@ Value* convert(llvm::IRBuilderBase& builder, Value* value, llvm::Type* to) {
 
 }  // namespace
 
+CmpInst::Predicate predicateOf(Condition condition, bool floats) {
+  switch (condition) {
+    case Condition::Equal: return floats ? CmpInst::FCMP_OEQ : CmpInst::ICMP_EQ;
+    case Condition::NotEqual: return floats ? CmpInst::FCMP_UNE : CmpInst::ICMP_NE;
+    case Condition::Less: return floats ? CmpInst::FCMP_OLT : CmpInst::ICMP_SLT;
+    case Condition::LessOrEqual: return floats ? CmpInst::FCMP_OLE : CmpInst::ICMP_SLE;
+    case Condition::Greater: return floats ? CmpInst::FCMP_OGT : CmpInst::ICMP_SGT;
+    case Condition::GreaterOrEqual: return floats ? CmpInst::FCMP_OGE : CmpInst::ICMP_SGE;
+    case Condition::Below: return floats ? CmpInst::FCMP_ULT : CmpInst::ICMP_ULT;
+    case Condition::BelowOrEqual: return floats ? CmpInst::FCMP_ULE : CmpInst::ICMP_ULE;
+    case Condition::Above: return floats ? CmpInst::FCMP_UGT : CmpInst::ICMP_UGT;
+    case Condition::AboveOrEqual: return floats ? CmpInst::FCMP_UGE : CmpInst::ICMP_UGE;
+  }
+  std::unreachable();
+}
+
 llvm::Type* llvmTypeOf(llvm::LLVMContext& context, Type type) {
   switch (type) {
     case Type::Void: return llvm::Type::getVoidTy(context);
@@ -63,8 +64,12 @@ llvm::Type* llvmTypeOf(llvm::LLVMContext& context, Type type) {
     case Type::Float: return llvm::Type::getFloatTy(context);
     case Type::Double: return llvm::Type::getDoubleTy(context);
     case Type::Ref: return referenceType(context);
+    default: break;
   }
-  std::unreachable();
+  const JavaType lane = laneOf(type);
+  return llvm::FixedVectorType::get(
+      lane == JavaType::Boolean ? llvm::Type::getInt1Ty(context) : storageTypeOf(context, lane),
+      laneCountOf(type));
 }
 
 llvm::Type* storageTypeOf(llvm::LLVMContext& context, JavaType type) {

@@ -6,6 +6,7 @@
 
 namespace jkiln::jit {
 
+llvm::CmpInst::Predicate predicateOf(Condition condition, bool floats);
 llvm::Type* llvmTypeOf(llvm::LLVMContext& context, Type type);
 // How a value of this type lies in memory. A reference is wide: see references.h.
 llvm::Type* storageTypeOf(llvm::LLVMContext& context, JavaType type);

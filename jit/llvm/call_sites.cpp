@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "jit/ir/lanes.h"
+
 namespace jkiln::jit {
 namespace {
 
@@ -55,6 +57,7 @@ class StateEncoder {
     }
     const size_t index = std::ranges::find(site_.operands, node) - site_.operands.begin();
     if (index == site_.operands.size()) site_.operands.push_back(node);
+    if (isVector(node->type)) return {Kind::StackVector, static_cast<int64_t>(index)};
     const bool isNarrow = node->type == Type::Int || node->type == Type::Float;
     return {isNarrow ? Kind::Stack32 : Kind::Stack64, static_cast<int64_t>(index)};
   }

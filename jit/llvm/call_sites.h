@@ -28,7 +28,7 @@ class IdTable {
 
 // A call that is a safepoint. LLVM sees only `operands`, as its deoptimization bundle.
 struct CallSite {
-  // Until LLVM has placed them, the payload of a Stack32 or Stack64 value indexes `operands`.
+  // Until LLVM has placed them, the payload of a value on the stack indexes `operands`.
   DeoptState state;
   std::vector<Node*> operands;  // Each is there once, and none is a constant.
   OnThrow onThrow = OnThrow::Unwind;

@@ -119,7 +119,7 @@ class LlvmBackEnd final : public BackEnd {
     optimizer_.optimize(function, hasLongLoop(graph));
     list(listing, "optimized", function);
     insertBarriers(graph, optimizer_.rewriteStatepoints(function, graph.target.referenceShift), tables);
-    module.setDataLayout(machine_->createDataLayout());
+    module.setDataLayout(layout_);
     function.setDoesNotThrow();  // The runtime unwinds by frame pointers, and needs no table for that.
 
     if (listing != nullptr) {
@@ -144,8 +144,12 @@ class LlvmBackEnd final : public BackEnd {
 
   Containment& containment_;
   const std::unique_ptr<llvm::TargetMachine> machine_ = createHostMachine();
+  // A frame is aligned to 16 bytes only, and some of LLVM's temporaries there take their type's alignment for
+  // granted.
+  const llvm::DataLayout layout_{machine_->createDataLayout().getStringRepresentation() +
+                                 "-v256:128-v512:128-v1024:128-v2048:128-v4096:128"};
   // In it references are non-integral.
-  const llvm::DataLayout optimizerLayout_{machine_->createDataLayout().getStringRepresentation() +
+  const llvm::DataLayout optimizerLayout_{layout_.getStringRepresentation() +
                                           "-ni:" + std::to_string(kHeapAddressSpace)};
   Optimizer optimizer_{*machine_};
 };

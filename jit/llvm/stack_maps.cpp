@@ -80,7 +80,7 @@ class RecordReader {
       operands.push_back(valueAt(record_.getLocation(kFirstOperand + operands.size()), operand->type));
     }
     forEachValue(state_, [&](StateValue& value) {
-      if (value.kind != StateValue::Kind::Stack32 && value.kind != StateValue::Kind::Stack64) return;
+      if (value.kind < StateValue::Kind::Stack32 || value.kind > StateValue::Kind::StackVector) return;
       const StateValue& placed = operands[value.payload];
       value = {placed.kind == StateValue::Kind::Constant ? placed.kind : value.kind, placed.payload};
     });

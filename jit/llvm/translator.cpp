@@ -7,9 +7,11 @@
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
 
+#include "jit/ir/lanes.h"
 #include "jit/llvm/alias_classes.h"
 #include "jit/llvm/arithmetic.h"
 #include "jit/llvm/cpu.h"
+#include "jit/llvm/lanes.h"
 #include "jit/llvm/memory_access.h"
 #include "jit/llvm/references.h"
 
@@ -155,6 +157,7 @@ class Translator {
       Value* index = atEntry.getInt32(tables_.constants.indexOf(node.objectId()));
       return callPlaceholder(atEntry, Placeholder::HeapConstant, {index});
     }
+    if (isVector(node.type)) return llvm::Constant::getNullValue(typeOf(node.type));
     switch (node.type) {
       case Type::Ref: return llvm::ConstantPointerNull::get(referenceType(context_));
       case Type::Bool: return builder_.getInt1(node.immediate != 0);
@@ -217,6 +220,11 @@ class Translator {
       case Op::FetchAdd:
         return translateAccess(builder_, node,
                                withInputs({pointerOf(node.input(0))}, node.inputs.subspan(1)));
+      case Op::Lanes: return translateLanes(builder_, node, withInputs({}, node.inputs));
+      case Op::LoadLanes:
+      case Op::StoreLanes:
+        return translateLaneAccess(builder_, node,
+                                   withInputs({pointerOf(node.input(0))}, node.inputs.subspan(1)));
       case Op::Fence: translateFence(builder_, node.access.order); return nullptr;
       case Op::Publish: return callPlaceholder(builder_, Placeholder::Publish, {});
       case Op::KeepAlive: return callPlaceholder(builder_, Placeholder::KeepAlive, {valueOf(node.input(0))});

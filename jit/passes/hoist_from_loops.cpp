@@ -101,6 +101,7 @@ class Hoisting {
       return base->refType.isNonNull && (isOfField || isGuarded);
     }
     if (node.is(Op::ClassOf) || node.is(Op::ArrayLength)) return node.input(0)->refType.isNonNull;
+    if (node.is(Op::Unbox)) return node.input(0)->refType.isNonNull && node.input(0)->refType.isExact;
     if (node.is(Op::JavaDiv) || node.is(Op::JavaRem)) {
       if (node.input(1)->is(Op::Constant) && !node.input(1)->isConstant(0)) return true;
     }

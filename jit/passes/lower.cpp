@@ -1,6 +1,7 @@
 #include <bit>
 #include <cstddef>
 
+#include "jit/ir/lanes.h"
 #include "jit/passes/inserter.h"
 #include "jit/passes/passes.h"
 #include "runtime/abi/object_layout.h"
@@ -49,6 +50,7 @@ class Lowering {
       case Op::NewArray: return allocate();
       case Op::MonitorEnter: enterMonitor(input(0)); return nullptr;
       case Op::MonitorExit: exitMonitor(input(0)); return nullptr;
+      case Op::Unbox: return unbox(input(0));
       case Op::CheckStack: checkStack(); return nullptr;
       case Op::Poll: poll(); return nullptr;
       default: fatal("{} has no lowering", infoOf(node_->op).name);
@@ -139,6 +141,18 @@ class Lowering {
     Node* plus = emit_.unary(Op::ZeroExtend, Type::Int, emit_.compare(greater, left, right));
     Node* minus = emit_.unary(Op::ZeroExtend, Type::Int, emit_.compare(less, left, right));
     return emit_.binary(Op::Sub, plus, minus);
+  }
+
+  Node* unbox(Node* object) {
+    const Type type = node_->type;
+    const bool isMask = laneOf(type) == JavaType::Boolean;
+    Node* array = emit_.load(object, node_->access);
+    Node* stored = emit_.add(Op::LoadLanes, isMask ? withLanes(type, JavaType::Byte) : type,
+                             {array, graph_.longConstant(kArrayDataOffset)});
+    if (!isMask) return stored;
+    Node* mask = emit_.add(Op::Lanes, type, {stored});
+    mask->immediate = std::to_underlying(LaneOp::Convert);
+    return mask;
   }
 
   Node* instanceBytes(Node* klass) {

@@ -29,6 +29,9 @@ Pass eliminateLoads;
 Pass unrollLoops;
 // Keeps objects that do not escape in values, unlocked, and allocates others on the paths where they do.
 Pass replaceScalars;
+// Keeps the objects of the Vector API in vectors, through merges and in states, and allocates those that are
+// needed. It leaves no Box.
+Pass unboxVectors;
 // Moves invariant values and checks, and the range checks of counters, ahead of their loops.
 Pass hoistFromLoops;
 // Keeps a monitor that is left and at once entered again.

@@ -142,6 +142,10 @@ void optimizeForLlvm(PassRunner& passes) {
   }
   // Replacing some objects can fold the tests, and with them the paths, on which others escape.
   if (removeObjects(passes)) removeObjects(passes);
+  if (passes.require("unboxVectors", unboxVectors)) {
+    passes.noteChange("unboxVectors");
+    passes.simplify();
+  }
   if (passes.optimize("hoistFromLoops", hoistFromLoops)) {
     passes.optimize("eliminateLoads", eliminateLoads);
     passes.simplify();

@@ -62,6 +62,7 @@ std::span<const Intrinsic> arrayIntrinsics();
 std::span<const Intrinsic> numberIntrinsics();
 std::span<const Intrinsic> bulkIntrinsics();
 std::span<const Intrinsic> cryptoIntrinsics();
+std::span<const Intrinsic> vectorIntrinsics();
 // Unsafe's several hundred accesses are told by the parts of their names.
 const Intrinsic* findUnsafeIntrinsic(const MethodFacts& method);
 

@@ -8,7 +8,7 @@
 #include "runtime/base/unaligned.h"
 
 #define JKILN_CIPHER_TARGET [[gnu::target("aes,pclmul,sse4.2")]]
-#define JKILN_WIDE_CIPHER_TARGET [[gnu::target("aes,pclmul,vaes,vpclmulqdq,avx512f,avx512bw")]]
+#define JKILN_WIDE_CIPHER_TARGET [[gnu::target("aes,pclmul,vaes,vpclmulqdq,avx2")]]
 
 namespace jkiln::jit::leaf {
 namespace {
@@ -22,13 +22,21 @@ JKILN_CIPHER_TARGET __m128i roundKey(std::span<const int32_t> keys, size_t round
 
 bool hasWideCiphers() {
   return __builtin_cpu_supports("vaes") && __builtin_cpu_supports("vpclmulqdq") &&
-         __builtin_cpu_supports("avx512bw");
+         __builtin_cpu_supports("avx2");
 }
 
 constexpr size_t kMostRounds = 14;
-constexpr size_t kBlocksInVector = sizeof(__m512i) / sizeof(AesBlock);
+constexpr size_t kBlocksInVector = sizeof(__m256i) / sizeof(AesBlock);
 // Enough to hide the latency of a round.
 constexpr size_t kStatesAtOnce = 8;
+
+JKILN_WIDE_CIPHER_TARGET __m256i loadVector(const void* place) {
+  return _mm256_loadu_si256(static_cast<const __m256i*>(place));
+}
+
+JKILN_WIDE_CIPHER_TARGET void storeVector(void* place, __m256i value) {
+  _mm256_storeu_si256(static_cast<__m256i*>(place), value);
+}
 
 // The keys in the order of their use.
 constexpr size_t keyOfRound(bool decrypts, size_t round, size_t last) {
@@ -41,25 +49,25 @@ JKILN_WIDE_CIPHER_TARGET std::span<AesBlock> cipherInVectors(std::span<const int
                                                              std::span<AesBlock> blocks) {
   constexpr size_t kStep = kStatesAtOnce * kBlocksInVector;
   const size_t last = keys.size() / kKeyWords - 1;
-  __m512i wideKeys[kMostRounds + 1];
+  __m256i wideKeys[kMostRounds + 1];
   for (size_t round = 0; round <= last; ++round) {
-    wideKeys[round] = _mm512_broadcast_i32x4(roundKey(keys, keyOfRound(kDecrypts, round, last)));
+    wideKeys[round] = _mm256_broadcastsi128_si256(roundKey(keys, keyOfRound(kDecrypts, round, last)));
   }
   for (; blocks.size() >= kStep; blocks = blocks.subspan(kStep)) {
-    __m512i states[kStatesAtOnce];
+    __m256i states[kStatesAtOnce];
     for (size_t index = 0; index < kStatesAtOnce; ++index) {
-      states[index] = _mm512_loadu_si512(&blocks[index * kBlocksInVector]) ^ wideKeys[0];
+      states[index] = loadVector(&blocks[index * kBlocksInVector]) ^ wideKeys[0];
     }
     for (size_t round = 1; round < last; ++round) {
-      for (__m512i& state : states) {
-        state = kDecrypts ? _mm512_aesdec_epi128(state, wideKeys[round])
-                          : _mm512_aesenc_epi128(state, wideKeys[round]);
+      for (__m256i& state : states) {
+        state = kDecrypts ? _mm256_aesdec_epi128(state, wideKeys[round])
+                          : _mm256_aesenc_epi128(state, wideKeys[round]);
       }
     }
     for (size_t index = 0; index < kStatesAtOnce; ++index) {
-      _mm512_storeu_si512(&blocks[index * kBlocksInVector],
-                          kDecrypts ? _mm512_aesdeclast_epi128(states[index], wideKeys[last])
-                                    : _mm512_aesenclast_epi128(states[index], wideKeys[last]));
+      storeVector(&blocks[index * kBlocksInVector],
+                  kDecrypts ? _mm256_aesdeclast_epi128(states[index], wideKeys[last])
+                            : _mm256_aesenclast_epi128(states[index], wideKeys[last]));
     }
   }
   return blocks;
@@ -100,26 +108,24 @@ JKILN_CIPHER_TARGET __m128i reversedBytes() {
   return _mm_set_epi8(0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15);
 }
 
-JKILN_WIDE_CIPHER_TARGET Uint128 sumOfQuarters(__m512i vector) {
-  const __m256i halves = _mm512_castsi512_si256(vector) ^ _mm512_extracti64x4_epi64(vector, 1);
-  return std::bit_cast<Uint128>(_mm256_castsi256_si128(halves) ^ _mm256_extracti128_si256(halves, 1));
+JKILN_WIDE_CIPHER_TARGET Uint128 sumOfHalves(__m256i vector) {
+  return std::bit_cast<Uint128>(_mm256_castsi256_si128(vector) ^ _mm256_extracti128_si256(vector, 1));
 }
 
 JKILN_WIDE_CIPHER_TARGET WideProduct sumOfProductsInVectors(const uint8_t* blocks,
                                                             std::span<const Uint128, kGhashBatch> factors) {
-  const __m512i reversal = _mm512_broadcast_i32x4(reversedBytes());
-  __m512i high = _mm512_setzero_si512();
-  __m512i middle = high;
-  __m512i low = high;
+  const __m256i reversal = _mm256_broadcastsi128_si256(reversedBytes());
+  __m256i high = _mm256_setzero_si256();
+  __m256i middle = high;
+  __m256i low = high;
   for (size_t index = 0; index < kGhashBatch; index += kBlocksInVector) {
-    const __m512i block =
-        _mm512_shuffle_epi8(_mm512_loadu_si512(blocks + index * sizeof(AesBlock)), reversal);
-    const __m512i factor = _mm512_loadu_si512(&factors[index]);
-    high ^= _mm512_clmulepi64_epi128(block, factor, 0x11);
-    middle ^= _mm512_clmulepi64_epi128(block, factor, 0x01) ^ _mm512_clmulepi64_epi128(block, factor, 0x10);
-    low ^= _mm512_clmulepi64_epi128(block, factor, 0x00);
+    const __m256i block = _mm256_shuffle_epi8(loadVector(blocks + index * sizeof(AesBlock)), reversal);
+    const __m256i factor = loadVector(&factors[index]);
+    high ^= _mm256_clmulepi64_epi128(block, factor, 0x11);
+    middle ^= _mm256_clmulepi64_epi128(block, factor, 0x01) ^ _mm256_clmulepi64_epi128(block, factor, 0x10);
+    low ^= _mm256_clmulepi64_epi128(block, factor, 0x00);
   }
-  return {sumOfQuarters(high), sumOfQuarters(middle), sumOfQuarters(low)};
+  return {sumOfHalves(high), sumOfHalves(middle), sumOfHalves(low)};
 }
 
 }  // namespace

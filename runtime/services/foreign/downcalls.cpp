@@ -1,10 +1,12 @@
 // Calls from Java to C through java.lang.foreign. What the library takes for a stub is a table of places,
-// which MethodHandle.linkToNative follows. So no code is generated.
+// which MethodHandle.linkToNative follows. So no code is generated. Most calls need no
+// more of the table than that they are plain.
 #include <alloca.h>
 
 #include <cerrno>
 #include <cstring>
 
+#include "runtime/core/execution/native_entries.h"
 #include "runtime/heap/thread_buffers.h"
 #include "runtime/library/known.h"
 #include "runtime/services/foreign/places.h"
@@ -33,7 +35,25 @@ struct Downcall {
   Type resultType;
   // The function promises to be brief, so the thread stays in the Java state, and no array can move.
   bool isCritical;
+  // The function comes first, and then each argument goes to the next register of its kind, as in Java's own
+  // calls.
+  bool isPlain = false;
 };
+
+bool isPlain(const Downcall& call) {
+  if (call.results.size() > 1 || call.arguments.empty() ||
+      call.arguments.front().place.kind != Kind::Function)
+    return false;
+  const std::span<const uint32_t> registers = cpu::cArgumentRegisters();
+  size_t integers = 0;
+  uint32_t floats = 0;
+  return std::ranges::all_of(std::span(call.arguments).subspan(1), [&](const Downcall::Argument& argument) {
+    const Place place = argument.place;
+    if (place.kind == Kind::Float) return place.index == floats++;
+    return place.kind == Kind::Integer && !argument.isArray && integers < registers.size() &&
+           place.index == registers[integers++];
+  });
+}
 
 int64_t makeStub(Thread& /*thread*/, Handle type, Handle /*abi*/, Handle argumentStorages,
                  Handle resultStorages, bool /*needsReturnBuffer*/, int32_t /*capturedState*/,
@@ -50,6 +70,7 @@ int64_t makeStub(Thread& /*thread*/, Handle type, Handle /*abi*/, Handle argumen
       call->arguments.push_back({places[index], slot, parameter == Type::Reference});
     slot += classfile::slotCount(parameter);
   }
+  call->isPlain = isPlain(*call);
   return reinterpret_cast<int64_t>(call);
 }
 
@@ -94,13 +115,35 @@ Throws<Slot> linkToNative(Thread& thread, Method* method, Slot* arguments) {
   return Slot(0);
 }
 
+// From compiled code, whose registers a plain call can use as they are.
+struct CallOfForeign {
+  template <typename Result, size_t kCount>
+  [[gnu::always_inline]] static Throws<Slot> run(const NativeCall<kCount>& call) {
+    const Slot entryPoint = call.integers.back();
+    const Downcall& downcall = *getField<const Downcall*>(entryPoint.asRef(), entryPointStub);
+    if (!downcall.isPlain) return CallOfFunction::run<Result>(call);
+    std::array<uint64_t, kCount - 2> arguments{};
+    std::copy_n(call.integers.begin() + 1, arguments.size(), arguments.begin());
+    call.locals[call.method->argumentSlots - 1] = entryPoint;
+    const NativeActivation activation(call);
+    if (!downcall.isCritical) enterNativeAfterPoll(call.thread);
+    const auto result =
+        callC<Result>(reinterpret_cast<const void*>(call.integers.front()), arguments, call.floats);
+    if (!downcall.isCritical) call.thread.leaveNative();
+    if (call.thread.exception != nullptr) return Thrown{};
+    return widenFromC(downcall.resultType, std::bit_cast<uint64_t>(result));
+  }
+};
+
 constexpr std::array kNatives = {
     native<constant<true>>("jdk/internal/vm/ForeignLinkerSupport", "isSupported0"),
     native<doNothing>(kEntryPoint, "registerNatives"),
     native<makeStub>(kEntryPoint, "makeDowncallStub"),
     native<freeStub>(kEntryPoint, "freeDowncallStub0"),
-    NativeEntry{
-        .className = "java/lang/invoke/MethodHandle", .name = "linkToNative", .function = linkToNative},
+    NativeEntry{.className = "java/lang/invoke/MethodHandle",
+                .name = "linkToNative",
+                .function = linkToNative,
+                .entryFor = nativeEntryFor<CallOfForeign, 2>},
 };
 const NativeTable table(kNatives);
 

@@ -1,5 +1,5 @@
 // Calls from C to a method handle, through java.lang.foreign. A stub is a closure of libffi. It is declared
-// to take every argument register, and then the words of the stack, so that the library's places can be found
+// to take the argument registers, and then the words of the stack, so that the library's places can be found
 // among its arguments whatever the real prototype is.
 #include <alloca.h>
 #include <ffi.h>
@@ -67,8 +67,9 @@ class Upcall final : public UpcallStubs::Stub {
     for (size_t index = 0; index < arguments_.size(); ++index) {
       argumentTypes_.push_back(parameterTypeOf(getField(handle, handleType), index));
     }
-    parameters_.assign(cpu::cArgumentRegisters().size(), &ffi_type_uint64);
-    parameters_.insert(parameters_.end(), kFloatRegisters, &ffi_type_double);
+    countRegisters();
+    parameters_.assign(integerCount_, &ffi_type_uint64);
+    parameters_.insert(parameters_.end(), floatCount_, &ffi_type_double);
     parameters_.insert(parameters_.end(), stackWordsOf(arguments_), &ffi_type_uint64);
     JKILN_CHECK(ffi_prep_cif(&interface_, FFI_DEFAULT_ABI, parameters_.size(), describeResult(),
                              parameters_.data()) == FFI_OK);
@@ -87,6 +88,21 @@ class Upcall final : public UpcallStubs::Stub {
     return place.kind == Kind::Integer && std::ranges::count(cpu::cArgumentRegisters(), place.index) == 0;
   }
 
+  static size_t positionOfInteger(Place place) {
+    const std::span<const uint32_t> integers = cpu::cArgumentRegisters();
+    return std::ranges::find(integers, place.index) - integers.begin();
+  }
+
+  // libffi sorts each parameter anew at every call, so it is told of no more than it takes to reach the last.
+  void countRegisters() {
+    for (const Place place : arguments_) {
+      if (place.kind == Kind::Integer && !isResultAddress(place))
+        integerCount_ = std::max(integerCount_, positionOfInteger(place) + 1);
+      if (place.kind == Kind::Float) floatCount_ = std::max<size_t>(floatCount_, place.index + 1);
+      if (place.kind == Kind::Stack) integerCount_ = cpu::cArgumentRegisters().size();
+    }
+  }
+
   // A struct that comes back in just the registers that the library names.
   ffi_type* describeResult() {
     if (std::ranges::any_of(arguments_, isResultAddress)) {
@@ -100,14 +116,12 @@ class Upcall final : public UpcallStubs::Stub {
     return &result_;
   }
 
-  static Slot read(Place place, void* const* values, void* result, void* returnBuffer) {
+  Slot read(Place place, void* const* values, void* result, void* returnBuffer) const {
     if (place.kind == Kind::ReturnBuffer) return reinterpret_cast<uint64_t>(returnBuffer);
     if (isResultAddress(place)) return reinterpret_cast<uint64_t>(result);
-    const std::span<const uint32_t> integers = cpu::cArgumentRegisters();
-    size_t position = integers.size() + place.index;
-    if (place.kind == Kind::Integer) position = std::ranges::find(integers, place.index) - integers.begin();
-    if (place.kind == Kind::Stack)
-      position = integers.size() + kFloatRegisters + place.index / sizeof(uint64_t);
+    size_t position = integerCount_ + place.index;
+    if (place.kind == Kind::Integer) position = positionOfInteger(place);
+    if (place.kind == Kind::Stack) position = integerCount_ + floatCount_ + place.index / sizeof(uint64_t);
     return *static_cast<const uint64_t*>(values[position]);
   }
 
@@ -146,6 +160,8 @@ class Upcall final : public UpcallStubs::Stub {
   std::vector<Place> results_;
   std::vector<Type> argumentTypes_;
 
+  size_t integerCount_ = 0;
+  size_t floatCount_ = 0;
   std::vector<ffi_type*> parameters_;
   std::array<ffi_type*, kMostResultWords + 1> resultWords_{};
   ffi_type result_{.type = FFI_TYPE_STRUCT, .elements = resultWords_.data()};

@@ -164,9 +164,15 @@ Throws<Ref> newThreadInfos(Thread& thread, const ThreadInfoRequest& request) {
 }
 
 std::vector<Thread*> threadsWithIds(const ThreadListLock& list, std::span<const int64_t> ids) {
+  // There are mostly far fewer of these than threads.
   std::unordered_map<int64_t, Thread*> byId;
+  for (const int64_t id : ids) {
+    byId.emplace(id, nullptr);
+  }
   for (Thread* thread : list.threads()) {
-    if (Object* object = thread->javaThread()) byId.emplace(ThreadObject(object).id(), thread);
+    Object* object = thread->javaThread();
+    const auto wanted = object != nullptr ? byId.find(ThreadObject(object).id()) : byId.end();
+    if (wanted != byId.end()) wanted->second = thread;
   }
   std::vector<Thread*> threads(ids.size());
   std::ranges::transform(ids, threads.begin(), [&](int64_t id) { return byId[id]; });

@@ -85,7 +85,7 @@ Method* wrappedNativeOf(const Method* wrapper) {
   return nullptr;
 }
 
-NativeFunction NativeTable::find(const Method& method) {
+const NativeEntry* NativeTable::find(const Method& method) {
   if (method.holder->loader != bootLoader()) return nullptr;
   const auto [className, name] =
       originalNameOf({.className = method.holder->name, .name = nameBeforeWrapping(&method)});
@@ -93,7 +93,7 @@ NativeFunction NativeTable::find(const Method& method) {
     for (const NativeEntry& entry : table->entries_) {
       if (entry.name == name && entry.className == className &&
           (entry.descriptor.empty() || entry.descriptor == method.descriptor())) {
-        return entry.function;
+        return &entry;
       }
     }
   }
@@ -110,9 +110,13 @@ void registerNative(Thread& thread, Method* method, void* function) {
 }
 
 Throws<NativeFunction> bindNative(Thread& thread, Method* method) {
-  if (const NativeFunction own = NativeTable::find(*method)) {
-    bindToFunction(method, own);
-    return own;
+  if (const NativeEntry* own = NativeTable::find(*method)) {
+    if (own->entryFor != nullptr) {
+      bindToFunction(method, own->function, own->entryFor);
+    } else {
+      bindToFunction(method, own->function);
+    }
+    return own->function;
   }
   void* function = TRY(findInLibraries(thread, method, method->name()));
   if (const std::string_view name = nameBeforeWrapping(method); function == nullptr && name != method->name())

@@ -41,9 +41,6 @@ bool isContainerized(Thread& /*thread*/) {
   return limited.memoryBytes < host.memoryBytes || limited.processorCount < host.processorCount;
 }
 
-// The Vector API then uses no library of the processor's.
-Throws<Ref> cpuFeatures(Thread& thread) { return newString(thread, ""); }
-
 constexpr std::string_view kThread = "java/lang/Thread";
 constexpr std::string_view kFinalizer = "java/lang/ref/Finalizer";
 
@@ -55,7 +52,7 @@ constexpr std::array kNatives = {
                             "([Ljava/lang/StackTraceElement;Ljava/lang/Object;I)V"),
     native<isPreviewEnabled>("jdk/internal/misc/PreviewFeatures", "isPreviewEnabled"),
     native<isContainerized>("jdk/internal/platform/CgroupMetrics", "isContainerized0"),
-    native<cpuFeatures>("jdk/internal/vm/vector/VectorSupport", "getCPUFeatures"),
+
     native<isFinalizationEnabled>(kFinalizer, "isFinalizationEnabled"),
     // It only feeds the Flight Recorder.
     native<doNothing>(kFinalizer, "reportComplete"),

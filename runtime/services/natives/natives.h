@@ -22,11 +22,15 @@
 // void, a primitive, a Ref or a Class*, or a Throws of one.
 namespace jkiln {
 
+struct NativeSignature;
+
 struct NativeEntry {
   std::string_view className;
   std::string_view name;
   std::string_view descriptor;  // Empty if the name is not overloaded.
   NativeFunction function;
+  // For a native that compiled code can call faster than through `function`: see native_entries.h.
+  const void* (*entryFor)(const Method& method, const NativeSignature& signature) = nullptr;
 };
 
 // Adds natives to the VM's own, which win over any that a library of the JDK exports or registers.
@@ -36,7 +40,7 @@ class NativeTable {
       : entries_(entries), next_(std::exchange(first, this)) {}
 
   // Null if the VM has no implementation of this method of a boot class.
-  static NativeFunction find(const Method& method);
+  static const NativeEntry* find(const Method& method);
 
  private:
   static inline constinit const NativeTable* first = nullptr;

@@ -27,7 +27,6 @@ namespace {
 
 constexpr std::string_view kCds = "jdk/internal/misc/CDS";
 constexpr std::string_view kPerf = "jdk/internal/perf/Perf";
-constexpr std::string_view kVectorSupport = "jdk/internal/vm/vector/VectorSupport";
 constexpr std::string_view kDirectives = "java/lang/AssertionStatusDirectives";
 constexpr int64_t kNanosPerSecond = 1'000'000'000;
 
@@ -180,9 +179,6 @@ constexpr std::array kNatives = {
     native<doNothing>(kPerf, "detach"),
     native<nanosSinceStart>(kPerf, "highResCounter"),
     native<constant<kNanosPerSecond>>(kPerf, "highResFrequency"),
-    // The Vector API then runs its plain Java code.
-    native<constant<-1>>(kVectorSupport, "getMaxLaneCount"),
-    native<constant<0>>(kVectorSupport, "registerNatives"),
 
     // The natives of these classes are all the VM's own.
     native<doNothing>("java/lang/Class", "registerNatives"),

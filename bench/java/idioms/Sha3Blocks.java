@@ -1,0 +1,21 @@
+// SHA3-256 of 16 KiB blocks.
+// options: -Xmx512m
+
+import java.security.MessageDigest;
+
+public class Sha3Blocks {
+    static final byte[] DATA = new byte[16 << 10];
+
+    static long work() throws Exception {
+        MessageDigest digest = MessageDigest.getInstance("SHA3-256");
+        long sum = 0;
+        for (int i = 0; i < 1_000; i++) {
+            sum += digest.digest(DATA)[0];
+        }
+        return sum;
+    }
+
+    public static void main(String[] args) throws Exception {
+        Harness.run(args, 20, Sha3Blocks::work);
+    }
+}

@@ -1,0 +1,8 @@
+#include "runtime/base/vector_width.h"
+
+namespace jkiln {
+
+// Compiled code does not use SVE.
+int32_t vectorBytes() { return 16; }
+
+}  // namespace jkiln

@@ -1,0 +1,10 @@
+#pragma once
+
+#include <cstdint>
+
+namespace jkiln {
+
+// Of the processor's widest vectors that hold every type of lane.
+int32_t vectorBytes();
+
+}  // namespace jkiln
