@@ -213,6 +213,10 @@ struct Node {
   bool isLowAddress() const {
     return is(Op::ClassConstant) || is(Op::MethodConstant) || is(Op::ExternalConstant);
   }
+  // A NewArray that moves is zeroed whole: the count may not exist there, nor the stores that it counted on.
+  void forgetFilledCount() {
+    if (is(Op::NewArray)) inputs = inputs.first(2);
+  }
   bool isAllocation() const { return is(Op::NewInstance) || is(Op::NewArray); }
   bool isBoxing() const { return is(Op::Invoke) && isField(access.alias); }
   // Whether it writes a reference into an object, and the write barrier must follow.

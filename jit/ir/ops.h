@@ -135,8 +135,7 @@ enum class Op : uint8_t {
   // With a `guard`, it is made together with that earlier one, which it follows.
   NewInstance,  // (class) -> Ref
   // (array class, length >= 0) -> Ref. A third input says how many primitive elements, from the first, the
-  // code
-  // overwrites before anything reads them. Those need not be zeroed.
+  // code overwrites before anything reads them. Those need not be zeroed.
   NewArray,
   MonitorEnter,  // (object). The state is of what follows, and its newest lock is this one.
   MonitorExit,   // (object), which is the newest lock held. It cannot fail.

@@ -41,6 +41,7 @@ bool groupAllocations(Graph& graph, Facts& facts) {
         memberCount = 1;
       } else {
         node->remove();
+        node->forgetFilledCount();
         node->guard = leader;
         node->state = leader->state;
         lastMember = block->insertBefore(lastMember->next, node);

@@ -32,6 +32,9 @@ class SlotPool {
 
   template <typename T>
   T* at(uint32_t index) const {
+    // Most pools never outgrow their first segment, and a lock waits for this address.
+    if (index < kFirstSegmentSlots) [[likely]]
+      return reinterpret_cast<T*>(segments_[0].slots + index * slotBytes_);
     const unsigned segment = segmentOf(index);
     return reinterpret_cast<T*>(segments_[segment].slots + (index - firstIndexOf(segment)) * slotBytes_);
   }

@@ -1,7 +1,7 @@
 // The functions of JVMTI about single objects and their tags.
 
 #include "runtime/core/concurrency/deadlocks.h"
-#include "runtime/core/concurrency/monitor.h"
+#include "runtime/core/concurrency/monitor_table.h"
 #include "runtime/core/concurrency/monitors.h"
 #include "runtime/heap/heap.h"
 #include "runtime/heap/object_walk.h"
@@ -27,7 +27,7 @@ jvmtiError getObjectHashCode(Environment& /*environment*/, Thread& thread, Objec
 
 jint entryCountOf(Object* object) {
   const uint32_t word = object->status();
-  if ((word & status::kTagMask) == status::kMonitor) return static_cast<jint>(Monitor::of(word).entryCount());
+  if ((word & status::kTagMask) == status::kMonitor) return static_cast<jint>(monitorOf(word).entryCount());
   return lockOwnerOf(object) != 0 ? static_cast<jint>((word & kThinEntryMask) / kThinEntryUnit + 1) : 0;
 }
 

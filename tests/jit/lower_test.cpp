@@ -141,6 +141,21 @@ TEST_F(GroupAllocations, TestsTheBufferOnceAndNeedsNoBarrier) {
       ir, testing::AllOf(HasSubstr(", 48L)"), HasSubstr("keepAsNew"), testing::Not(HasSubstr("AddressOf"))));
 }
 
+TEST_F(GroupAllocations, MovesNoArrayAboveItsFilledCount) {
+  constexpr std::string_view kBefore = R"(
+b0:
+  v0 = Parameter 0 : int
+  v1 = NewInstance (Point) : exact Point!
+      at T.m@0 [] []
+  v2 = Add (v0, 1) : int
+  v3 = NewArray ([I, 2, v2) : exact [I!
+      at T.m@7 [v1] []
+  Store .next (v1, 0, v3)
+  Return (v1)
+)";
+  EXPECT_THAT(after({groupAllocations}, kBefore), HasSubstr("NewArray ([I, 2) after v1"));
+}
+
 TEST_F(GroupAllocations, StopsAtASafepoint) {
   const std::string text = twoObjects("Poll\n      at T.m@3 [v0] []");
   EXPECT_EQ(after({groupAllocations}, text), after({}, text));

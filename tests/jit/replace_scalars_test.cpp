@@ -220,5 +220,25 @@ b2:
 )");
 }
 
+TEST_F(ReplaceScalars, ZeroesAnArrayWhoseStoresOfZeroItDrops) {
+  constexpr std::string_view kBefore = R"(
+b0:
+  v0 = Parameter 0 : int
+  v1 = NewArray ([I, 2, 2) : exact [I!
+      at T.m@0 [v0] []
+  Store int[] (v1, 0, 0)
+  Store int[] (v1, 1, v0)
+  v2 = Compare < (v0, 0) : bool
+  Branch (v2) -> b1 -> b2
+b1: frequency 0.01
+  Call (T.m, v1)
+      after T.m@5 [v0] []
+  Jump -> b2
+b2:
+  Return (v0)
+)";
+  EXPECT_THAT(after({replaceScalars}, kBefore), testing::HasSubstr("NewArray ([I, 2)"));
+}
+
 }  // namespace
 }  // namespace jkiln::jit

@@ -85,7 +85,7 @@ public class Vectors {
 
     /** Whole numbers, fractions and the edges of each type, with lanes that are equal here and there. */
     private static void putLane(ByteBuffer lanes, Class<?> type, Random random) {
-        double[] edges = {0, -0.0, 1, -1, 3, 0.5, 1e30, -1e30, Double.NaN, Double.NEGATIVE_INFINITY};
+        double[] edges = {0, -0.0, 1, -1, 3, 0.5, 4e9, 1e30, -1e30, Double.NaN, Double.NEGATIVE_INFINITY};
         long[] wholeEdges = {0, 1, -1, 3, Long.MIN_VALUE, Long.MAX_VALUE};
         boolean isEdge = random.nextInt(3) == 0;
         double fraction = isEdge ? edges[random.nextInt(edges.length)] : random.nextGaussian() * 300;

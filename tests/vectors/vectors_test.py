@@ -22,9 +22,11 @@ MODULE = "--add-modules=jdk.incubator.vector"
 COMPILE_KERNELS = ["-XX:CodeStore=off", "-Xbatch", "-XX:Tiers=llvm", "-XX:+VerifyIR",
                    "-XX:Policy=threshold,calls=100,osr=1000000,loops=100000000",
                    "-XX:CompileOnly=Kernel*::run"]
-# These run lane by lane in the library's Java code, on some release or on all.
+# The library's Java code runs these lane by lane. That of JDK 17 offers the VM fewer operations.
 LEFT_TO_JAVA = (r"(UNARY|BINARY) (A?(SIN|COS|TAN)|ATAN2|(SIN|COS|TAN)H|EXP|EXPM1|LOG|LOG10|LOG1P|CBRT|POW"
-                r"|HYPOT|COMPRESS_BITS|EXPAND_BITS|ROL)|REDUCE (UMIN|UMAX)|MASK_BITS ")
+                r"|HYPOT|COMPRESS_BITS|EXPAND_BITS)|REDUCE (UMIN|UMAX)")
+if 'JAVA_VERSION="17' in (JDK / "release").read_text(encoding="utf-8"):
+    LEFT_TO_JAVA += "|BINARY RO[LR]|MASK_BITS |MEMORY "
 
 
 def assert_agreement(test: unittest.TestCase, step: int) -> None:

@@ -16,6 +16,11 @@ bool isHandlePlumbing(const MethodFacts& method) {
          method.annotations.has(VmAnnotation::Hidden);
 }
 
+// An intrinsic of the Vector API needs its species as a constant when the call is parsed.
+bool findsSpecies(const MethodFacts& method) {
+  return method.name == "species" && method.holderName.starts_with("jdk/incubator/vector/");
+}
+
 bool changesCurrentThread(const MethodFacts& method) {
   return method.annotations.has(VmAnnotation::ChangesCurrentThread);
 }
@@ -37,7 +42,7 @@ InlineSite describe(Build& build, const DirectCall& call, uint32_t openSize) {
   const auto isConstant = [](const Node* value) { return value->has(trait::kConstant); };
   InlineSite site{
       .hasCode = callee.code != nullptr,
-      .isForced = callee.annotations.has(VmAnnotation::ForceInline),
+      .isForced = callee.annotations.has(VmAnnotation::ForceInline) || findsSpecies(callee),
       .isForbidden = callee.annotations.has(VmAnnotation::DontInline) ||
                      (changesCurrentThread(callee) && !changesCurrentThread(facts.about(build.graph.method))),
       .isHandlePlumbing = isHandlePlumbing(callee),

@@ -299,7 +299,11 @@ Expansion selectFrom(Call call) {
 Expansion selectFromTwo(Call call) {
   const std::optional<VectorKind> kind = call.kind(0, 0);
   if (!kind) return std::nullopt;
-  Node* indices = indicesOf(call, call.unbox(0, *kind));
+  Node* given = call.unbox(0, *kind);
+  // The library casts these to int, which saturates sooner.
+  if (kind->lane() == JavaType::Double)
+    given = call.lanes(LaneOp::Convert, withLanes(kind->type, JavaType::Int), {given});
+  Node* indices = call.lanes(LaneOp::Convert, withLanes(kind->type, integerLike(kind->lane())), {given});
   Node* upper = call.lanes(LaneOp::And, indices, call.broadcast(indices->type, call.number(0)));
   Node* isInFirst = call.compare(Condition::Equal, upper, zeros(call, indices->type));
   Node* ofFirst = call.lanes(LaneOp::Permute, call.unbox(1, *kind), indices);

@@ -138,6 +138,7 @@ void Plan::allocate(TrackedObject& object, TrackedHeap& heap, Node* position,
   ++tally.places;
 
   object.real = graph_.copyNode(*object.allocation);
+  object.real->forgetFilledCount();
   object.real->state = heap.lastCheckpoint;
   object.real->onThrow = OnThrow::Deoptimize;
   insertBefore(position, object.real);

@@ -44,11 +44,9 @@ void Monitor::WaiterQueue::remove(Waiter& waiter) {
   waiter.next->previous = waiter.previous;
 }
 
-Monitor& Monitor::of(uint32_t word) { return the<MonitorTable>().at(word >> status::kPayloadShift); }
-
 Monitor& Monitor::inflate(Object* object) {
   uint32_t word = object->status().load(std::memory_order_acquire);
-  if ((word & status::kTagMask) == status::kMonitor) return of(word);
+  if ((word & status::kTagMask) == status::kMonitor) return monitorOf(word);
 
   MonitorTable& table = the<MonitorTable>();
   const uint32_t index = table.add();
@@ -58,7 +56,7 @@ Monitor& Monitor::inflate(Object* object) {
     const uint32_t tag = word & status::kTagMask;
     if (tag == status::kMonitor) {
       table.remove(index);
-      return of(word);
+      return monitorOf(word);
     }
     monitor.lock_.store(tag == status::kThinLock ? word & ~kThinEntryMask : 0, std::memory_order_relaxed);
     monitor.extraEntries_ = tag == status::kThinLock ? (word & kThinEntryMask) / kThinEntryUnit : 0;
@@ -74,11 +72,6 @@ bool Monitor::tryDeflate() {
   object_->status().store(hash == 0 ? 0 : hash << status::kPayloadShift | status::kHashed,
                           std::memory_order_relaxed);
   return true;
-}
-
-bool Monitor::tryLock(uint32_t word) {
-  uint32_t seen = lock_.load(std::memory_order_relaxed);
-  return seen == 0 && lock_.compare_exchange_strong(seen, word, std::memory_order_acquire);
 }
 
 bool Monitor::spinToLock(uint32_t word) {
@@ -136,12 +129,6 @@ void Monitor::wakeUnmountedEntrant() {
   hasUnmountedEntrants_ = !unmountedEntrants_.isEmpty();
 }
 
-bool Monitor::tryEnter(const Thread& thread) {
-  if (owner() != thread.lockWord) return tryLock(thread.lockWord);
-  ++extraEntries_;
-  return true;
-}
-
 void Monitor::enter(Thread& thread) {
   if (tryHardToEnter(thread)) return;
   ++users_;
@@ -153,14 +140,6 @@ void Monitor::enter(Thread& thread) {
   }
   --users_;
   if (hooks != nullptr) hooks->contentionEnds(thread, Handle(&object_));
-}
-
-void Monitor::exit() {
-  if (extraEntries_ > 0) {
-    --extraEntries_;
-  } else {
-    unlock();
-  }
 }
 
 bool Monitor::wait(Thread& thread, Deadline deadline, bool isVisible) {

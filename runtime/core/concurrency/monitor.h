@@ -18,8 +18,6 @@ class alignas(64) Monitor {
  public:
   // The object's monitor, made if it has none. It cannot collect.
   static Monitor& inflate(Object* object);
-  // For a status word whose tag is kMonitor.
-  static Monitor& of(uint32_t word);
 
   // The owner's Thread::lockWord, or 0.
   uint32_t owner() const { return lock_.load(std::memory_order_relaxed) & ~kContended; }
@@ -28,13 +26,23 @@ class alignas(64) Monitor {
   // 0 until the object is hashed.
   std::atomic<uint32_t>& hash() { return hash_; }
 
-  bool tryEnter(const Thread& thread);
+  bool tryEnter(const Thread& thread) {
+    if (owner() != thread.lockWord) return tryLock(thread.lockWord);
+    ++extraEntries_;
+    return true;
+  }
   // As tryEnter, but it spins for a while.
   bool tryHardToEnter(const Thread& thread) { return tryEnter(thread) || spinToLock(thread.lockWord); }
   void enter(Thread& thread);
 
   // The rest are for the owner.
-  void exit();
+  void exit() {
+    if (extraEntries_ > 0) {
+      --extraEntries_;
+    } else if (!notified_.isEmpty() || !tryUnlockUncontended()) {
+      unlock();
+    }
+  }
   // Returns whether it was notified. If `isVisible`, Java code sees the wait and an interrupt ends it.
   bool wait(Thread& thread, Deadline deadline, bool isVisible);
   void notify(bool all);
@@ -72,7 +80,14 @@ class alignas(64) Monitor {
 
   // Returns an idle one to its object's header. The world is stopped.
   bool tryDeflate();
-  bool tryLock(uint32_t word);
+  bool tryLock(uint32_t word) {
+    uint32_t seen = lock_.load(std::memory_order_relaxed);
+    return seen == 0 && lock_.compare_exchange_strong(seen, word, std::memory_order_acquire);
+  }
+  bool tryUnlockUncontended() {
+    uint32_t held = owner();
+    return lock_.compare_exchange_strong(held, 0, std::memory_order_release);
+  }
   bool spinToLock(uint32_t word);
   void sleepToLock(Thread& thread);
   void unlock();

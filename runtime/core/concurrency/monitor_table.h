@@ -39,4 +39,7 @@ class MonitorTable final : public Part<MonitorTable>, RootSource, CollectionObse
   std::array<EntrantsMutex, kShardCount> entrantsMutexes_;
 };
 
+// For a status word whose tag is kMonitor.
+inline Monitor& monitorOf(uint32_t word) { return the<MonitorTable>().at(word >> status::kPayloadShift); }
+
 }  // namespace jkiln

@@ -3,7 +3,7 @@
 #include "runtime/base/settings.h"
 #include "runtime/code/hooks.h"
 #include "runtime/core/concurrency/blocking.h"
-#include "runtime/core/concurrency/monitor.h"
+#include "runtime/core/concurrency/monitor_table.h"
 #include "runtime/core/execution/exceptions.h"
 
 namespace jkiln {
@@ -40,6 +40,11 @@ bool spinOnThinLock(Thread& thread, Object* object) {
   return false;
 }
 
+// Out of line, so that the usual paths of its caller save no register.
+[[gnu::noinline]] bool inflateAndTryEnter(Thread& thread, Object* object) {
+  return Monitor::inflate(object).tryEnter(thread);
+}
+
 Throws<> requireOwnership(Thread& thread, Handle object) {
   if (holdsMonitor(thread, object.get())) return {};
   return throwNew(thread, "java/lang/IllegalMonitorStateException", "current thread is not owner");
@@ -49,19 +54,19 @@ Throws<> requireOwnership(Thread& thread, Handle object) {
 
 uint32_t lockOwnerOf(Object* object) {
   const uint32_t word = object->status().load(std::memory_order_acquire);
-  if (tagOf(word) == status::kMonitor) return Monitor::of(word).owner();
+  if (tagOf(word) == status::kMonitor) return monitorOf(word).owner();
   return tagOf(word) == status::kThinLock ? word & ~kThinEntryMask : 0;
 }
 
 bool tryEnterMonitor(Thread& thread, Object* object) {
   uint32_t word = object->status().load(std::memory_order_acquire);
+  if (tagOf(word) == status::kMonitor) return monitorOf(word).tryEnter(thread);
   while (word == 0 || (isThinLockOf(thread, word) && (word & kThinEntryMask) != kThinEntryMask)) {
     if (object->status().compare_exchange_weak(word, word == 0 ? thread.lockWord : word + kThinEntryUnit))
       return true;
   }
-  if (tagOf(word) == status::kMonitor) return Monitor::of(word).tryEnter(thread);
   if (tagOf(word) == status::kThinLock && !isThinLockOf(thread, word)) return false;
-  return Monitor::inflate(object).tryEnter(thread);
+  return inflateAndTryEnter(thread, object);
 }
 
 void enterMonitor(Thread& thread, Handle object) {
@@ -77,8 +82,10 @@ bool exitMonitor(Thread& thread, Object* object) {
     if (object->status().compare_exchange_weak(word, word == thread.lockWord ? 0 : word - kThinEntryUnit))
       return true;
   }
-  if (tagOf(word) != status::kMonitor || Monitor::of(word).owner() != thread.lockWord) return false;
-  Monitor::of(word).exit();
+  if (tagOf(word) != status::kMonitor) return false;
+  Monitor& monitor = monitorOf(word);
+  if (monitor.owner() != thread.lockWord) return false;
+  monitor.exit();
   return true;
 }
 
@@ -104,7 +111,7 @@ Throws<> notifyMonitor(Thread& thread, Handle object, bool all) {
   TRY(requireOwnership(thread, object));
   // Nobody waits on a thin lock.
   const uint32_t word = object->status().load(std::memory_order_acquire);
-  if (tagOf(word) == status::kMonitor) Monitor::of(word).notify(all);
+  if (tagOf(word) == status::kMonitor) monitorOf(word).notify(all);
   return {};
 }
 
