@@ -66,7 +66,7 @@ double Odds::tripCount(double usual) const {
 
 SeenTypes Odds::receivers() const {
   if (!build_.planOf(context_.method).hasProfile()) return {};
-  const SeenTypes usual = build_.facts.seenTypes(context_.method, context_.bci);
+  SeenTypes usual = build_.facts.seenTypes(context_.method, context_.bci);
   if (!readsSurveys() || usual.total == 0 || usual.hasOneClass()) return usual;
   SeenTypes surveyed = build_.facts.surveyedTypes(context_);
   if (surveyed.total < kLeastCalls) return usual;

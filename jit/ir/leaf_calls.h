@@ -103,6 +103,8 @@ enum class Leaf : uint8_t {
   // (round keys, byte[] chain or counter, byte[], index, byte[], index, length), for whole blocks.
   AesEncryptChained,
   AesDecryptChained,
+  AesEncryptEach,  // These two have null for the second argument.
+  AesDecryptEach,
   AesCounterMode,
   GhashBlocks,  // (byte[], index, blocks, long[] state, long[] subkey)
 };

@@ -79,6 +79,8 @@ inline constexpr LeafInfo kRows[] = {
     {Leaf::AesDecrypt, "aesDecrypt", "(LLILI)V", kWritesArrays},
     {Leaf::AesEncryptChained, "aesEncryptChained", "(LLLILII)V", kWritesArrays},
     {Leaf::AesDecryptChained, "aesDecryptChained", "(LLLILII)V", kWritesArrays},
+    {Leaf::AesEncryptEach, "aesEncryptEach", "(LLLILII)V", kWritesArrays},
+    {Leaf::AesDecryptEach, "aesDecryptEach", "(LLLILII)V", kWritesArrays},
     {Leaf::AesCounterMode, "aesCounterMode", "(LLLILII)V", kWritesArrays},
     {Leaf::GhashBlocks, "ghashBlocks", "(LIILL)V", kWritesArrays},
 };

@@ -170,6 +170,8 @@ uintptr_t addressOfLeaf(std::string_view name) {
       bind<Leaf::AesDecrypt>(leaf::aesDecrypt),
       bind<Leaf::AesEncryptChained>(leaf::aesEncryptChained),
       bind<Leaf::AesDecryptChained>(leaf::aesDecryptChained),
+      bind<Leaf::AesEncryptEach>(leaf::aesEncryptEach),
+      bind<Leaf::AesDecryptEach>(leaf::aesDecryptEach),
       bind<Leaf::AesCounterMode>(leaf::aesCounterMode),
       bind<Leaf::GhashBlocks>(leaf::ghashBlocks),
   };

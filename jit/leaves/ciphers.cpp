@@ -108,6 +108,18 @@ JKILN_WIDE void fillWithCounts(std::span<AesBlock> blocks, Uint128 first) {
   }
 }
 
+template <auto kCipher>
+void cipherEach(Object* keys, Blocks in, Blocks out, int32_t length) {
+  const size_t total = length / kAesBlockBytes;
+  Batch batch;
+  for (size_t done = 0; done < total; done += batch.size()) {
+    const size_t count = std::min(batch.size(), total - done);
+    std::memcpy(batch.data(), in.at(done), count * sizeof(AesBlock));
+    kCipher(keys->elements<int32_t>(), {batch.data(), count});
+    std::memcpy(out.at(done), batch.data(), count * sizeof(AesBlock));
+  }
+}
+
 }  // namespace
 
 void aesEncrypt(Object* keys, Object* source, int32_t sourceIndex, Object* target, int32_t targetIndex) {
@@ -152,6 +164,16 @@ void aesDecryptChained(Object* keys, Object* chain, Object* source, int32_t sour
     std::memcpy(out.at(done), batch.data(), count * sizeof(AesBlock));
   }
   Blocks(chain, 0).set(0, previous);
+}
+
+void aesEncryptEach(Object* keys, Object* /*unused*/, Object* source, int32_t sourceIndex, Object* target,
+                    int32_t targetIndex, int32_t length) {
+  cipherEach<encryptBlocks>(keys, Blocks(source, sourceIndex), Blocks(target, targetIndex), length);
+}
+
+void aesDecryptEach(Object* keys, Object* /*unused*/, Object* source, int32_t sourceIndex, Object* target,
+                    int32_t targetIndex, int32_t length) {
+  cipherEach<decryptBlocks>(keys, Blocks(source, sourceIndex), Blocks(target, targetIndex), length);
 }
 
 void aesCounterMode(Object* keys, Object* counter, Object* source, int32_t sourceIndex, Object* target,

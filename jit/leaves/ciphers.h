@@ -14,6 +14,10 @@ void aesEncryptChained(Object* keys, Object* chain, Object* source, int32_t sour
                        int32_t targetIndex, int32_t length);
 void aesDecryptChained(Object* keys, Object* chain, Object* source, int32_t sourceIndex, Object* target,
                        int32_t targetIndex, int32_t length);
+void aesEncryptEach(Object* keys, Object* unused, Object* source, int32_t sourceIndex, Object* target,
+                    int32_t targetIndex, int32_t length);
+void aesDecryptEach(Object* keys, Object* unused, Object* source, int32_t sourceIndex, Object* target,
+                    int32_t targetIndex, int32_t length);
 void aesCounterMode(Object* keys, Object* counter, Object* source, int32_t sourceIndex, Object* target,
                     int32_t targetIndex, int32_t length);
 void ghashBlocks(Object* bytes, int32_t index, int32_t count, Object* state, Object* subkey);

@@ -32,8 +32,9 @@ if 'JAVA_VERSION="17' in (JDK / "release").read_text(encoding="utf-8"):
 def assert_agreement(test: unittest.TestCase, step: int) -> None:
     with tempfile.TemporaryDirectory() as classes:
         subprocess.run([JDK / "bin/javac", MODULE, "-d", classes, *HERE.glob("*.java")], check=True)
-        run = subprocess.run([jkiln_in(BUILD), MODULE, *COMPILE_KERNELS, "-cp", classes, "Vectors", str(step)],
-                             stdout=subprocess.PIPE, encoding="utf-8", check=True)
+        arguments = [MODULE, *COMPILE_KERNELS, "-cp", classes, "Vectors", str(step)]
+        run = subprocess.run([jkiln_in(BUILD), *arguments], stdout=subprocess.PIPE, encoding="utf-8",
+                             check=True)
     rows = [line.split("\t") for line in run.stdout.splitlines()]
     test.assertGreater(sum(verdict == "agrees" for _, _, verdict in rows), 800 // step)
     for operation, species, verdict in rows:

@@ -10,6 +10,7 @@ using Call = const IntrinsicCall&;
 constexpr std::string_view kAes = "com/sun/crypto/provider/AESCrypt";
 constexpr std::string_view kFeedbackCipher = "com/sun/crypto/provider/FeedbackCipher";
 constexpr std::string_view kChaining = "com/sun/crypto/provider/CipherBlockChaining";
+constexpr std::string_view kCodeBook = "com/sun/crypto/provider/ElectronicCodeBook";
 constexpr std::string_view kCounterMode = "com/sun/crypto/provider/CounterMode";
 
 // Beside a copy of the same bytes.
@@ -102,6 +103,11 @@ Expansion chainBlocks(Call call) {
   return runMode(call, Mode, loadNamed(call, call[0], kChaining, "r", "[B"), call.graph.boolConstant(true));
 }
 
+template <Leaf Mode>
+Expansion cipherEach(Call call) {
+  return runMode(call, Mode, call.graph.null(), call.graph.boolConstant(true));
+}
+
 Expansion countBlocks(Call call) {
   Node* used = loadNamed(call, call[0], kCounterMode, "used", "I");
   if (used == nullptr) return std::nullopt;
@@ -133,6 +139,8 @@ constexpr Intrinsic kRows[] = {
     {kAes, "implDecryptBlock", "([BI[BI)", cipherBlock<Leaf::AesDecrypt>},
     {kChaining, "implEncrypt", "([BII[BI)", chainBlocks<Leaf::AesEncryptChained>},
     {kChaining, "implDecrypt", "([BII[BI)", chainBlocks<Leaf::AesDecryptChained>},
+    {kCodeBook, "implECBEncrypt", "([BII[BI)", cipherEach<Leaf::AesEncryptEach>},
+    {kCodeBook, "implECBDecrypt", "([BII[BI)", cipherEach<Leaf::AesDecryptEach>},
     {kCounterMode, "implCrypt", "([BII[BI)", countBlocks},
     {"com/sun/crypto/provider/GHASH", "processBlocks", "([BII[J[J)", hashBlocks},
 };

@@ -231,10 +231,18 @@ Expansion keepAlive(Call call) {
   return nullptr;
 }
 
-Expansion refersTo(Call call) {
+FieldId referentField(Call call) {
   const ClassId reference = call.facts.classNamed(ClassId::None, "java/lang/ref/Reference");
-  const FieldId field = call.facts.fieldNamed(reference, "referent", "Ljava/lang/Object;");
-  Node* referent = call.objects().loadField(field, call[0]);
+  return call.facts.fieldNamed(reference, "referent", "Ljava/lang/Object;");
+}
+
+Expansion clearReferent(Call call) {
+  call.emit.store(call.objects().accessOf(referentField(call)), call[0], nullptr, call.graph.null());
+  return nullptr;
+}
+
+Expansion refersTo(Call call) {
+  Node* referent = call.objects().loadField(referentField(call), call[0]);
   return call.emit.toInt(call.emit.compare(Condition::Equal, referent, call[1]));
 }
 
@@ -291,6 +299,8 @@ constexpr Intrinsic kRows[] = {
     {"java/lang/System", "currentTimeMillis", "()", readClock<Leaf::WallClockMillis>},
     {"java/lang/ref/Reference", "reachabilityFence", "(", keepAlive},
     {"java/security/AccessController", "ensureMaterializedForStackWalk", "(", keepAlive},
+    {"java/lang/ref/Reference", "clear0", "(", clearReferent},
+    {"java/lang/ref/PhantomReference", "clear0", "(", clearReferent},
     {"java/lang/ref/Reference", "refersTo0", "(", refersTo},
     {"java/lang/ref/PhantomReference", "refersTo0", "(", refersTo},
     {"java/lang/Character", "valueOf", "(C)", valueOf},

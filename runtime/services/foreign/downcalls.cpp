@@ -1,6 +1,6 @@
 // Calls from Java to C through java.lang.foreign. What the library takes for a stub is a table of places,
-// which MethodHandle.linkToNative follows. So no code is generated. Most calls need no
-// more of the table than that they are plain.
+// which MethodHandle.linkToNative follows. So no code is generated. Most calls need no more of the table than
+// that they are plain.
 #include <alloca.h>
 
 #include <cerrno>
@@ -50,8 +50,8 @@ bool isPlain(const Downcall& call) {
   return std::ranges::all_of(std::span(call.arguments).subspan(1), [&](const Downcall::Argument& argument) {
     const Place place = argument.place;
     if (place.kind == Kind::Float) return place.index == floats++;
-    return place.kind == Kind::Integer && !argument.isArray && integers < registers.size() &&
-           place.index == registers[integers++];
+    if (place.kind != Kind::Integer || argument.isArray || integers == registers.size()) return false;
+    return place.index == registers[integers++];
   });
 }
 

@@ -85,7 +85,8 @@ public class WideIntrinsics {
         // The counter soon carries, through up to all of its bytes.
         Arrays.fill(start, RANDOM.nextInt(16), 15, (byte) -1);
         start[15] |= 0xe0;
-        var parameters = mode.contains("GCM") ? new GCMParameterSpec(128, start) : new IvParameterSpec(start);
+        var parameters = mode.contains("GCM") ? new GCMParameterSpec(128, start)
+                : mode.contains("ECB") ? null : new IvParameterSpec(start);
         Cipher cipher = Cipher.getInstance(mode);
         cipher.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(key, "AES"), parameters);
         byte[] sealed = Arrays.copyOf(bytes, cipher.getOutputSize(bytes.length));
@@ -126,8 +127,8 @@ public class WideIntrinsics {
         print("compareTo", WideIntrinsics::comparisons);
         print("CRC-32C", WideIntrinsics::checksum);
         print("round", WideIntrinsics::rounding);
-        for (String mode : new String[] {"AES/CBC/PKCS5Padding", "AES/CTR/NoPadding", "AES/GCM/NoPadding"}) {
-            print(mode, bytes -> cipher(mode, bytes));
+        for (String mode : new String[] {"CBC/PKCS5Padding", "CTR/NoPadding", "GCM/NoPadding", "ECB/PKCS5Padding"}) {
+            print(mode, bytes -> cipher("AES/" + mode, bytes));
         }
     }
 }
