@@ -16,7 +16,7 @@ public class SmallAtomics {
             byte flag = (byte) BYTES.getAndAdd(bytes, i & 255, (byte) 1);
             sum += BYTES.compareAndSet(bytes, i * 7 & 255, flag, (byte) i) ? 1 : 0;
             short mark = (short) SHORTS.getAndSet(shorts, i & 255, (short) i);
-            sum += (short) SHORTS.compareAndExchange(shorts, i * 7 & 255, mark, (short) 0);
+            sum += (short) SHORTS.compareAndExchange(shorts, i * 7 & 255, mark, (short) 0) & 0xff;
         }
         return sum;
     }
