@@ -31,13 +31,13 @@ class Builder : public testing::Test, public test::StaticFacts {
 
   std::string irOf(std::string_view descriptor, std::string_view code, uint32_t osrBci = kNotOsr) {
     const ClassId klass = define(holder.method(kAccPublic | kAccStatic, "run", descriptor, code));
-    const auto graph =
-        buildGraph(*this, testTarget(), {.method = methodNamed(klass, "run"), .osrBci = osrBci});
+    const auto graph = buildGraph(*this, target, {.method = methodNamed(klass, "run"), .osrBci = osrBci});
     EXPECT_EQ(findFlaw(**graph), "");
     return "\n" + printGraph(**graph, *this, detail);
   }
 
   ClassBuilder holder{"T"};
+  Target target = testTarget();
   PrintDetail detail = PrintDetail::Code;
   std::set<std::pair<uint32_t, DeoptReason>> failures;
   std::map<uint32_t, BranchCounts> branches;
@@ -97,7 +97,30 @@ TEST_F(Builder, MasksABooleanThatALoopMayChange) {
               HasSubstr("And"));
 }
 
-TEST_F(Builder, ThrowsWhereACheckHasFailed) {
+TEST_F(Builder, GoesStraightToTheHandlerOfACheckThatHasFailed) {
+  failures = {{2, DeoptReason::ZeroDivisor}};
+  EXPECT_EQ(irOf("(II)I",
+                 "try:, iload_0, iload_1, idiv, ireturn, catch:, iconst_m1, ireturn,"
+                 ".catch try catch catch java/lang/ArithmeticException"),
+            R"(
+b0:
+  v0 = Parameter 0 : int
+  v1 = Parameter 1 : int
+  CheckStack
+  v5 = Compare != (v1, 0) : bool
+  Branch (v5) -> b1 -> b2
+b1: <- b0
+  v3 = JavaDiv (v0, v1) : int
+  Return (v3)
+b2: <- b0
+  v10 = ZeroExtend (java/lang/ArithmeticException) : long
+  v11 = CallRuntime CatchThrow (v10, 17) or-deoptimize : exact java/lang/ArithmeticException!
+  Return (-1)
+)");
+}
+
+TEST_F(Builder, ThrowsForADebuggerWhereACheckHasFailed) {
+  target.options.reportsThrows = true;
   failures = {{2, DeoptReason::ZeroDivisor}};
   EXPECT_EQ(irOf("(II)I",
                  "try:, iload_0, iload_1, idiv, ireturn, catch:, iconst_m1, ireturn,"
@@ -117,15 +140,15 @@ b2: <- b0
 b3: <- b2
   Unreachable
 b4: <- b2
-  v9 = CaughtException : java/lang/Throwable!
-  v10 = ClassOf (v9) : int
-  v12 = IsSubtype (v10, java/lang/ArithmeticException) : bool
-  Branch (v12) -> b5 -> b6
+  v10 = CaughtException : java/lang/Throwable!
+  v11 = ClassOf (v10) : int
+  v13 = IsSubtype (v11, java/lang/ArithmeticException) : bool
+  Branch (v13) -> b5 -> b6
 b5: <- b4
-  v15 = Refine (v9) : java/lang/ArithmeticException!
+  v16 = Refine (v10) : java/lang/ArithmeticException!
   Return (-1)
 b6: <- b4
-  CallRuntime Throw (v9)
+  CallRuntime Throw (v10)
   Unreachable
 )");
 }
