@@ -8,7 +8,7 @@
 namespace jkiln::jit {
 
 static_assert(std::ranges::is_sorted(leaf_table::kRows, {}, &LeafInfo::leaf) &&
-              std::size(leaf_table::kRows) == static_cast<size_t>(Leaf::GhashBlocks) + 1);
+              std::size(leaf_table::kRows) == static_cast<size_t>(Leaf::Poly1305Blocks) + 1);
 
 const LeafInfo& infoOf(Leaf leaf) { return leaf_table::kRows[static_cast<size_t>(leaf)]; }
 

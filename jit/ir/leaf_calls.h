@@ -106,10 +106,13 @@ enum class Leaf : uint8_t {
   AesEncryptEach,  // These two have null for the second argument.
   AesDecryptEach,
   AesCounterMode,
-  GhashBlocks,  // (byte[], index, blocks, long[] state, long[] subkey)
+  GhashBlocks,     // (byte[], index, blocks, long[] state, long[] subkey)
+  ChaChaBlocks,    // (int[] state, byte[] stream), of which it fills kChaChaBytes.
+  Poly1305Blocks,  // (byte[], index, length, long[] accumulator, long[] r)
 };
 
 inline constexpr int32_t kAesBlockBytes = 16;
+inline constexpr int32_t kChaChaBytes = 512;
 
 struct LeafInfo {
   Leaf leaf;

@@ -83,6 +83,8 @@ inline constexpr LeafInfo kRows[] = {
     {Leaf::AesDecryptEach, "aesDecryptEach", "(LLLILII)V", kWritesArrays},
     {Leaf::AesCounterMode, "aesCounterMode", "(LLLILII)V", kWritesArrays},
     {Leaf::GhashBlocks, "ghashBlocks", "(LIILL)V", kWritesArrays},
+    {Leaf::ChaChaBlocks, "chaChaBlocks", "(LL)V", kWritesArrays},
+    {Leaf::Poly1305Blocks, "poly1305Blocks", "(LIILL)V", kWritesArrays},
 };
 
 }  // namespace jkiln::jit::leaf_table

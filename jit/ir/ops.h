@@ -35,7 +35,10 @@ enum class Op : uint8_t {
   And,  // These three also take Bools.
   Or,
   Xor,
-  MulHigh,       // Longs: the upper half of the signed product.
+  MulHigh,      // Longs: the upper half of the signed product.
+  UnsignedDiv,  // These three are only for LLVM. A divisor is not zero.
+  UnsignedRem,
+  UnsignedMulHigh,
   CompressBits,  // As Long.compress and expand. Only for LLVM, and where the processor has them.
   ExpandBits,
   CopySign,  // Floats: the magnitude of a with the sign of b.

@@ -8,6 +8,7 @@
 #include "jit/leaves/arrays.h"
 #include "jit/leaves/base64.h"
 #include "jit/leaves/big_numbers.h"
+#include "jit/leaves/chacha.h"
 #include "jit/leaves/ciphers.h"
 #include "jit/leaves/digests.h"
 #include "jit/leaves/hashes.h"
@@ -174,6 +175,8 @@ uintptr_t addressOfLeaf(std::string_view name) {
       bind<Leaf::AesDecryptEach>(leaf::aesDecryptEach),
       bind<Leaf::AesCounterMode>(leaf::aesCounterMode),
       bind<Leaf::GhashBlocks>(leaf::ghashBlocks),
+      bind<Leaf::ChaChaBlocks>(leaf::chaChaBlocks),
+      bind<Leaf::Poly1305Blocks>(leaf::poly1305Blocks),
   };
   static_assert(bindings.size() == std::size(leaf_table::kRows));
   const auto* found = std::ranges::find(bindings, name, &Binding::name);

@@ -23,10 +23,10 @@ Value* squareRoot(llvm::IRBuilderBase& builder, Value* value) {
   return call;
 }
 
-Value* multiplyHigh(llvm::IRBuilderBase& builder, Value* a, Value* b) {
+Value* multiplyHigh(llvm::IRBuilderBase& builder, Value* a, Value* b, bool isSigned) {
   llvm::Type* wide = builder.getInt128Ty();
-  Value* wideA = builder.CreateSExt(a, wide);
-  Value* product = builder.CreateMul(wideA, builder.CreateSExt(b, wide));
+  Value* wideA = builder.CreateIntCast(a, wide, isSigned);
+  Value* product = builder.CreateMul(wideA, builder.CreateIntCast(b, wide, isSigned));
   return builder.CreateTrunc(builder.CreateLShr(product, 64), a->getType());
 }
 
@@ -108,7 +108,10 @@ Value* translateArithmetic(llvm::IRBuilderBase& builder, const Node& node, llvm:
     case Op::And: return builder.CreateAnd(a, b);
     case Op::Or: return builder.CreateOr(a, b);
     case Op::Xor: return builder.CreateXor(a, b);
-    case Op::MulHigh: return multiplyHigh(builder, a, b);
+    case Op::UnsignedDiv: return builder.CreateUDiv(a, b);
+    case Op::UnsignedRem: return builder.CreateURem(a, b);
+    case Op::MulHigh:
+    case Op::UnsignedMulHigh: return multiplyHigh(builder, a, b, node.is(Op::MulHigh));
     case Op::CompressBits:
     case Op::ExpandBits: return llvm_cpu::moveBits(builder, node.is(Op::CompressBits), a, b);
     case Op::CopySign: return binary(intrinsic::copysign);

@@ -90,7 +90,9 @@ final class Kernel implements Vectors.Operation {
             return a.blend(b, mask.not().or(a.lt(b)).and(a.lt(c).not()));
         }
         if (FORM == Vectors.Form.SHUFFLE) {
-            return a.rearrange(operands.shuffle()).rearrange(operands.shuffle(), mask);
+            return a.rearrange(operands.shuffle()).rearrange(operands.shuffle(), mask)
+                    .rearrange(SPECIES.iotaShuffle(operands.index(), 3, true))
+                    .add(SPECIES.iotaShuffle(operands.index() - 25, 2, false).toVector());
         }
         if (FORM == Vectors.Form.INDEX) {
             return a.addIndex(1).blend(b, SPECIES.indexInRange(operands.index(), 40));

@@ -23,7 +23,7 @@ COMPILE_KERNELS = ["-XX:CodeStore=off", "-Xbatch", "-XX:Tiers=llvm", "-XX:+Verif
                    "-XX:Policy=threshold,calls=100,osr=1000000,loops=100000000",
                    "-XX:CompileOnly=Kernel*::run"]
 # The library's Java code runs these lane by lane. That of JDK 17 offers the VM fewer operations.
-LEFT_TO_JAVA = (r"(UNARY|BINARY) (A?(SIN|COS|TAN)|ATAN2|(SIN|COS|TAN)H|EXP|EXPM1|LOG|LOG10|LOG1P|CBRT|POW"
+LEFT_TO_JAVA = (r"(UNARY|BINARY) (A(SIN|COS|TAN)|ATAN2|(SIN|COS|TAN)H|EXPM1|LOG10|LOG1P|CBRT"
                 r"|HYPOT|COMPRESS_BITS|EXPAND_BITS)|REDUCE (UMIN|UMAX)")
 if 'JAVA_VERSION="17' in (JDK / "release").read_text(encoding="utf-8"):
     LEFT_TO_JAVA += "|BINARY RO[LR]|MASK_BITS |MEMORY "

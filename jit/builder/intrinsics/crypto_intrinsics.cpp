@@ -1,7 +1,7 @@
 #include "jit/builder/intrinsics/intrinsics.h"
 
-// Checksums, digests and AES. The library checks the bounds just before it calls each of these methods, and
-// its own arrays are not null and have their fixed lengths.
+// Checksums, digests and ciphers. The library checks the bounds just before it calls each of these methods,
+// and its own arrays are not null and have their fixed lengths.
 namespace jkiln::jit {
 namespace {
 
@@ -15,15 +15,6 @@ constexpr std::string_view kCounterMode = "com/sun/crypto/provider/CounterMode";
 
 // Beside a copy of the same bytes.
 constexpr int64_t kCipherSlowness = 2;
-
-// Null if this release of the library has no such field.
-Node* loadNamed(Call call, Node* object, std::string_view holder, std::string_view name,
-                std::string_view descriptor) {
-  const ClassId klass = call.facts.classNamed(ClassId::None, holder);
-  const FieldId field =
-      klass != ClassId::None ? call.facts.fieldNamed(klass, name, descriptor) : FieldId::None;
-  return field != FieldId::None ? call.objects().loadField(field, object) : nullptr;
-}
 
 // (checksum, byte[] or address, offset, ...)
 Node* sumUp(Call call, Leaf checksum, Node* length) {
@@ -52,7 +43,7 @@ Expansion updateCrc32ByByte(Call call) { return call.emit.callLeaf(Leaf::Crc32Of
 template <Leaf Digest>
 Expansion compressBlock(Call call) {
   const std::string_view holder = call.facts.about(call.target).holderName;
-  Node* state = loadNamed(call, call[0], holder, "state", Digest == Leaf::Sha512Block ? "[J" : "[I");
+  Node* state = call.loadNamed(call[0], holder, "state", Digest == Leaf::Sha512Block ? "[J" : "[I");
   if (state == nullptr) return std::nullopt;
   call.emit.callLeaf(Digest, {state, call[1], call[2]});
   return nullptr;
@@ -62,7 +53,7 @@ Expansion compressBlock(Call call) {
 template <Leaf Cipher>
 Expansion cipherBlock(Call call) {
   if (!call.graph.target.features.hasCiphers || !call.mayGuess()) return std::nullopt;
-  Node* keys = loadNamed(call, call[0], kAes, "K", "[I");
+  Node* keys = call.loadNamed(call[0], kAes, "K", "[I");
   if (keys == nullptr) return std::nullopt;
   for (const size_t array : {1, 3}) {
     call.requireRange(call.requireNonNull(call[array]), call[array + 1], call.number(kAesBlockBytes));
@@ -76,8 +67,8 @@ Expansion cipherBlock(Call call) {
 Expansion runMode(Call call, Leaf mode, Node* feedback, Node* isReady) {
   Emitter& emit = call.emit;
   const ClassId aes = call.facts.classNamed(ClassId::None, kAes);
-  Node* cipher = loadNamed(call, call[0], kFeedbackCipher, "embeddedCipher",
-                           "Lcom/sun/crypto/provider/SymmetricCipher;");
+  Node* cipher =
+      call.loadNamed(call[0], kFeedbackCipher, "embeddedCipher", "Lcom/sun/crypto/provider/SymmetricCipher;");
   if (!call.graph.target.features.hasCiphers || aes == ClassId::None || cipher == nullptr ||
       feedback == nullptr || call.facts.fieldNamed(aes, "K", "[I") == FieldId::None) {
     return std::nullopt;
@@ -90,7 +81,7 @@ Expansion runMode(Call call, Leaf mode, Node* feedback, Node* isReady) {
 
   Emitter::Join done;
   Emitter::Path unfit = emit.fork(isFit, 0.9);
-  Node* keys = loadNamed(call, emit.refine(cipher, {aes, true, true}), kAes, "K", "[I");
+  Node* keys = call.loadNamed(emit.refine(cipher, {aes, true, true}), kAes, "K", "[I");
   emit.callLeaf(mode, {keys, feedback, call[1], call[2], call[4], call[5], call[3]});
   emit.leaveTo(done, {call[3]});
   emit.resume(std::move(unfit));
@@ -100,7 +91,7 @@ Expansion runMode(Call call, Leaf mode, Node* feedback, Node* isReady) {
 
 template <Leaf Mode>
 Expansion chainBlocks(Call call) {
-  return runMode(call, Mode, loadNamed(call, call[0], kChaining, "r", "[B"), call.graph.boolConstant(true));
+  return runMode(call, Mode, call.loadNamed(call[0], kChaining, "r", "[B"), call.graph.boolConstant(true));
 }
 
 template <Leaf Mode>
@@ -109,10 +100,10 @@ Expansion cipherEach(Call call) {
 }
 
 Expansion countBlocks(Call call) {
-  Node* used = loadNamed(call, call[0], kCounterMode, "used", "I");
+  Node* used = call.loadNamed(call[0], kCounterMode, "used", "I");
   if (used == nullptr) return std::nullopt;
   Node* isBetweenBlocks = call.emit.compare(Condition::GreaterOrEqual, used, call.number(kAesBlockBytes));
-  return runMode(call, Leaf::AesCounterMode, loadNamed(call, call[0], kCounterMode, "counter", "[B"),
+  return runMode(call, Leaf::AesCounterMode, call.loadNamed(call[0], kCounterMode, "counter", "[B"),
                  isBetweenBlocks);
 }
 
@@ -120,6 +111,19 @@ Expansion hashBlocks(Call call) {
   if (!call.graph.target.features.hasCiphers) return std::nullopt;
   call.requireBrief(call[2], kCipherSlowness * kAesBlockBytes);
   call.emit.callLeaf(Leaf::GhashBlocks, {call[0], call[1], call[2], call[3], call[4]});
+  return nullptr;
+}
+
+// (int[] state, byte[] stream), which returns how much it has written.
+Expansion chaChaBlocks(Call call) {
+  call.emit.callLeaf(Leaf::ChaChaBlocks, {call[0], call[1]});
+  return call.number(kChaChaBytes);
+}
+
+// (this, byte[], index, length, long[] accumulator, long[] r)
+Expansion authenticateBlocks(Call call) {
+  call.requireBrief(call[3], kCipherSlowness);
+  call.emit.callLeaf(Leaf::Poly1305Blocks, {call[1], call[2], call[3], call[4], call[5]});
   return nullptr;
 }
 
@@ -143,6 +147,8 @@ constexpr Intrinsic kRows[] = {
     {kCodeBook, "implECBDecrypt", "([BII[BI)", cipherEach<Leaf::AesDecryptEach>},
     {kCounterMode, "implCrypt", "([BII[BI)", countBlocks},
     {"com/sun/crypto/provider/GHASH", "processBlocks", "([BII[J[J)", hashBlocks},
+    {"com/sun/crypto/provider/ChaCha20Cipher", "implChaCha20Block", "([I[B)", chaChaBlocks},
+    {"com/sun/crypto/provider/Poly1305", "processMultipleBlocks", "([BII[J[J)", authenticateBlocks},
 };
 
 }  // namespace

@@ -45,6 +45,13 @@ void IntrinsicCall::requireRange(Node* array, Node* start, Node* count) const {
   require(Condition::BelowOrEqual, count, emit.binary(Op::Sub, length, start));
 }
 
+Node* IntrinsicCall::loadNamed(Node* object, std::string_view holder, std::string_view name,
+                               std::string_view descriptor) const {
+  const ClassId klass = facts.classNamed(ClassId::None, holder);
+  const FieldId field = klass != ClassId::None ? facts.fieldNamed(klass, name, descriptor) : FieldId::None;
+  return field != FieldId::None ? objects().loadField(field, object) : nullptr;
+}
+
 bool isIntrinsic(const MethodFacts& method) { return find(method) != nullptr; }
 
 Expansion expandIntrinsic(Site& site, Invocation& invocation, MethodId target, Arguments arguments) {

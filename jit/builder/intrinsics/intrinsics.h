@@ -41,6 +41,9 @@ struct IntrinsicCall {
   // Long.
   Node* isBrief(Node* count, int64_t bytesEach = 1) const;
   void requireBrief(Node* count, int64_t bytesEach = 1) const { require(isBrief(count, bytesEach)); }
+  // A field of one of the library's classes. Null if this release has no such field.
+  Node* loadNamed(Node* object, std::string_view holder, std::string_view name,
+                  std::string_view descriptor) const;
   // The Class of a mirror that is not null.
   Node* classIn(Node* mirror) const { return emit.loadMetadata(mirror, kMirroredClassOffset, JavaType::Int); }
 };

@@ -63,6 +63,25 @@ Expansion moveBits(Call call) {
   return isForLlvm(call) && call.graph.target.features.gathersBits ? apply<Operation>(call) : std::nullopt;
 }
 
+template <Op Operation>
+Expansion divideUnsigned(Call call) {
+  if (!isForLlvm(call) || !call.mayGuess()) return std::nullopt;
+  Node* node = call.graph.newNode(Operation, call[0]->type, {call[0], call[1]});
+  node->guard = call.require(Condition::NotEqual, call[1], constantLike(call, 0));
+  return call.emit.add(node);
+}
+
+Expansion unsignedMultiplyHigh(Call call) {
+  return isForLlvm(call) ? apply<Op::UnsignedMulHigh>(call) : std::nullopt;
+}
+
+// With no branch. The library's two are often unpredictable.
+Expansion compareUnsigned(Call call) {
+  Emitter& emit = call.emit;
+  return emit.binary(Op::Sub, emit.toInt(emit.compare(Condition::Above, call[0], call[1])),
+                     emit.toInt(emit.compare(Condition::Below, call[0], call[1])));
+}
+
 template <Op Operation, Leaf Otherwise>
 Expansion convertHalf(Call call) {
   if (isForLlvm(call) && call.graph.target.features.convertsHalves) return apply<Operation>(call);
@@ -122,6 +141,7 @@ constexpr Intrinsic kRows[] = {
     {kMath, "fma", "(", apply<Op::Fma>},
     {kMath, "copySign", "(", apply<Op::CopySign>},
     {kMath, "multiplyHigh", "(", apply<Op::MulHigh>},
+    {kMath, "unsignedMultiplyHigh", "(", unsignedMultiplyHigh},
     {kMath, "addExact", "(", addExact},
     {kMath, "subtractExact", "(", subtractExact},
     {kMath, "multiplyExact", "(II)", multiplyExact},
@@ -154,6 +174,9 @@ constexpr Intrinsic kRows[] = {
     {kStrictMath, "expm1", "(", strictFunction},
     {kStrictMath, "log1p", "(", strictFunction},
     {kStrictMath, "IEEEremainder", "(", strictFunction},
+    {kInteger, "compareUnsigned", "(", compareUnsigned},
+    {kInteger, "divideUnsigned", "(", divideUnsigned<Op::UnsignedDiv>},
+    {kInteger, "remainderUnsigned", "(", divideUnsigned<Op::UnsignedRem>},
     {kInteger, "bitCount", "(", apply<Op::BitCount>},
     {kInteger, "numberOfLeadingZeros", "(", apply<Op::LeadingZeros>},
     {kInteger, "numberOfTrailingZeros", "(", apply<Op::TrailingZeros>},
@@ -162,6 +185,9 @@ constexpr Intrinsic kRows[] = {
     {kInteger, "expand", "(", moveBits<Op::ExpandBits>},
     {kLong, "compress", "(", moveBits<Op::CompressBits>},
     {kLong, "expand", "(", moveBits<Op::ExpandBits>},
+    {kLong, "compareUnsigned", "(", compareUnsigned},
+    {kLong, "divideUnsigned", "(", divideUnsigned<Op::UnsignedDiv>},
+    {kLong, "remainderUnsigned", "(", divideUnsigned<Op::UnsignedRem>},
     {kLong, "bitCount", "(", apply<Op::BitCount>},
     {kLong, "numberOfLeadingZeros", "(", apply<Op::LeadingZeros>},
     {kLong, "numberOfTrailingZeros", "(", apply<Op::TrailingZeros>},

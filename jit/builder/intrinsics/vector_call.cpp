@@ -74,7 +74,22 @@ std::optional<VectorKind> VectorCall::kind(size_t classIndex, size_t countIndex,
 }
 
 std::optional<VectorKind> VectorCall::kind(size_t classIndex, JavaType lane, int32_t count) const {
-  const ClassId klass = classes_[classIndex];
+  return kindOf(classes_[classIndex], lane, count);
+}
+
+std::optional<VectorKind> VectorCall::kindOfFloatSpecies(size_t objectIndex) const {
+  constexpr std::string_view kSpecies = "jdk/incubator/vector/AbstractSpecies";
+  Node* species = objects_[objectIndex];
+  if (!species->is(Op::ObjectConstant)) return std::nullopt;
+  const Node* mirror = call.loadNamed(species, kSpecies, "vectorType", "Ljava/lang/Class;");
+  const Node* count = call.loadNamed(species, kSpecies, "laneCount", "I");
+  if (mirror == nullptr || count == nullptr || !count->is(Op::Constant)) return std::nullopt;
+  const ClassId klass = classIn(mirror);
+  const bool holdsFloats = isSubclassOf(klass, "jdk/incubator/vector/FloatVector");
+  return kindOf(klass, holdsFloats ? JavaType::Float : JavaType::Double, count->asInt());
+}
+
+std::optional<VectorKind> VectorCall::kindOf(ClassId klass, JavaType lane, int32_t count) const {
   if (!isSubclassOf(klass, kPayload) || !call.facts.about(klass).isLeaf || !call.facts.isInitialized(klass))
     return std::nullopt;
   if (!std::has_single_bit(static_cast<unsigned>(count)) || std::cmp_greater(count, kMostLanes))

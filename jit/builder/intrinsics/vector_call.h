@@ -34,6 +34,8 @@ class VectorCall {
   // Nothing unless the class, its lanes and their count are constants.
   std::optional<VectorKind> kind(size_t classIndex, size_t countIndex, size_t laneIndex = 0) const;
   std::optional<VectorKind> kind(size_t classIndex, JavaType lane, int32_t count) const;
+  // Nothing unless the object is a constant species of floats or doubles.
+  std::optional<VectorKind> kindOfFloatSpecies(size_t objectIndex) const;
   // The number of an operation, as the latest release has it.
   std::optional<int32_t> operation() const;
 
@@ -56,6 +58,7 @@ class VectorCall {
   const IntrinsicCall& call;
 
  private:
+  std::optional<VectorKind> kindOf(ClassId klass, JavaType lane, int32_t count) const;
   ClassId classIn(const Node* mirror) const;
   bool isSubclassOf(ClassId klass, std::string_view name) const;
   Access payload() const;

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "jit/builder/intrinsics/vector_call.h"
+#include "runtime/abi/elementary_functions.h"
 
 namespace jkiln::jit {
 
@@ -79,6 +80,35 @@ Node* indicesOf(Call call, Node* vector) {
   return call.lanes(LaneOp::Convert, withLanes(vector->type, integerLike(laneOf(vector->type))), {vector});
 }
 
+// Its number for Leaf::ElementaryFunction.
+std::optional<int32_t> elementaryFunctionOf(std::optional<int32_t> code) {
+  using Row = std::pair<int32_t, std::string_view>;
+  constexpr Row kNames[] = {{101, "tan"}, {103, "sin"}, {105, "cos"},
+                            {112, "log"}, {115, "pow"}, {116, "exp"}};
+  const auto* row = std::ranges::find(kNames, code.value_or(-1), &Row::first);
+  return row != std::end(kNames) ? findElementaryFunction(row->second) : std::nullopt;
+}
+
+// A lane at a time, for a vector library would not give the results of Math.
+Node* applyElementary(Call call, int32_t function, Node* first, Node* second) {
+  Emitter& emit = call.call.emit;
+  const Type wide = withLanes(first->type, JavaType::Double);
+  const auto convert = [&](Node* vector, Type type) {
+    return vector->type == type ? vector : call.lanes(LaneOp::Convert, type, {vector});
+  };
+  Node* firsts = convert(first, wide);
+  Node* seconds = convert(second, wide);
+  Node* results = firsts;
+  for (int32_t lane = 0; std::cmp_less(lane, laneCountOf(wide)); ++lane) {
+    Node* index = call.call.number(lane);
+    Node* x = call.lanes(LaneOp::Extract, Type::Double, {firsts, index});
+    Node* y = call.lanes(LaneOp::Extract, Type::Double, {seconds, index});
+    Node* result = emit.callLeaf(Leaf::ElementaryFunction, {call.call.number(function), x, y});
+    results = call.lanes(LaneOp::Insert, wide, {results, index, result});
+  }
+  return convert(results, first->type);
+}
+
 // Each comment gives a method's numbers, and then its objects. Lanes that a mask leaves out are those of `a`.
 
 // (operation, length; a, ..., mask)
@@ -86,15 +116,31 @@ template <size_t kOperands>
 Expansion laneByLane(Call call) {
   const std::optional<VectorKind> kind = call.kind(0, 1);
   const std::optional<LaneOp> op = laneOpOf(call.operation());
-  if (!kind || !op || !suits(*op, *kind)) return std::nullopt;
+  const std::optional<int32_t> function = elementaryFunctionOf(call.operation());
+  if (!kind || (op ? !suits(*op, *kind) : !function)) return std::nullopt;
   const std::optional<Node*> mask = laterMask(call, kOperands, 1, *kind);
   if (!mask) return std::nullopt;
   std::array<Node*, kOperands> operands{};
   for (size_t index = 0; index < kOperands; ++index) {
     operands[index] = call.unbox(index, *kind);
   }
-  Node* result = call.call.emit.add(newLanes(call.call.graph, *op, kind->type, operands));
+  Node* result = op ? call.call.emit.add(newLanes(call.call.graph, *op, kind->type, operands))
+                    : applyElementary(call, function.value_or(0), operands.front(), operands.back());
   return call.box(call.where(*mask, result, operands[0]), *kind);
+}
+
+// (operation; operator, species, the Java code, a, ...). In JDK 25 these do not come by way of laneByLane.
+template <size_t kOperands>
+Expansion mathOperation(const IntrinsicCall& intrinsic) {
+  constexpr size_t kFirstOperand = 3;
+  if (intrinsic.site.build().level != Level::Llvm) return std::nullopt;
+  const VectorCall call(intrinsic);
+  const std::optional<int32_t> function = elementaryFunctionOf(call.constant(0));
+  const std::optional<VectorKind> kind = function ? call.kindOfFloatSpecies(1) : std::nullopt;
+  if (!function || !kind) return std::nullopt;
+  Node* first = call.unbox(kFirstOperand, *kind);
+  Node* second = kOperands == 2 ? call.unbox(kFirstOperand + 1, *kind) : first;
+  return call.box(applyElementary(call, *function, first, second), *kind);
 }
 
 // (operation, length, count; a, mask)
@@ -311,6 +357,25 @@ Expansion selectFromTwo(Call call) {
                   *kind);
 }
 
+// (length, start, step, whether to wrap). An index that is out of range and not wrapped becomes a negative
+// one.
+Expansion shuffleIota(Call call) {
+  const std::optional<VectorKind> kind = call.kind(0, 0);
+  const std::optional<int32_t> wraps = call.constant(3);
+  if (!kind || !wraps) return std::nullopt;
+  const Type ints = withLanes(kind->type, JavaType::Int);
+  Node* steps =
+      call.lanes(LaneOp::Mul, call.lanes(LaneOp::Iota, ints, {}), call.broadcast(ints, call.number(2)));
+  Node* given = call.lanes(LaneOp::Add, steps, call.broadcast(ints, call.number(1)));
+  Node* length = call.broadcast(ints, call.number(0));
+  Node* indices = call.lanes(LaneOp::And, given,
+                             call.lanes(LaneOp::Sub, length, call.broadcast(ints, call.call.number(1))));
+  if (*wraps == 0)
+    indices = call.where(call.compare(Condition::Equal, indices, given), indices,
+                         call.lanes(LaneOp::Sub, indices, length));
+  return call.box(call.lanes(LaneOp::Convert, kind->type, {indices}), *kind);
+}
+
 // (length; shuffle)
 Expansion shuffleToVector(Call call) {
   const std::optional<VectorKind> kind = call.kind(0, 0);
@@ -451,6 +516,7 @@ Expansion forLlvm(const IntrinsicCall& call) {
 Expansion itself(const IntrinsicCall& call) { return call[0]; }
 
 constexpr std::string_view kSupport = "jdk/internal/vm/vector/VectorSupport";
+constexpr std::string_view kMathLibrary = "jdk/incubator/vector/VectorMathLibrary";
 
 constexpr Intrinsic kRows[] = {
     {kSupport, "unaryOp", "(", forLlvm<laneByLane<1>>},
@@ -471,6 +537,7 @@ constexpr Intrinsic kRows[] = {
     {kSupport, "rearrangeOp", "(", forLlvm<rearrange>},
     {kSupport, "selectFromOp", "(", forLlvm<selectFrom>},
     {kSupport, "selectFromTwoVectorOp", "(", forLlvm<selectFromTwo>},
+    {kSupport, "shuffleIota", "(", forLlvm<shuffleIota>},
     {kSupport, "shuffleToVector", "(", forLlvm<shuffleToVector>},
     {kSupport, "convert", "(", forLlvm<convert>},
     {kSupport, "compressExpandOp", "(", forLlvm<compressOrExpand>},
@@ -481,6 +548,8 @@ constexpr Intrinsic kRows[] = {
     {kSupport, "loadWithMap", "(", forLlvm<gather>},
     {kSupport, "storeWithMap", "(", forLlvm<scatter>},
     {kSupport, "maybeRebox", "(", itself},
+    {kMathLibrary, "unaryMathOp", "(", mathOperation<1>},
+    {kMathLibrary, "binaryMathOp", "(", mathOperation<2>},
 };
 
 }  // namespace

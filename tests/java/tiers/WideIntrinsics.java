@@ -98,6 +98,24 @@ public class WideIntrinsics {
         return sum * 31 + digest(Arrays.copyOf(sealed, cipher.doFinal(sealed, 0, sealed.length, sealed, 0)));
     }
 
+    // A text of all ones makes the carries of Poly1305 run furthest.
+    static long chaCha(byte[] bytes) throws GeneralSecurityException {
+        byte[] key = new byte[32];
+        byte[] nonce = new byte[12];
+        RANDOM.nextBytes(key);
+        RANDOM.nextBytes(nonce);
+        Cipher cipher = Cipher.getInstance("ChaCha20-Poly1305");
+        cipher.init(Cipher.ENCRYPT_MODE, new SecretKeySpec(key, "ChaCha20"), new IvParameterSpec(nonce));
+        byte[] ones = new byte[bytes.length % 97];
+        Arrays.fill(ones, (byte) -1);
+        cipher.updateAAD(ones);
+        int split = bytes.length / 7;
+        byte[] sealed = new byte[cipher.getOutputSize(bytes.length)];
+        int written = cipher.update(bytes, 0, split, sealed);
+        cipher.doFinal(bytes, split, bytes.length - split, sealed, written);
+        return digest(sealed);
+    }
+
     static long rounding(byte[] bytes) {
         double[] edges = {0.49999999999999994, 0.49999997f, -0.5, -0.0, 0.5, 2.5, -2.5, 8388609, 4503599627370497.0,
             2147483647.5, -2147483648.5, 1e19, -1e19, Double.NaN, Double.POSITIVE_INFINITY, -Double.MIN_VALUE};
@@ -130,5 +148,6 @@ public class WideIntrinsics {
         for (String mode : new String[] {"CBC/PKCS5Padding", "CTR/NoPadding", "GCM/NoPadding", "ECB/PKCS5Padding"}) {
             print(mode, bytes -> cipher("AES/" + mode, bytes));
         }
+        print("ChaCha20-Poly1305", WideIntrinsics::chaCha);
     }
 }
