@@ -23,6 +23,7 @@ std::expected<std::unique_ptr<Graph>, Refusal> buildGraph(Facts& facts, const Ta
   if (!facts.assumeUnchanged(request.method)) return std::unexpected(Refusal::Watched);
   auto graph = std::make_unique<Graph>(target, request.method, request.osrBci);
   graph->returnType = typeOf(classfile::returnType(method.descriptor));
+  graph->migrates = facts.hasFailed(request.method, 0, DeoptReason::Yielded);
 
   auto build = std::make_unique<Build>(facts, *graph, request);
   Emitter emit(*graph, facts);

@@ -19,6 +19,8 @@ constexpr Layout kLayout{
                .allocationTop = offsetof(Thread, allocationTop),
                .allocationEnd = offsetof(Thread, allocationEnd),
                .lockWord = offsetof(Thread, lockWord),
+               .reentries = offsetof(Thread, reentries),
+               .reentered = offsetof(Thread, reentered),
                .exception = offsetof(Thread, exception),
                .object = offsetof(Thread, object),
                .currentObject = offsetof(Thread, currentObject),

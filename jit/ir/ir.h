@@ -298,6 +298,9 @@ class Graph {
   // After the thread and the Method*. For OSR one Long, the Slot*.
   std::vector<Type> parameterTypes;
   Type returnType = Type::Void;
+  // A continuation may yield under its frame, and so a call may return in another thread. Nothing that
+  // depends on the thread is then kept across a call, but for the Thread* in one slot.
+  bool migrates = false;
   // The entry is the first, and has no predecessor.
   std::vector<Block*> blocks;
   std::vector<InlineRecord> inlining;

@@ -16,6 +16,8 @@ struct Layout {
     int32_t allocationTop;
     int32_t allocationEnd;
     int32_t lockWord;
+    int32_t reentries;
+    int32_t reentered;
     int32_t exception;
     int32_t object;
     int32_t currentObject;

@@ -35,6 +35,9 @@ struct CallSite {
   bool isPadding = false;  // See llvm_cpu::callThroughEntry.
 };
 
+// The id of the one stack map that is not a statepoint's. See Graph::migrates.
+inline constexpr uint32_t kThreadSlotRecord = UINT32_MAX;
+
 struct SideTables {
   // In LLVM, a class is the symbol kClassPrefix + its index, and a method likewise.
   static constexpr std::string_view kClassPrefix = "class.";

@@ -160,6 +160,15 @@ std::expected<SafepointTable, std::string> readSafepoints(std::span<const uint8_
   }
   const LandingPads pads(exceptionTable);
   for (const auto& record : maps.records()) {
+    if (record.getID() == kThreadSlotRecord) {
+      const Location slot = record.getLocation(0);
+      const std::optional<int32_t> offset =
+          llvm_cpu::frameOffset(slot.getDwarfRegNum(), slot.getOffset(), maps.getFunction(0).getStackSize());
+      if (slot.getKind() != LocationKind::Direct || !offset)
+        return std::unexpected("the thread is not in the frame");
+      builder.setThreadSlot(*offset);
+      continue;
+    }
     const CallSite& site = sites[record.getID()];
     const uint32_t handlerOffset = handlerOffsetOf(site, pads.padOf(record.getInstructionOffset()));
     if (!RecordReader(maps, record, site).addTo(builder, handlerOffset)) {
@@ -174,7 +183,7 @@ void fillPadding(std::span<uint8_t> code, std::span<const uint8_t> stackMaps, st
   if (stackMaps.empty()) return;
   const StackMaps maps({stackMaps.data(), stackMaps.size()});
   for (const auto& record : maps.records()) {
-    if (sites[record.getID()].isPadding)
+    if (record.getID() != kThreadSlotRecord && sites[record.getID()].isPadding)
       std::ranges::copy(call, &code[record.getInstructionOffset() - call.size()]);
   }
 }

@@ -60,7 +60,9 @@ class Translator {
     for (llvm::Argument& argument : llvm::drop_begin(function_->args(), kHiddenArguments)) {
       arguments_.push_back(&argument);
     }
-    translateBlocks(BasicBlock::Create(context_, "entry", function_));
+    BasicBlock* entry = BasicBlock::Create(context_, "entry", function_);
+    if (graph_.migrates) createThreadSlot(entry);
+    translateBlocks(entry);
     return *function_;
   }
 
@@ -104,7 +106,21 @@ class Translator {
   }
 
   llvm::Type* typeOf(Type type) { return llvmTypeOf(context_, type); }
-  Value* thread() const { return function_->getArg(0); }
+
+  // A stack map tells where the slot is, and tells LLVM that any call may write it.
+  void createThreadSlot(BasicBlock* entry) {
+    builder_.SetInsertPoint(entry);
+    threadSlot_ = builder_.CreateAlloca(builder_.getPtrTy());
+    builder_.CreateStore(function_->getArg(0), threadSlot_);
+    builder_.CreateIntrinsic(llvm::Intrinsic::experimental_stackmap,
+                             {builder_.getInt64(kThreadSlotRecord), builder_.getInt32(0), threadSlot_});
+  }
+
+  Value* thread() {
+    if (threadSlot_ == nullptr) return function_->getArg(0);
+    return builder_.CreateLoad(builder_.getPtrTy(), threadSlot_);
+  }
+
   BasicBlock* startOf(const Block* block) const { return starts_[block->id]; }
 
   static bool isHandler(const Block& block) {
@@ -435,6 +451,7 @@ class Translator {
   llvm::IRBuilder<> builder_;
   llvm::Function* function_ = nullptr;
   Values arguments_;
+  Value* threadSlot_ = nullptr;         // Only if the graph migrates.
   BasicBlock* continuation_ = nullptr;  // Where an inserted graph goes on.
   std::vector<Value*> values_;          // By the id of the node.
   // By the id of the block, which its guards cut into many.

@@ -244,31 +244,64 @@ class Lowering {
     return resultOf(0);
   }
 
-  // tryThinEnter and tryThinExit.
-  // It ends the path on success. An exchange that fails costs as much as one that does not, so it looks
-  // first.
+  Node* lockWord() {
+    const size_t offset = layout_.thread.lockWord;
+    return graph_.migrates ? emit_.load(thread_, ofRuntime(JavaType::Int, offset))
+                           : loadMetadata(thread_, offset);
+  }
+
+  Node* loadStatus(Node* object) { return emit_.load(object, ofRuntime(JavaType::Int, kStatusOffset)); }
+  Access reentries() const { return ofRuntime(JavaType::Int, layout_.thread.reentries); }
+  Access reentered() const { return ofRuntime(JavaType::Reference, layout_.thread.reentered); }
+
+  // It ends the path on success.
   void trySwapStatus(Node* object, Node* expected, Node* value, Order order) {
-    Node* status = emit_.load(object, ofRuntime(JavaType::Int, kStatusOffset));
-    Block* otherwise = emit_.branchOff(emit_.compare(Condition::NotEqual, status, expected), 1 - kUsually);
     Node* found = emit_.add(Op::CompareExchange, Type::Int, {object, graph_.intConstant(0), expected, value});
     found->access = ofRuntime(JavaType::Int, kStatusOffset, order);
     emit_.endPathIf(emit_.compare(Condition::Equal, found, expected), kNearlyAlways);
-    emit_.mergeInto(otherwise);
   }
 
+  // tryThinEnter. An exchange that fails costs as much as one that does not, so these two look first.
   void enterMonitor(Node* object) {
-    trySwapStatus(object, graph_.intConstant(0), loadMetadata(thread_, layout_.thread.lockWord),
-                  Order::Acquire);
+    Node* unlocked = graph_.intConstant(0);
+    Node* own = lockWord();
+    Node* status = loadStatus(object);
+    Block* taken = emit_.branchOff(emit_.compare(Condition::NotEqual, status, unlocked), 1 - kUsually);
+    trySwapStatus(object, unlocked, own, Order::Acquire);
+    emit_.mergeInto(taken);
+
+    Node* count = emit_.load(thread_, reentries());
+    Node* mayCount = emit_.binary(Op::Or, emit_.compare(Condition::Equal, count, 0),
+                                  emit_.compare(Condition::Equal, emit_.load(thread_, reentered()), object));
+    Block* again =
+        emit_.branchOff(emit_.binary(Op::And, emit_.compare(Condition::Equal, status, own), mayCount), 0.5F);
     emit_.endPathIf(emit_.compare(Condition::NotEqual, emit_.callLeaf(Leaf::TryEnterMonitor, {object}), 0),
                     kUsually);
     emit_.callRuntime(RuntimeCall::EnterMonitor, Type::Void, {object}, *node_);
     emit_.endPath();
+
+    emit_.continueIn(again);
+    emit_.store(thread_, reentered(), object);
+    emit_.store(thread_, reentries(), emit_.binary(Op::Add, count, 1));
+    emit_.endPath();
   }
 
+  // tryThinExit.
   void exitMonitor(Node* object) {
-    trySwapStatus(object, loadMetadata(thread_, layout_.thread.lockWord), graph_.intConstant(0),
-                  Order::Release);
+    Node* count = emit_.load(thread_, reentries());
+    Node* isCounted = emit_.binary(Op::And, emit_.compare(Condition::NotEqual, count, 0),
+                                   emit_.compare(Condition::Equal, emit_.load(thread_, reentered()), object));
+    Block* counted = emit_.branchOff(isCounted, 1 - kUsually);
+    Node* own = lockWord();
+    Block* notThin =
+        emit_.branchOff(emit_.compare(Condition::NotEqual, loadStatus(object), own), 1 - kUsually);
+    trySwapStatus(object, own, graph_.intConstant(0), Order::Release);
+    emit_.mergeInto(notThin);
     emit_.callLeaf(Leaf::ExitMonitor, {object});
+    emit_.endPath();
+
+    emit_.continueIn(counted);
+    emit_.store(thread_, reentries(), emit_.binary(Op::Sub, count, 1));
     emit_.endPath();
   }
 

@@ -55,7 +55,7 @@ class Generator final : Mover {
     emitExits(frameBytes);
     if (listing != nullptr) list(*listing);
     cpu_->finish(frameBytes);
-    safepoints_.finish(frameBytes);
+    safepoints_.finish(frameBytes, graph_.migrates);
     if (listing != nullptr) listBytes(*listing);
     return std::move(buffer_.code());
   }

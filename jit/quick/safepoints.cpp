@@ -13,9 +13,10 @@ Label Safepoints::addExit(const Node& node) {
   return exit.label;
 }
 
-void Safepoints::finish(int32_t frameBytes) {
+void Safepoints::finish(int32_t frameBytes, bool migrates) {
   frameBytes_ = frameBytes;
   SafepointTable::Builder builder;
+  if (migrates) builder.setThreadSlot(kThreadSlot);
   uint32_t nextReference = 0;
   for (const Call& call : calls_) {
     encodeState(*call.node->state, {});

@@ -38,7 +38,7 @@ class Safepoints {
   }
 
   // Fills in the code's tables.
-  void finish(int32_t frameBytes);
+  void finish(int32_t frameBytes, bool migrates);
 
  private:
   struct Call {

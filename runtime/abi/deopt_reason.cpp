@@ -23,6 +23,7 @@ std::string_view nameOf(DeoptReason reason) {
     case DeoptReason::Stress: return "stress";
     case DeoptReason::LongLoop: return "long-loop";
     case DeoptReason::ContextGuess: return "context-guess";
+    case DeoptReason::Yielded: return "yielded";
   }
   return {};
 }

@@ -26,6 +26,7 @@ enum class DeoptReason : uint8_t {
   Stress,
   LongLoop,      // A loop that has no poll would have run for too long.
   ContextGuess,  // A path or a class that is known, but that a survey had not seen in this calling context.
+  Yielded,       // A continuation yielded under the frame. It is recorded at the start of the method.
 };
 
 std::string_view nameOf(DeoptReason reason);

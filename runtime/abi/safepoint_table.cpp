@@ -5,8 +5,9 @@
 
 #include "runtime/base/varint.h"
 
-// A safepoint's data is a run of variable-length integers: its references, then its state. A frame's method
-// and bci are not there, for its scope has them.
+// A safepoint's data is a run of variable-length integers: twice the number of its bases, plus one if it
+// holds a monitor; the number of its derived pointers; those references; and its state. A frame's method and
+// bci are not there, for its scope has them.
 namespace jkiln {
 namespace {
 
@@ -62,14 +63,6 @@ class Reader {
     return varint::read([this] { return *next_++; });
   }
   int64_t signedNumber() { return varint::unfoldSign(number()); }
-
-  void references(std::vector<ReferenceSlot>& slots) {
-    slots.resize(number());
-    for (ReferenceSlot& slot : slots) {
-      slot.base = static_cast<int32_t>(signedNumber());
-      slot.derived = slot.base + static_cast<int32_t>(signedNumber());
-    }
-  }
 
   StateValue value() {
     const auto kind = static_cast<StateValue::Kind>(number());
@@ -129,15 +122,8 @@ const Safepoint* SafepointTable::find(uint32_t returnOffset) const {
   return found != safepoints_.end() && found->returnOffset == returnOffset ? &*found : nullptr;
 }
 
-void SafepointTable::references(const Safepoint& safepoint, std::vector<ReferenceSlot>& slots) const {
-  Reader(&data_[safepoint.dataOffset]).references(slots);
-}
-
 DeoptState SafepointTable::state(const Safepoint& safepoint) const {
-  Reader reader(&data_[safepoint.dataOffset]);
-  std::vector<ReferenceSlot> skipped;
-  reader.references(skipped);
-
+  Reader reader(readReferences(safepoint, [](ReferenceSlot /*skipped*/) {}));
   DeoptState state;
   state.resume = static_cast<Resume>(reader.number());
   state.reason = static_cast<DeoptReason>(reader.number());
@@ -177,7 +163,12 @@ void SafepointTable::Builder::add(uint32_t returnOffset, uint32_t handlerOffset,
 
   Writer writer(table_.data_);
   const std::vector<ReferenceSlot> slots = inVisitingOrder(references);
-  writer.number(slots.size());
+  const bool holdsMonitors =
+      std::ranges::any_of(state.frames, [](const DeoptFrame& frame) { return !frame.locks.empty(); });
+  const size_t bases =
+      std::ranges::count_if(slots, [](ReferenceSlot slot) { return slot.base == slot.derived; });
+  writer.number(bases << 1 | (holdsMonitors ? 1 : 0));
+  writer.number(slots.size() - bases);
   for (const ReferenceSlot& slot : slots) {
     writer.signedNumber(slot.base);
     writer.signedNumber(slot.derived - slot.base);

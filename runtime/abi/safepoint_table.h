@@ -2,11 +2,13 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <span>
 #include <vector>
 
 #include "classfile/descriptor.h"
 #include "runtime/abi/deopt_reason.h"
+#include "runtime/base/varint.h"
 
 // What the runtime knows of each call in a compiled method: its references, its handler, its place in the
 // source and the interpreter frames that it stands for. Every back end writes this format. It holds no
@@ -108,21 +110,57 @@ class SafepointTable {
   const Safepoint* find(uint32_t returnOffset) const;
   const Scope& scope(uint32_t index) const { return scopes_[index]; }
   std::span<const Scope> scopes() const { return scopes_; }
-  // Replaces the content of `slots`.
-  void references(const Safepoint& safepoint, std::vector<ReferenceSlot>& slots) const;
+  const Safepoint& at(size_t index) const { return safepoints_[index]; }
+  size_t indexOf(const Safepoint& safepoint) const { return &safepoint - safepoints_.data(); }
+
+  // Derived pointers come first, and then each base exactly once.
+  template <typename Visit>
+  void forEachReference(const Safepoint& safepoint, Visit visit) const {
+    readReferences(safepoint, visit);
+  }
+  uint32_t baseCount(const Safepoint& safepoint) const { return headOf(safepoint) >> 1; }
+  // Whether its state has a lock, elided or not.
+  bool holdsMonitors(const Safepoint& safepoint) const { return (headOf(safepoint) & 1) != 0; }
   DeoptState state(const Safepoint& safepoint) const;
+  // Where the frame keeps its Thread*, if nothing else in it depends on the thread across a call. Such a
+  // frame can go on in another thread.
+  std::optional<int32_t> threadSlot() const {
+    return threadSlot_ != 0 ? std::optional(threadSlot_) : std::nullopt;
+  }
   size_t sizeInBytes() const;
 
   // For the code store, which writes and reads it with the same call.
   template <typename Archive>
   void transfer(Archive& archive) {
-    archive(safepoints_, scopes_, data_);
+    archive(safepoints_, scopes_, data_, threadSlot_);
   }
 
  private:
+  static uint64_t readNumber(const uint8_t*& next) {
+    return varint::read([&] { return *next++; });
+  }
+
+  uint64_t headOf(const Safepoint& safepoint) const {
+    const uint8_t* next = &data_[safepoint.dataOffset];
+    return readNumber(next);
+  }
+
+  // Returns where the state starts.
+  template <typename Visit>
+  const uint8_t* readReferences(const Safepoint& safepoint, Visit visit) const {
+    const uint8_t* next = &data_[safepoint.dataOffset];
+    const uint64_t bases = readNumber(next) >> 1;
+    for (uint64_t left = bases + readNumber(next); left != 0; --left) {
+      const auto base = static_cast<int32_t>(varint::unfoldSign(readNumber(next)));
+      visit(ReferenceSlot{base, base + static_cast<int32_t>(varint::unfoldSign(readNumber(next)))});
+    }
+    return next;
+  }
+
   std::vector<Safepoint> safepoints_;  // By returnOffset.
   std::vector<Scope> scopes_;
   std::vector<uint8_t> data_;
+  int32_t threadSlot_ = 0;
 };
 
 class SafepointTable::Builder {
@@ -130,6 +168,7 @@ class SafepointTable::Builder {
   // Calls may be added in any order, and references may repeat.
   void add(uint32_t returnOffset, uint32_t handlerOffset, std::span<const ReferenceSlot> references,
            const DeoptState& state);
+  void setThreadSlot(int32_t offset) { table_.threadSlot_ = offset; }
   SafepointTable finish() &&;
 
  private:

@@ -110,17 +110,16 @@ bool CodeRegistry::retire(CompiledMethod* code, std::string_view reason, Retirem
 
 void CodeRegistry::withdraw(const StoppedWorld& world, const std::function<bool(const Method*)>& isAffected,
                             std::string_view reason) {
-  CodeSet affected;
+  bool isAnyAffected = false;
   for (const Resident& resident : residents()) {
     if (std::ranges::none_of(resident.code->embodied, isAffected)) continue;
-    affected.insert(resident.code);
+    isAnyAffected = true;
+    resident.code->isInvalid = true;
     retire(resident.code, reason, Retirement::Changed);
   }
-  for (Thread* thread : affected.empty() ? std::span<Thread* const>() : world.threads()) {
-    for (PhysicalFrames frames(*thread); !frames.done(); frames.next()) {
-      if (frames.isCompiled() && affected.contains(frames.compiled().code))
-        divert(*thread, frames.compiled());
-    }
+  if (!isAnyAffected) return;
+  for (Thread* thread : world.threads()) {
+    divertInvalidFrames(*thread);
   }
 }
 
@@ -131,7 +130,7 @@ void CodeRegistry::releaseRetired(const StoppedWorld& world, Workers& workers) {
     const MutexLock lock(shard.mutex);
     for (CompiledMethod* code : shard.retired) {
       code->isOnStack.store(false, std::memory_order_relaxed);
-      idle.push_back(code);
+      if (code->keeper() == nullptr) idle.push_back(code);
     }
   }
   if (idle.empty()) return;
@@ -148,6 +147,7 @@ void CodeRegistry::releaseRetired(const StoppedWorld& world, Workers& workers) {
 
 void CodeRegistry::forget(CompiledMethod* code) {
   if (Hooks* hooks = hooksFor(Hook::Code)) hooks->codeReleased(*code);
+  if (Object** slot = code->keeperSlot) releaseGlobalSlot(slot);
   dependencies_.remove(*code);
   index_.remove(*code);
   installedBytes_ -= code->code.size();

@@ -31,7 +31,7 @@ class CodeRegistry final : public Part<CodeRegistry>, RootSource, CollectionObse
   // Retires all code that does the work of such a method, and makes its frames deoptimize.
   void withdraw(const StoppedWorld& world, const std::function<bool(const Method*)>& isAffected,
                 std::string_view reason);
-  // Hands retired code that no frame is running to Compiler::release. Each collection does that.
+  // Hands retired code that has no frame, running or frozen, to Compiler::release. Each collection does that.
   void releaseRetired(const StoppedWorld& world, Workers& workers);
 
   // Code keeps no counts, so to learn whether it is still used all of it is put to sleep: the next call comes

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstdint>
 #include <span>
@@ -48,6 +49,7 @@ struct CompiledMethod {
 
   // The runtime's own.
   std::atomic<bool> isRetired = false;
+  std::atomic<bool> isInvalid = false;  // It is retired, and no frame may run another instruction of it.
   std::atomic<bool> isDormant = false;
   std::atomic<bool> isOnStack = false;  // Only while the world is stopped to release code.
   uint32_t idleSweeps = 0;              // See CodeRegistry::sweep.
@@ -58,8 +60,27 @@ struct CompiledMethod {
   std::atomic<uint64_t> reportedMicros = 0;
   std::atomic<uint64_t> unreportedMicros = 0;
   std::atomic<CompiledMethod*> nextOsr = nullptr;
+  // A weak global slot, once a frame of the code has been frozen. Each frozen frame refers to the object in
+  // it, which refers to the code's classes. The code is not freed while that object lives.
+  std::atomic<Object**> keeperSlot = nullptr;
 
   bool isOsr() const { return osrBci != kNotOsr; }
+  Object* keeper() const {
+    Object** slot = keeperSlot.load(std::memory_order_acquire);
+    return slot != nullptr ? std::atomic_ref(*slot).load(std::memory_order_acquire) : nullptr;
+  }
+
+  template <typename Visit>
+  void forEachClassUsed(Visit visit) const {
+    visit(method->holder);
+    std::ranges::for_each(classes, visit);
+    for (const Method* named : methods) {
+      visit(named->holder);
+    }
+    for (const Method* inlined : embodied) {
+      visit(inlined->holder);
+    }
+  }
 };
 
 CompiledMethod* findOsrCode(const Method* method, uint32_t bci);

@@ -53,17 +53,12 @@ void Dependencies::abandon(Thread& thread, Assumption& assumption) {
   if (assumption.state_ == Assumption::State::Broken) return;
   const CodeSet invalid = beginBreaking(assumption);
   for (CompiledMethod* code : invalid) {
+    code->isInvalid = true;
     the<CodeRegistry>().retire(code, nameOf(DeoptReason::Invalidated));
   }
-  // A thread that has loaded the entry of such code has a frame of it by its next poll.
-  if (!invalid.empty()) {
-    handshake(list, list.threads(), [&](Thread& target) {
-      for (PhysicalFrames frames(target); !frames.done(); frames.next()) {
-        if (frames.isCompiled() && invalid.contains(frames.compiled().code))
-          divert(target, frames.compiled());
-      }
-    });
-  }
+  // A thread that has loaded the entry of such code, or is thawing a frame of it, has that frame by its next
+  // poll.
+  if (!invalid.empty()) handshake(list, list.threads(), divertInvalidFrames);
   assumption.state_ = Assumption::State::Broken;
 }
 

@@ -37,30 +37,24 @@ void visitInterpreted(Frame& frame, const Slot* calleeLocals, RootVisitor& visit
 }
 
 // The table lists the derived pointers first. They are kept as distances while their bases move.
-void visitCompiled(const CompiledFrame& frame, std::span<const ReferenceSlot> slots, RootVisitor& visitor) {
-  for (const ReferenceSlot& slot : slots) {
-    if (slot.derived == slot.base) {
-      visitor.visit(frame.slot<Object*>(slot.base));
-    } else {
-      frame.slot<uintptr_t>(slot.derived) -= frame.slot<uintptr_t>(slot.base);
-    }
-  }
-  for (const ReferenceSlot& slot : slots) {
-    if (slot.derived == slot.base) break;
-    frame.slot<uintptr_t>(slot.derived) += frame.slot<uintptr_t>(slot.base);
-  }
+void visitCompiled(const CompiledFrame& frame, RootVisitor& visitor) {
+  const SafepointTable& table = frame.code->safepoints;
+  bool hasDerived = false;
+  table.forEachReference(*frame.safepoint, [&](ReferenceSlot slot) {
+    if (slot.derived == slot.base) return visitor.visit(frame.slot<Object*>(slot.base));
+    frame.slot<uintptr_t>(slot.derived) -= frame.slot<uintptr_t>(slot.base);
+    hasDerived = true;
+  });
+  if (hasDerived) addBasesToDerived(frame);
 }
 
 }  // namespace
 
 void FrameRoots::visitThread(Thread& thread, RootVisitor& visitor) {
-  std::vector<ReferenceSlot> slots;
   const Slot* calleeLocals = freeSlots(thread);
   for (PhysicalFrames frames(thread); !frames.done(); frames.next()) {
     if (frames.isCompiled()) {
-      const CompiledFrame& frame = frames.compiled();
-      frame.code->safepoints.references(*frame.safepoint, slots);
-      visitCompiled(frame, slots, visitor);
+      visitCompiled(frames.compiled(), visitor);
     } else {
       visitInterpreted(*frames.interpreted(), calleeLocals, visitor);
       calleeLocals = frames.interpreted()->locals;

@@ -62,10 +62,22 @@ Slot readValue(const CompiledFrame& frame, StateValue value, std::span<const Glo
   return 0;
 }
 
+void addBasesToDerived(const CompiledFrame& frame) {
+  frame.code->safepoints.forEachReference(*frame.safepoint, [&](ReferenceSlot slot) {
+    if (slot.derived != slot.base) frame.slot<uintptr_t>(slot.derived) += frame.slot<uintptr_t>(slot.base);
+  });
+}
+
 void divert(Thread& thread, const CompiledFrame& frame) {
   if (frame.isDiverted) return;
   thread.divertedReturns.add(frame.framePointer(), frame.callee->returnAddress);
   frame.callee->returnAddress = tiers().stubs.divertedReturn;
+}
+
+void divertInvalidFrames(Thread& thread) {
+  for (PhysicalFrames frames(thread); !frames.done(); frames.next()) {
+    if (frames.isCompiled() && frames.compiled().code->isInvalid) divert(thread, frames.compiled());
+  }
 }
 
 void forgetDiversion(Thread& thread, const CompiledFrame& frame) {

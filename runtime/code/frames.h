@@ -69,6 +69,7 @@ struct CompiledFrame {
 // Both kinds of frames, merged, from the newest to the oldest.
 class PhysicalFrames {
  public:
+  PhysicalFrames() = default;  // Of no frames.
   explicit PhysicalFrames(const Thread& thread);
 
   bool done() const { return !isCompiled() && frame_ == nullptr; }
@@ -84,9 +85,9 @@ class PhysicalFrames {
  private:
   void enterExit();
 
-  const Thread* thread_;
-  Frame* frame_;
-  CompiledExit* exit_;
+  const Thread* thread_ = nullptr;
+  Frame* frame_ = nullptr;
+  CompiledExit* exit_ = nullptr;
   CompiledFrame compiled_;
 };
 
@@ -98,8 +99,12 @@ inline Slot* freeSlots(const Thread& thread) {
 // `objects` are the rebuilt VirtualObjects.
 Slot readValue(const CompiledFrame& frame, StateValue value, std::span<const Global> objects = {});
 
+// Turns the slots of derived pointers, which hold distances from their bases, back into addresses.
+void addBasesToDerived(const CompiledFrame& frame);
+
 // Makes a frame deoptimize when its call returns. The thread is the caller's own, or is held.
 void divert(Thread& thread, const CompiledFrame& frame);
+void divertInvalidFrames(Thread& thread);
 void forgetDiversion(Thread& thread, const CompiledFrame& frame);
 
 }  // namespace jkiln

@@ -55,7 +55,12 @@ std::vector<StackWalk::TypedSlot> compiledSlots(const CompiledFrame& frame, std:
 
 }  // namespace
 
-StackWalk::StackWalk(const Thread& thread) : frames_(thread), end_(thread.mountFrame) { enterFrame(); }
+StackWalk::StackWalk(const Thread& thread)
+    : frames_(thread), end_(thread.mountFrame), nextCallers_(thread.frozenCallers) {
+  enterFrame();
+}
+
+StackWalk::StackWalk(const FrozenCallers& frozen) : nextCallers_(&frozen) { enterFrame(); }
 
 StackWalk StackWalk::ofCarrier(const Thread& thread) {
   StackWalk walk(thread);
@@ -70,15 +75,15 @@ StackWalk StackWalk::ofCarrier(const Thread& thread) {
 }
 
 void StackWalk::next() {
-  const uint32_t caller =
-      isCompiled() ? frames_.compiled().code->safepoints.scope(scope_).caller : Scope::kNone;
-  if (caller != Scope::kNone) {
-    enterScope(caller);
+  const uint32_t caller = code_ != nullptr ? code_->safepoints.scope(scope_).caller : Scope::kNone;
+  if (caller != Scope::kNone) return enterScope(caller);
+  if (isFrozen()) {
+    frozenEnd_ = frozen_->stack().recordBelow(frozenEnd_).start();
   } else {
     if (!isCompiled()) newerLockCount_ += frames_.interpreted()->lockCount;
     frames_.next();
-    enterFrame();
   }
+  enterFrame();
 }
 
 FrameRecord* StackWalk::endOfCompiledFrame() const {
@@ -93,25 +98,56 @@ void StackWalk::resumeAbove(FrameRecord* callee) {
 }
 
 void StackWalk::enterFrame() {
-  if (!isCompiled() && frames_.interpreted() == end_) {
+  code_ = frames_.compiled().code;
+  if (isCompiled()) return enterScope(frames_.compiled().safepoint->scope);
+  if (nextCallers_ != nullptr && nextCallers_->base == frames_.interpreted()) {
+    frozen_ = std::exchange(nextCallers_, nextCallers_->outer);
+    frozenEnd_ = frozen_->stack().top();
+  }
+  if (isFrozen() && frozenEnd_ != FrozenStack::kBottom) return enterFrozenFrame();
+  frozen_ = nullptr;
+  if (frames_.interpreted() == end_) {
     body_ = nullptr;
-  } else if (isCompiled()) {
-    enterScope(frames_.compiled().safepoint->scope);
   } else {
     body_ = frames_.interpreted()->body;
     bci_ = frames_.interpreted()->bci();
   }
 }
 
+void StackWalk::enterFrozenFrame() {
+  const FrozenRecord record = frozen_->stack().recordBelow(frozenEnd_);
+  if (record.isCompiled()) {
+    code_ = &record.code();
+    enterScope(record.safepoint().scope);
+  } else {
+    body_ = &record.body();
+    bci_ = record.bci();
+  }
+}
+
 void StackWalk::enterScope(uint32_t scope) {
-  const CompiledMethod& code = *frames_.compiled().code;
   scope_ = scope;
-  body_ = code.bodies[code.safepoints.scope(scope).methodIndex];
-  bci_ = code.safepoints.scope(scope).bci;
+  body_ = code_->bodies[code_->safepoints.scope(scope).methodIndex];
+  bci_ = code_->safepoints.scope(scope).bci;
+}
+
+CompiledFrame StackWalk::compiledFrame(std::vector<Slot>& memory) const {
+  return isFrozen() ? frozen_->stack().recordBelow(frozenEnd_).restoreIn(memory) : frames_.compiled();
+}
+
+InterpretedState StackWalk::frozenState(std::vector<Slot>& memory) const {
+  return frozen_->stack().recordBelow(frozenEnd_).appendState(memory);
 }
 
 std::vector<Object*> StackWalk::monitors() const {
-  if (isCompiled()) return compiledMonitors(frames_.compiled(), scope_);
+  std::vector<Slot> memory;
+  if (code_ != nullptr) return compiledMonitors(compiledFrame(memory), scope_);
+  if (isFrozen()) {
+    std::vector<Object*> objects;
+    std::ranges::transform(frozenState(memory).locks, std::back_inserter(objects),
+                           [](Slot lock) { return lock.object; });
+    return objects;
+  }
   const auto end = frames_.thread().interpreterLocks.end() - newerLockCount_;
   return {end - frames_.interpreted()->lockCount, end};
 }
@@ -124,9 +160,15 @@ Object* StackWalk::referenceLocal(uint32_t index) const {
 std::vector<StackWalk::TypedSlot> StackWalk::locals() const {
   if (method()->kind != MethodKind::Bytecode) return {};
   const std::span<const SlotKind> kinds = body_->referenceMap().at(bci_).locals;
-  std::vector<TypedSlot> slots =
-      isCompiled() ? compiledSlots(frames_.compiled(), stateOfScope(frames_.compiled(), scope_).locals, kinds)
-                   : interpretedSlots(frames_.interpreted()->locals, kinds);
+  std::vector<Slot> memory;
+  std::vector<TypedSlot> slots;
+  if (code_ != nullptr) {
+    const CompiledFrame frame = compiledFrame(memory);
+    slots = compiledSlots(frame, stateOfScope(frame, scope_).locals, kinds);
+  } else {
+    slots = interpretedSlots(isFrozen() ? frozenState(memory).locals.data() : frames_.interpreted()->locals,
+                             kinds);
+  }
   slots.resize(body_->code.maxLocals, {false, Slot(0)});
   return slots;
 }
@@ -138,12 +180,16 @@ std::vector<StackWalk::TypedSlot> StackWalk::operands() const {
   if (classfile::isInvoke(instruction.op))
     kinds =
         kinds.first(kinds.size() - classfile::stackEffect(instruction, body_->pool.symbols()).poppedSlots);
-  if (isCompiled())
-    return compiledSlots(frames_.compiled(), stateOfScope(frames_.compiled(), scope_).stack, kinds);
+  std::vector<Slot> memory;
+  if (code_ != nullptr) {
+    const CompiledFrame frame = compiledFrame(memory);
+    return compiledSlots(frame, stateOfScope(frame, scope_).stack, kinds);
+  }
+  if (isFrozen()) return interpretedSlots(frozenState(memory).operands.data(), kinds);
   Frame& frame = *frames_.interpreted();
   return frame.hasEmptyStack ? std::vector<TypedSlot>() : interpretedSlots(frame.operands(), kinds);
 }
 
-size_t StackWalk::inlineDepth() const { return depthOfScope(frames_.compiled().code->safepoints, scope_); }
+size_t StackWalk::inlineDepth() const { return depthOfScope(code_->safepoints, scope_); }
 
 }  // namespace jkiln

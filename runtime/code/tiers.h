@@ -76,6 +76,7 @@ struct StubAddresses {
   const void* interpreterEntry = nullptr;
   const void* enterReturned = nullptr;
   const void* divertedReturn = nullptr;
+  size_t integerRegisters = 0;  // For arguments, the thread and the method among them.
 };
 
 // What runs code. All of it lies in higher layers, and is reached only through this.

@@ -6,6 +6,8 @@
 namespace jkiln {
 
 void ThreadRoots::visitThread(Thread& thread, RootVisitor& visitor) {
+  if (thread.reentries == 0) thread.reentered = nullptr;
+  visitor.visit(thread.reentered);
   for (Object** root :
        {&thread.exception, &thread.object, &thread.currentObject, &thread.scopedValueCache,
         &thread.control->pendingStop, &thread.control->awaitedMonitor, &thread.control->reportedException}) {

@@ -85,7 +85,7 @@ jvmtiError clearAllFramePops(Environment& environment, Thread& thread, LiveThrea
 bool canRepeatCall(const StackWalk& callee) {
   StackWalk caller = callee;
   caller.next();
-  if (caller.method()->kind != MethodKind::Bytecode) return false;
+  if (caller.isFrozen() || caller.method()->kind != MethodKind::Bytecode) return false;
   const classfile::Instruction invoke = classfile::decode(caller.body().code.bytes, caller.bci());
   if (!isInvoke(invoke.op) ||
       stackEffect(invoke, caller.body().pool.symbols()).poppedSlots > callee.method()->argumentSlots)

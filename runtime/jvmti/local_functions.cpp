@@ -54,8 +54,7 @@ class Variable {
 
   // Nothing if compiled code has dropped it, as it does with one that has no name and is not read again.
   std::optional<Slot> read() const {
-    if (frame_.thread() == nullptr)
-      return slot_ < frame_.frozen().locals.size() ? frame_.frozen().locals[slot_] : Slot(0);
+    if (frame_.thread() == nullptr) return frame_.frozenLocal(slot_);
     if (!isCompiled()) return frame_.walk().physical().interpreted()->locals[slot_];
     if (const KeptValue* written = lastWrite()) return written->get();
     if (stateValue().kind == StateValue::Kind::Dead) return std::nullopt;

@@ -45,6 +45,8 @@ jvmtiError getObjectMonitorUsage(Environment& /*environment*/, Thread& thread, O
   }
   usage.owner = owner != nullptr ? newLocalRef(thread, owner->currentObject) : nullptr;
   usage.entry_count = entryCountOf(object.get().get());
+  if (owner != nullptr && owner->reentered == object.get().get())
+    usage.entry_count += static_cast<jint>(owner->reentries);
   give(entering, usage.waiter_count, usage.waiters);
   return give(waiting, usage.notify_waiter_count, usage.notify_waiters);
 }

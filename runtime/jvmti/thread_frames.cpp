@@ -26,7 +26,7 @@ FrameCursor FrameCursor::of(const StoppedWorld& world, Ref threadObject) {
   for (Thread* carrier : world.threads()) {
     if (isRunning(*carrier, continuation)) return ofCurrent(*carrier);
   }
-  return FrameCursor(frozenFramesOf(chunkOf(continuation)));
+  return FrameCursor(StackChunk::of(continuation).frames());
 }
 
 jvmtiError FrameCursor::skip(jint depth) {

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "runtime/code/stack_walk.h"
-#include "runtime/core/concurrency/frozen_frames.h"
+#include "runtime/core/concurrency/stack_chunk.h"
 #include "runtime/jvmti/environment.h"
 #include "runtime/threads/stopping.h"
 
@@ -36,10 +36,12 @@ class FrameCursor {
   // Oldest first.
   std::vector<Object*> monitors() const { return walk_ ? walk_->monitors() : frozen_.back().monitors; }
 
-  // On whose stack the frames are. Null if they are frozen, and then there is no walk.
-  Thread* thread() const { return thread_; }
+  // On whose stack this frame is. Null if it is frozen.
+  Thread* thread() const { return walk_ && walk_->isFrozen() ? nullptr : thread_; }
   const StackWalk& walk() const { return *walk_; }
-  const FrozenFrame& frozen() const { return frozen_.back(); }
+  Slot frozenLocal(uint32_t slot) const {
+    return walk_ ? walk_->locals()[slot].value : frozen_.back().locals[slot];
+  }
 
  private:
   Thread* thread_ = nullptr;

@@ -13,6 +13,7 @@ namespace jkiln {
 struct CompiledExit;
 struct ContinuationEntry;
 struct Frame;
+struct FrozenCallers;
 struct JniEnvironment;
 class ThreadControl;
 
@@ -44,6 +45,10 @@ class Thread : public LocalList {
   uintptr_t allocationEnd = 0;
   // The status word of an object that this thread has locked once. A virtual thread may bring its own.
   uint32_t lockWord = 0;
+  // So many entries of the monitor of `reentered`, which the thread owns, are counted here and not in the
+  // object. So compiled code enters it again with no atomic instruction.
+  uint32_t reentries = 0;
+  Object* reentered = nullptr;  // A root. A collection clears it if there are none.
   std::atomic<ThreadState> state = ThreadState::Native;
   std::atomic<Hold> hold = Hold::None;
   // Unless it is None, the thread calls no compiled code, and always needs attention.
@@ -68,8 +73,9 @@ class Thread : public LocalList {
   std::vector<Slot> osrValues;  // What the newest on-stack replacement was handed.
   uint32_t javaCallDepth = 0;   // The calls from C++ to Java that are under way.
 
-  ContinuationEntry* continuation = nullptr;  // The innermost that is running.
-  const Frame* mountFrame = nullptr;          // The newest frame of the carrier, while a virtual thread runs.
+  ContinuationEntry* continuation = nullptr;     // The innermost that is running.
+  const FrozenCallers* frozenCallers = nullptr;  // Its frames that have yet to thaw.
+  const Frame* mountFrame = nullptr;  // The newest frame of the carrier, while a virtual thread runs.
 
   JniEnvironment* jni = nullptr;
   ThreadControl* control = nullptr;

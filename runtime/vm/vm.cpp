@@ -66,7 +66,8 @@ Vm::Vm(Ingredients ingredients, std::unique_ptr<Spaces> spaces)
       tiers_(std::move(ingredients.interpreter), std::move(ingredients.compiler),
              {.interpreterEntry = addressOf(jkilnInterpreterEntry),
               .enterReturned = addressOf(jkilnEnterReturned),
-              .divertedReturn = addressOf(jkilnDivertedReturn)}),
+              .divertedReturn = addressOf(jkilnDivertedReturn),
+              .integerRegisters = cpu::kIntegerRegisters}),
       code_(tiers_.compiler != nullptr ? tiers_.compiler->codeRange() : std::span<const uint8_t>(),
             collector_),
       jni_(threads_, collector_.roots(), invocationFunctions(), ingredients.hooks) {}

@@ -154,9 +154,7 @@ b0:
   for (uint32_t offset = 0; offset < code.bytes.size(); ++offset) {
     const Safepoint* safepoint = code.safepoints.find(offset);
     if (safepoint == nullptr) continue;
-    std::vector<ReferenceSlot> slots;
-    code.safepoints.references(*safepoint, slots);
-    counts.push_back(slots.size());
+    counts.push_back(code.safepoints.baseCount(*safepoint));
   }
   EXPECT_EQ(counts, (std::vector<size_t>{2, 1}));
 }

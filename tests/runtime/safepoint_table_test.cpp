@@ -55,13 +55,10 @@ TEST(SafepointTable, ListsDerivedPointersFirstAndEachBaseOnce) {
   builder.add(10, 0, given, stateAt({0}));
   const SafepointTable table = std::move(builder).finish();
 
-  std::vector<ReferenceSlot> slots;
-  table.references(*table.find(10), slots);
   std::vector<std::pair<int, int>> pairs;
-  pairs.reserve(slots.size());
-  for (const ReferenceSlot& slot : slots) {
-    pairs.emplace_back(slot.base, slot.derived);
-  }
+  table.forEachReference(*table.find(10),
+                         [&](ReferenceSlot slot) { pairs.emplace_back(slot.base, slot.derived); });
+  EXPECT_EQ(table.baseCount(*table.find(10)), 2);
   EXPECT_EQ(pairs, (std::vector<std::pair<int, int>>{{-8, -32}, {-16, -24}, {-16, -16}, {-8, -8}}));
 }
 

@@ -56,6 +56,7 @@ const Glossary kExits = {
     {"class-guess", "an object was of a class that the profile had not seen"},
     {"loop-guess", "a check that was moved ahead of a loop failed"},
     {"context-guess", "a path or a class came that the survey had not seen for this caller"},
+    {"yielded", "a virtual thread yielded under code that was tied to one carrier"},
     {"long-loop", "a loop was too long to run without a poll"},
     {"intrinsic-guess", "the arguments of an intrinsic were unusual"},
     {"shared-exit", "one of several guesses that share an exit failed"},

@@ -192,14 +192,14 @@ Node* loadFromThread(Call call, size_t offset, bool mayChange, RefType type) {
 // A method that changes it is inlined only into another that does.
 Expansion currentThread(Call call) {
   const bool mayChange =
+      call.graph.migrates ||
       call.facts.about(call.graph.method).annotations.has(classfile::VmAnnotation::ChangesCurrentThread);
   return loadFromThread(call, call.layout().thread.currentObject, mayChange,
                         {.klass = call.facts.about(call.target).holder, .isNonNull = true});
 }
 
-// No compiled frame outlives a yield.
 Expansion currentCarrierThread(Call call) {
-  return loadFromThread(call, call.layout().thread.object, false,
+  return loadFromThread(call, call.layout().thread.object, call.graph.migrates,
                         {.klass = call.facts.about(call.target).holder, .isNonNull = true});
 }
 

@@ -7,13 +7,15 @@
 #include "runtime/code/stack_walk.h"
 #include "runtime/code/tiers.h"
 #include "runtime/core/concurrency/blocking.h"
-#include "runtime/core/concurrency/frozen_frames.h"
+#include "runtime/core/concurrency/freezing.h"
 #include "runtime/core/concurrency/monitor.h"
 #include "runtime/core/concurrency/monitors.h"
+#include "runtime/core/concurrency/stack_chunk.h"
+#include "runtime/core/concurrency/thawing.h"
 #include "runtime/core/execution/calls.h"
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/core/execution/frame_edits.h"
-#include "runtime/core/objects/objects.h"
+#include "runtime/core/execution/stack_limits.h"
 #include "runtime/library/release.h"
 #include "runtime/library/virtual_thread_object.h"
 
@@ -25,6 +27,9 @@ namespace jkiln {
 // only the adapters between tiers, and the way from a frame to this file. None of them may own anything.
 struct ContinuationEntry {
   Handle continuation;
+  Local& words;
+  Local& references;
+  FrozenCallers frozen;  // Its handles are of those two.
   bool hasOwnLockWord;
   ContinuationEntry* outer;
   Frame* frame;
@@ -45,28 +50,33 @@ namespace {
 using UnmountedWait = Monitor::UnmountedWait;
 
 constexpr std::string_view kContinuation = "jdk/internal/vm/Continuation";
-constexpr std::string_view kChunk = "jdk/internal/vm/StackChunk";
 
 constinit const KnownMethod enterMethod(kContinuation, "enter", "(Ljdk/internal/vm/Continuation;Z)V");
-constinit const KnownField continuationChunk(kContinuation, "tail", "Ljdk/internal/vm/StackChunk;");
 constinit const KnownField continuationScope(kContinuation, "scope", "Ljdk/internal/vm/ContinuationScope;");
-constinit const KnownClass chunkClass(kChunk);
-constinit const KnownField chunkLockWord(kChunk, "vmlockword", "I");  // Zero unless the frames hold monitors.
-constinit const KnownField chunkWait(kChunk, "vmwait", "J");          // It owns an UnmountedWait, or is null.
+constinit const KnownMethod waitMethod("java/lang/Object", "wait0", "(J)V");
+
+StackChunk chunkOf(const ContinuationEntry& entry) { return StackChunk::of(entry.continuation.get()); }
+
+// A freeze may give the chunk larger arrays.
+void followChunk(ContinuationEntry& entry) {
+  const StackChunk chunk = chunkOf(entry);
+  entry.words.set(chunk.words());
+  entry.references.set(chunk.references());
+}
 
 // Where a jump leads.
 enum Landing : uint8_t { Started, Yielded, NeedsMonitor };
 
 // A virtual thread owns its monitors under a lock word of its own, which it keeps only while it holds one.
-uint32_t borrowLockWord(Thread& thread, Ref chunk) {
-  uint32_t word = chunk ? std::exchange(*chunk->address<uint32_t>(chunkLockWord.offset()), 0) : 0;
+uint32_t borrowLockWord(Thread& thread, StackChunk chunk) {
+  uint32_t word = chunk ? std::exchange(chunk.lockWord(), 0) : 0;
   if (word == 0) word = std::exchange(thread.control->spareLockWord, 0);
   return word != 0 ? word : the<ThreadList>().lockWords.take();
 }
 
 void giveUpLockWord(Thread& thread, const ContinuationEntry& entry) {
   if (entry.leftWithMonitors) {
-    chunkOf(entry.continuation.get())->store<uint32_t>(chunkLockWord.offset(), thread.lockWord);
+    chunkOf(entry).lockWord() = thread.lockWord;
   } else if (thread.jniMonitors.size() > entry.jniMonitorCount) {
     return;  // The thread has ended without leaving those, so the word stays theirs.
   } else if (const uint32_t surplus = std::exchange(thread.control->spareLockWord, thread.lockWord)) {
@@ -84,15 +94,16 @@ Pinning pinningOf(const Thread& thread, const ContinuationEntry& entry) {
 Throws<Pinning> freeze(Thread& thread, Handle awaitedMonitor = {}) {
   ContinuationEntry& entry = *thread.continuation;
   if (const Pinning pinning = pinningOf(thread, entry); pinning != Pinning::None) return pinning;
-  if (!chunkOf(entry.continuation.get())) {
-    setField(entry.continuation, continuationChunk, TRY(newBareInstance(thread, chunkClass)));
-  }
-  const Local chunk(thread, chunkOf(entry.continuation.get()));
-  const FreezeRequest request{
-      .base = entry.frame, .mayHoldMonitors = entry.hasOwnLockWord, .awaitedMonitor = awaitedMonitor};
-  const Freezing outcome = TRY(freezeFrames(thread, chunk, request));
+  const FreezeRequest request{.continuation = entry.continuation,
+                              .base = entry.frame,
+                              .mayHoldMonitors = entry.hasOwnLockWord,
+                              .awaitedMonitor = awaitedMonitor};
+  const Throws<Freezing> freezing = freezeFrames(thread, request);
+  followChunk(entry);
+  const Freezing outcome = TRY(freezing);
   if (outcome == Freezing::RefusedForMonitors) return Pinning::Monitor;
   if (outcome == Freezing::RefusedForSize) return Pinning::NativeFrame;
+  settleReentries(thread);
   entry.leftWithMonitors = outcome == Freezing::FrozenWithMonitors;
   return Pinning::None;
 }
@@ -124,47 +135,44 @@ UnmountedWait* freezeForMonitor(Thread& thread, Handle object, bool isEntering) 
   if (pinning.threw()) takeException(thread);
   if (pinning.threw() || pinning.value() != Pinning::None) return nullptr;
   auto* wait = new UnmountedWait(Monitor::inflate(object.get().get()), thread);
-  chunkOf(thread.continuation->continuation.get())->store<UnmountedWait*>(chunkWait.offset(), wait);
+  chunkOf(*thread.continuation).wait() = wait;
   return wait;
 }
 
-// Null if the thread must stay blocked.
-std::unique_ptr<DeoptimizedFrames> thaw(const Thread& thread, ContinuationEntry& entry) {
-  const Ref chunk = chunkOf(entry.continuation.get());
-  auto* wait = getField<UnmountedWait*>(chunk, chunkWait);
-  entry.leftWithMonitors = wait != nullptr && !wait->tryEnter(thread);
-  if (entry.leftWithMonitors) return nullptr;
-
-  std::unique_ptr<DeoptimizedFrames> frames = thawFrames(chunk);
-  if (wait == nullptr) {
-    frames->push(std::to_underlying(Pinning::None));
-  } else if (wait->isObjectWait()) {
-    // The call is made again, so that an InterruptedException has the frames for its trace.
-    entry.wasNotified = wait->wasNotified();
-    frames->resume = Resume::Reexecute;
-    for (const Slot argument : {Slot(wait->object()), Slot(0), Slot(0)}) {
-      frames->push(argument);
-    }
-  }
-  chunk->store<UnmountedWait*>(chunkWait.offset(), nullptr);
+// The outcome of the newest frame's call, once the thread has the monitor. Object.wait is called again, so
+// that an InterruptedException has that in its trace.
+Throws<Slot> endWait(Thread& thread, ContinuationEntry& entry, UnmountedWait* wait) {
+  const Local object(thread, wait->object());
+  if (wait->isObjectWait()) entry.wasNotified = wait->wasNotified();
   delete wait;
-  return frames;
+  if (!entry.wasNotified) return Slot(0);
+  Method* method = TRY(waitMethod.get(thread));
+  Slot* arguments = freeSlots(thread);
+  arguments[0] = object;
+  arguments[1] = 0;
+  return tiers().interpreter->run(thread, method, arguments);
 }
 
 [[gnu::noinline]] Throws<> resume(Thread& thread, ContinuationEntry& entry) {
-  // The library tells of the end of a mount only where the thread has yielded by its own code.
-  if (Hooks* hooks = hooksFor(Hook::Threads); hooks != nullptr && awaitedMonitorOf(entry.continuation.get()))
-    hooks->transitionEnds(thread);
-  std::unique_ptr<DeoptimizedFrames> frames = thaw(thread, entry);
-  if (frames == nullptr) {
-    VirtualThreadObject(thread.currentObject).beginBlocking();
-    return {};
+  UnmountedWait* wait = chunkOf(entry).wait();
+  if (wait != nullptr) {
+    // The library tells of the end of a mount only where the thread has yielded by its own code.
+    if (Hooks* hooks = hooksFor(Hook::Threads)) hooks->transitionEnds(thread);
+    entry.leftWithMonitors = !wait->tryEnter(thread);
+    if (entry.leftWithMonitors) {
+      VirtualThreadObject(thread.currentObject).beginBlocking();
+      return {};
+    }
   }
+  const StackChunk chunk = chunkOf(entry);
+  chunk.wait() = nullptr;
+  chunk.setSuspended(false);
   ++thread.javaCallDepth;
-  const Throws<Slot> result = tiers().interpreter->resume(thread, std::move(frames));
+  const Throws<> result =
+      thawAndRun(thread, entry.frozen,
+                 wait != nullptr ? endWait(thread, entry, wait) : Slot(std::to_underlying(Pinning::None)));
   --thread.javaCallDepth;
-  TRY(result);
-  return {};
+  return result;
 }
 
 [[gnu::noinline]] Throws<> run(Thread& thread, ContinuationEntry& entry, bool hasStarted) {
@@ -181,8 +189,18 @@ std::unique_ptr<DeoptimizedFrames> thaw(const Thread& thread, ContinuationEntry&
 }  // namespace
 
 Throws<> enterContinuation(Thread& thread, Handle continuation, bool hasStarted, bool isVirtualThread) {
-  if (hasStarted && !canThaw(thread, chunkOf(continuation.get()))) return throwStackOverflow(thread);
+  const StackChunk chunk = StackChunk::of(continuation.get());
+  if (chunk && !fitsValueStack(thread, freeSlots(thread) + chunk.largestFrameSlots()))
+    return throwStackOverflow(thread);
+  Local words(thread, chunk.words());
+  Local references(thread, chunk.references());
   ContinuationEntry entry{.continuation = continuation,
+                          .words = words,
+                          .references = references,
+                          .frozen = {.outer = thread.frozenCallers,
+                                     .base = thread.topFrame,
+                                     .words = words,
+                                     .references = references},
                           .hasOwnLockWord = isVirtualThread && jdkRelease().unmountsWithMonitors,
                           .outer = thread.continuation,
                           .frame = thread.topFrame,
@@ -193,8 +211,9 @@ Throws<> enterContinuation(Thread& thread, Handle continuation, bool hasStarted,
                           .javaCallDepth = thread.javaCallDepth};
   const uint32_t carriersLockWord = thread.lockWord;
   thread.continuation = &entry;
+  thread.frozenCallers = &entry.frozen;
   if (isVirtualThread) thread.mountFrame = entry.frame;
-  if (entry.hasOwnLockWord) thread.lockWord = borrowLockWord(thread, chunkOf(continuation.get()));
+  if (entry.hasOwnLockWord) thread.lockWord = borrowLockWord(thread, chunk);
 
   const Throws<> result = run(thread, entry, hasStarted);
 
@@ -202,6 +221,7 @@ Throws<> enterContinuation(Thread& thread, Handle continuation, bool hasStarted,
   if (isVirtualThread) thread.mountFrame = nullptr;
   thread.lockWord = carriersLockWord;
   thread.continuation = entry.outer;
+  thread.frozenCallers = entry.frozen.outer;
   return result;
 }
 
@@ -262,11 +282,9 @@ Throws<> waitOrUnmount(Thread& thread, Handle object, int64_t millis) {
   leave(thread, Yielded);
 }
 
-Ref chunkOf(Ref continuation) { return getField(continuation, continuationChunk); }
-
 Ref awaitedMonitorOf(Ref continuation) {
-  const Ref chunk = chunkOf(continuation);
-  const UnmountedWait* wait = chunk ? getField<UnmountedWait*>(chunk, chunkWait) : nullptr;
+  const StackChunk chunk = StackChunk::of(continuation);
+  const UnmountedWait* wait = chunk ? chunk.wait() : nullptr;
   return wait != nullptr ? wait->object() : nullptr;
 }
 

@@ -30,8 +30,6 @@ Throws<> unpinContinuation(Thread& thread);
 void enterMonitorOfFrame(Thread& thread, Handle object);
 Throws<> waitOrUnmount(Thread& thread, Handle object, int64_t millis);
 
-// The StackChunk, which is null until the continuation has yielded.
-Ref chunkOf(Ref continuation);
 // The object that an unmounted virtual thread is blocked or waits on, or null. The world is stopped.
 Ref awaitedMonitorOf(Ref continuation);
 

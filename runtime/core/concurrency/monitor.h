@@ -36,6 +36,7 @@ class alignas(64) Monitor {
   void enter(Thread& thread);
 
   // The rest are for the owner.
+  void addEntries(uint32_t count) { extraEntries_ += count; }
   void exit() {
     if (extraEntries_ > 0) {
       --extraEntries_;

@@ -77,6 +77,7 @@ void enterMonitor(Thread& thread, Handle object) {
 }
 
 bool exitMonitor(Thread& thread, Object* object) {
+  if (tryUndoReentry(thread, object)) return true;
   uint32_t word = object->status().load(std::memory_order_acquire);
   while (isThinLockOf(thread, word)) {
     if (object->status().compare_exchange_weak(word, word == thread.lockWord ? 0 : word - kThinEntryUnit))
@@ -91,12 +92,18 @@ bool exitMonitor(Thread& thread, Object* object) {
 
 bool holdsMonitor(const Thread& thread, Ref object) { return lockOwnerOf(object.get()) == thread.lockWord; }
 
+void settleReentries(Thread& thread) {
+  if (thread.reentries != 0)
+    Monitor::inflate(thread.reentered).addEntries(std::exchange(thread.reentries, 0));
+}
+
 Throws<> waitOnMonitor(Thread& thread, Handle object, int64_t millis) {
   if (millis < 0) return throwNew(thread, "java/lang/IllegalArgumentException", "timeout value is negative");
   TRY(requireOwnership(thread, object));
   if (Hooks* hooks = hooksFor(Hook::Monitors)) hooks->waitBegins(thread, object, millis);
   TRY(throwIfDisturbed(thread));
   const Deadline deadline = millis == 0 ? Deadline() : Deadline::afterMillis(millis);
+  settleReentries(thread);
   const bool wasNotified = Monitor::inflate(object.get().get()).wait(thread, deadline, /*isVisible=*/true);
   // JLS 17.2.4: a notification must not be lost to an interrupt, which therefore stays pending.
   return wasNotified ? Throws<>() : throwIfDisturbed(thread);
@@ -104,6 +111,7 @@ Throws<> waitOnMonitor(Thread& thread, Handle object, int64_t millis) {
 
 void waitUninterruptibly(Thread& thread, Handle object) {
   JKILN_ASSERT(holdsMonitor(thread, object.get()));
+  settleReentries(thread);
   Monitor::inflate(object.get().get()).wait(thread, Deadline(), /*isVisible=*/false);
 }
 

@@ -13,7 +13,13 @@ inline bool tryThinEnter(Thread& thread, Object* object) {
   uint32_t unlocked = 0;
   return object->status().compare_exchange_strong(unlocked, thread.lockWord, std::memory_order_acquire);
 }
+inline bool tryUndoReentry(Thread& thread, const Object* object) {
+  if (thread.reentries == 0 || thread.reentered != object) return false;
+  --thread.reentries;
+  return true;
+}
 inline bool tryThinExit(Thread& thread, Object* object) {
+  if (tryUndoReentry(thread, object)) return true;
   uint32_t held = thread.lockWord;
   return object->status().compare_exchange_strong(held, 0, std::memory_order_release);
 }
@@ -24,6 +30,10 @@ void enterMonitor(Thread& thread, Handle object);
 // False if the thread is not the owner. It cannot collect.
 [[nodiscard]] bool exitMonitor(Thread& thread, Object* object);
 bool holdsMonitor(const Thread& thread, Ref object);
+
+// Moves Thread::reentries to the monitor, before that is released to wait, or its owner leaves the thread.
+// It cannot collect.
+void settleReentries(Thread& thread);
 
 Throws<> waitOnMonitor(Thread& thread, Handle object, int64_t millis);
 Throws<> notifyMonitor(Thread& thread, Handle object, bool all);

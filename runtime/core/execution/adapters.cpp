@@ -43,9 +43,14 @@ class ArgumentPlaces {
   size_t stackCount_ = 0;
 };
 
-CompiledOutcome enter(Thread& thread, Method* method, const void* entry, Registers& registers,
-                      std::span<const uint64_t> stack) {
-  Ref::expireAll();
+void clearArguments(const Method& method, Slot* arguments) {
+  std::fill_n(arguments, method.argumentSlots + 1, Slot(0));
+}
+
+}  // namespace
+
+CompiledOutcome enterCompiled(Thread& thread, Method* method, const void* entry, Registers& registers,
+                              std::span<const uint64_t> stack) {
   registers.integers[0] = reinterpret_cast<uint64_t>(&thread);
   registers.integers[1] = reinterpret_cast<uint64_t>(method);
   CompiledOutcome outcome;
@@ -56,12 +61,6 @@ CompiledOutcome enter(Thread& thread, Method* method, const void* entry, Registe
   }
   return outcome;
 }
-
-void clearArguments(const Method& method, Slot* arguments) {
-  std::fill_n(arguments, method.argumentSlots + 1, Slot(0));
-}
-
-}  // namespace
 
 CompiledOutcome callCompiled(Thread& thread, Method* method, const void* entry, Slot* arguments) {
   const std::span<const Type> types = argumentTypesOf(method);
@@ -75,7 +74,8 @@ CompiledOutcome callCompiled(Thread& thread, Method* method, const void* entry, 
     next += classfile::slotCount(type);
   }
   clearArguments(*method, arguments);
-  return enter(thread, method, entry, registers, {stack, places.stackCount()});
+  Ref::expireAll();
+  return enterCompiled(thread, method, entry, registers, {stack, places.stackCount()});
 }
 
 CompiledOutcome replaceFrame(Thread& thread, CompiledMethod& code, const Slot* stackTop) {
@@ -92,7 +92,8 @@ CompiledOutcome replaceFrame(Thread& thread, CompiledMethod& code, const Slot* s
 
   Registers registers;
   registers.integers[2] = reinterpret_cast<uint64_t>(values.data());
-  return enter(thread, code.method, code.entry, registers, {});
+  Ref::expireAll();
+  return enterCompiled(thread, code.method, code.entry, registers, {});
 }
 
 void jkilnOnInterpreterCall(Transfer& transfer) {

@@ -18,6 +18,10 @@ struct CompiledOutcome {
   std::unique_ptr<DeoptimizedFrames> frames;
 };
 
+// `registers` and `stack` have the arguments that follow the thread and the method.
+CompiledOutcome enterCompiled(Thread& thread, Method* method, const void* entry, Registers& registers,
+                              std::span<const uint64_t> stack);
+
 // `arguments` are laid out as locals. They are cleared, with the slot after them, where a method handle's
 // MemberName was: the caller's frame still counts them as its operands.
 CompiledOutcome callCompiled(Thread& thread, Method* method, const void* entry, Slot* arguments);

@@ -42,11 +42,20 @@ void jkilnRuntimeEntry();
 // Called as a method is, with only the thread. It throws the pending exception in its caller.
 void jkilnUnwindEntry();
 
+// Called as a method is, with a number of bytes and a pointer. It makes a frame of that size, and from that
+// calls an exit stub.
+void jkilnThawEntry();
+
 // Places to jump to, which are not functions.
 void jkilnEnterReturned();   // The return address of the call in jkilnEnterCompiled.
 void jkilnEnterAbandoned();  // With the frame pointer of jkilnEnterCompiled.
 void jkilnDivertedReturn();  // Stands in for a return address.
 void jkilnResumeEntry();     // With both pointers at a FrameRecord, which it takes over as an exit stub.
+
+// For runtime/services/foreign/upcall_stubs.cpp. A copy of the first jumps to the second, which is as a C
+// function of any prototype.
+void jkilnUpcallTrampoline();
+void jkilnUpcallEntry();
 
 // What the exit stubs call.
 void jkilnOnInterpreterCall(Transfer& transfer);
@@ -55,6 +64,7 @@ void jkilnOnPreservingCall(Transfer& transfer);
 void jkilnOnUnwind(Transfer& transfer);          // The registers hold only the thread.
 void jkilnOnDivertedReturn(Transfer& transfer);  // They hold only the result.
 void jkilnOnResume(Transfer& transfer);          // They hold the thread and the DeoptimizedFrames.
+void jkilnOnThaw(Transfer& transfer);            // They hold the thread, and the pointer in its place.
 }
 
 inline const void* addressOf(void (*stub)()) { return reinterpret_cast<const void*>(stub); }

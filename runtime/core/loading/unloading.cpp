@@ -24,21 +24,9 @@ constexpr size_t kSpacesPerPart = 16;
 
 bool isLive(const Class* klass) { return klass->space->isLive; }
 
-template <typename Visit>
-void forEachClassUsed(const CompiledMethod& code, Visit visit) {
-  visit(code.method->holder);
-  std::ranges::for_each(code.classes, visit);
-  for (const Method* method : code.methods) {
-    visit(method->holder);
-  }
-  for (const Method* method : code.embodied) {
-    visit(method->holder);
-  }
-}
-
 bool usesOnlyLiveClasses(const CompiledMethod* code) {
   bool allLive = true;
-  forEachClassUsed(*code, [&](const Class* klass) { allLive &= isLive(klass); });
+  code->forEachClassUsed([&](const Class* klass) { allLive &= isLive(klass); });
   return allLive && std::ranges::all_of(code->bodies, [](const MethodBody* body) {
            return body == nullptr || body->pool.space->isLive;
          });
@@ -149,7 +137,7 @@ void ClassUnloader::begin(RootVisitor& visitor) {
   for (const Thread* thread : pause_->world.threads()) {
     for (PhysicalFrames frames(*thread); !frames.done(); frames.next()) {
       if (frames.isCompiled()) {
-        forEachClassUsed(*frames.compiled().code, keep);
+        frames.compiled().code->forEachClassUsed(keep);
         std::ranges::for_each(frames.compiled().code->bodies, keepBody);
       } else {
         keepBody(frames.interpreted()->body);
@@ -162,6 +150,8 @@ void ClassUnloader::begin(RootVisitor& visitor) {
 void ClassUnloader::releaseDeadCode() const {
   for (std::vector<CompiledMethod*> dead = unreachedCode_; !dead.empty();) {
     for (CompiledMethod* code : dead) {
+      // Its keeper would have kept its classes, so that is dead too, though its slot may not be cleared yet.
+      if (Object** slot = code->keeperSlot) *slot = nullptr;
       the<CodeRegistry>().retire(code, "unloaded");
     }
     the<CodeRegistry>().releaseRetired(pause_->world, pause_->workers);

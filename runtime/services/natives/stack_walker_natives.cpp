@@ -2,7 +2,7 @@
 #include "runtime/code/backtrace.h"
 #include "runtime/code/stack_walk.h"
 #include "runtime/core/concurrency/continuations.h"
-#include "runtime/core/concurrency/frozen_frames.h"
+#include "runtime/core/concurrency/stack_chunk.h"
 #include "runtime/core/execution/calls.h"
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/core/linking/member_names.h"
@@ -54,7 +54,7 @@ class FrameSource {
   explicit FrameSource(const Thread& thread) : walk_(thread) {}
 
   void moveTo(Ref continuation) {
-    frozen_ = frozenFramesOf(chunkOf(continuation));
+    frozen_ = StackChunk::of(continuation).frames();
     std::ranges::reverse(*frozen_);
   }
 

@@ -3,7 +3,7 @@
 
 #include "runtime/base/settings.h"
 #include "runtime/core/concurrency/continuations.h"
-#include "runtime/core/concurrency/frozen_frames.h"
+#include "runtime/core/concurrency/stack_chunk.h"
 #include "runtime/core/objects/objects.h"
 #include "runtime/core/objects/throwables.h"
 #include "runtime/library/virtual_thread_object.h"
@@ -79,7 +79,7 @@ std::optional<Snapshot> findUnmounted(Thread& thread, Handle target) {
   Snapshot snapshot{.status = object.status(),
                     .awaitedMonitor = Global(awaitedMonitorOf(object.continuation())),
                     .stack = StackSnapshot(stackLimits())};
-  for (const FrozenFrame& frame : frozenFramesOf(chunkOf(object.continuation()))) {
+  for (const FrozenFrame& frame : StackChunk::of(object.continuation()).frames()) {
     snapshot.stack.addFrame({frame.body, frame.bci}, frame.monitors);
   }
   return snapshot;

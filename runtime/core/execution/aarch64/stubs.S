@@ -119,6 +119,19 @@ FUNCTION jkilnResumeEntry
   CALL_AND_CONTINUE jkilnOnResume
 END jkilnResumeEntry
 
+FUNCTION jkilnThawEntry
+  PUSH_FRAME
+  sub sp, sp, x22
+  bl .LexitToThaw
+  brk 0
+.LexitToThaw:
+  PUSH_FRAME
+  sub sp, sp, RECORD
+  str x20, [sp]
+  str x23, [sp, 24]
+  CALL_AND_CONTINUE jkilnOnThaw
+END jkilnThawEntry
+
   // What jkilnEnterCompiled keeps below its frame pointer: its first argument, and all that C++ expects to
   // survive a call.
   .set REGISTERS, -160
@@ -207,5 +220,41 @@ FUNCTION jkilnCallC
   ldp x29, x30, [sp], 16
   ret
 END jkilnCallC
+
+  // The distance from a trampoline to its cell, and the size of each.
+  .set TO_CELL, 65536
+  .set TRAMPOLINE, 32
+
+FUNCTION jkilnUpcallTrampoline
+.Ltrampoline:
+  adr x17, .Ltrampoline + TO_CELL
+  ldr x16, [x17]
+  br x16
+  .org .Ltrampoline + TRAMPOLINE
+END jkilnUpcallTrampoline
+
+FUNCTION jkilnUpcallEntry
+  PUSH_FRAME
+  sub sp, sp, C_FLOATS + 64
+  stp x0, x1, [sp]
+  stp x2, x3, [sp, 16]
+  stp x4, x5, [sp, 32]
+  stp x6, x7, [sp, 48]
+  str x8, [sp, 64]
+  stp d0, d1, [sp, C_FLOATS]
+  stp d2, d3, [sp, C_FLOATS + 16]
+  stp d4, d5, [sp, C_FLOATS + 32]
+  stp d6, d7, [sp, C_FLOATS + 48]
+  ldp x16, x0, [x17, 8]
+  mov x1, sp
+  add x2, x29, 16
+  blr x16
+  ldp x0, x1, [sp]
+  ldp d0, d1, [sp, C_FLOATS]
+  ldp d2, d3, [sp, C_FLOATS + 16]
+  mov sp, x29
+  ldp x29, x30, [sp], 16
+  ret
+END jkilnUpcallEntry
 
   .section .note.GNU-stack, "", %progbits

@@ -191,6 +191,19 @@ FUNCTION jkilnResumeEntry
   CALL_AND_CONTINUE jkilnOnResume
 END jkilnResumeEntry
 
+FUNCTION jkilnThawEntry
+  PUSH_FRAME
+  sub rsp, r14
+  call .LexitToThaw
+  ud2
+.LexitToThaw:
+  PUSH_FRAME
+  sub rsp, RECORD
+  mov [rsp], r12
+  mov [rsp + 24], r15
+  CALL_AND_CONTINUE jkilnOnThaw
+END jkilnThawEntry
+
   // Where jkilnEnterCompiled keeps its first argument, from the frame pointer.
   .set REGISTERS, -48
 
@@ -277,5 +290,40 @@ FUNCTION jkilnCallC
   leave
   ret
 END jkilnCallC
+
+  // The distance from a trampoline to its cell, and the size of each.
+  .set TO_CELL, 65536
+  .set TRAMPOLINE, 32
+
+FUNCTION jkilnUpcallTrampoline
+.Ltrampoline:
+  lea r10, [rip + .Ltrampoline + TO_CELL]
+  jmp [r10]
+  .org .Ltrampoline + TRAMPOLINE, 0xcc
+END jkilnUpcallTrampoline
+
+FUNCTION jkilnUpcallEntry
+  PUSH_FRAME
+  sub rsp, C_FLOATS + 64
+  mov [rsp + 8], rcx
+  mov [rsp + 16], rdx
+  mov [rsp + 48], rsi
+  mov [rsp + 56], rdi
+  mov [rsp + 64], r8
+  mov [rsp + 72], r9
+  .irp index, 0, 1, 2, 3, 4, 5, 6, 7
+    movsd qword ptr [rsp + C_FLOATS + 8 * \index], xmm\index
+  .endr
+  mov rdi, [r10 + 16]
+  mov rsi, rsp
+  lea rdx, [rbp + 16]
+  call [r10 + 8]
+  mov rax, [rsp]
+  mov rdx, [rsp + 16]
+  movsd xmm0, qword ptr [rsp + C_FLOATS]
+  movsd xmm1, qword ptr [rsp + C_FLOATS + 8]
+  leave
+  ret
+END jkilnUpcallEntry
 
   .section .note.GNU-stack, "", @progbits
