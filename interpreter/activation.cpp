@@ -126,10 +126,7 @@ JKILN_HANDLER(returnToCpp) { return *sp; }
 }  // namespace
 
 Next beginCall(Thread& thread, Method* method, Slot* arguments, Caller caller) {
-  // The entry is all that a call needs, and the rest of the code's record is seldom in the cache.
-  if (const void* entry = method->entry.load(std::memory_order_acquire);
-      entry != addressOf(jkilnInterpreterEntry) && method->kind == MethodKind::Bytecode &&
-      thread.watch == Watch::None) {
+  if (const void* entry = compiledEntryFor(thread, *method)) {
     return afterCompiled(thread, callCompiled(thread, method, entry, arguments), method, arguments, caller);
   }
   switch (method->kind) {

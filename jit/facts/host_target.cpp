@@ -5,6 +5,7 @@
 #include "jit/facts/build_id.h"
 #include "jit/leaves/math.h"
 #include "runtime/base/os.h"
+#include "runtime/core/concurrency/monitor.h"
 #include "runtime/model/class.h"
 #include "runtime/model/method_body.h"
 #include "runtime/model/object_alignment.h"
@@ -21,11 +22,17 @@ constexpr Layout kLayout{
                .lockWord = offsetof(Thread, lockWord),
                .reentries = offsetof(Thread, reentries),
                .reentered = offsetof(Thread, reentered),
+               .monitorStatusLimit = offsetof(Thread, monitorStatusLimit),
+               .firstMonitor = offsetof(Thread, firstMonitor),
                .exception = offsetof(Thread, exception),
                .object = offsetof(Thread, object),
                .currentObject = offsetof(Thread, currentObject),
                .scopedValueCache = offsetof(Thread, scopedValueCache),
                .reservedStackBytes = Thread::kReservedStackBytes},
+    .monitor = {.lock = Monitor::lockOffset(),
+                .extraEntries = Monitor::extraEntriesOffset(),
+                .notified = Monitor::notifiedOffset(),
+                .bytes = sizeof(Monitor)},
     .klass = {.state = offsetof(Class, state),
               .initializer = offsetof(Class, initializer),
               .flags = offsetof(Class, flags),

@@ -18,12 +18,20 @@ struct Layout {
     int32_t lockWord;
     int32_t reentries;
     int32_t reentered;
+    int32_t monitorStatusLimit;
+    int32_t firstMonitor;
     int32_t exception;
     int32_t object;
     int32_t currentObject;
     int32_t scopedValueCache;
     int32_t reservedStackBytes;
   } thread;
+  struct {
+    int32_t lock;
+    int32_t extraEntries;
+    int32_t notified;  // A pointer that is null if the queue is empty.
+    int32_t bytes;
+  } monitor;
   struct {
     int32_t state;
     int32_t initializer;

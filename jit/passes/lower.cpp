@@ -3,6 +3,7 @@
 
 #include "jit/ir/lanes.h"
 #include "jit/passes/inserter.h"
+#include "jit/passes/lowering.h"
 #include "jit/passes/passes.h"
 #include "runtime/abi/object_layout.h"
 
@@ -10,22 +11,12 @@
 namespace jkiln::jit {
 namespace {
 
-constexpr float kNearlyNever = 1.0F / (1U << 20U);
-constexpr float kNearlyAlways = 1 - kNearlyNever;
-constexpr float kUsually = 0.95F;
-
-constexpr Access immutable(JavaType storage, size_t offset, uint8_t shift = 0) {
-  return {
-      .storage = storage, .shift = shift, .alias = Alias::Immutable, .offset = static_cast<int32_t>(offset)};
+bool movesFewBytes(const Node& node) {
+  constexpr int32_t kMostBytes = 32;
+  if (!node.is(Op::CallLeaf) || node.leaf() != Leaf::MoveBytes) return false;
+  const Node* count = node.inputs.back();
+  return count->is(Op::Constant) && count->asInt() > 0 && count->asInt() <= kMostBytes;
 }
-
-// Safepoints change the thread behind the code's back, so none of these accesses may be merged or moved.
-constexpr Access ofRuntime(JavaType storage, size_t offset, Order order = Order::Opaque) {
-  return {
-      .storage = storage, .order = order, .alias = Alias::Runtime, .offset = static_cast<int32_t>(offset)};
-}
-
-constexpr Access ofThread(size_t offset) { return ofRuntime(JavaType::Long, offset); }
 
 // The replacement of one node.
 class Lowering {
@@ -48,8 +39,9 @@ class Lowering {
       case Op::Compare3: return compare3(input(0), input(1));
       case Op::NewInstance:
       case Op::NewArray: return allocate();
-      case Op::MonitorEnter: enterMonitor(input(0)); return nullptr;
-      case Op::MonitorExit: exitMonitor(input(0)); return nullptr;
+      case Op::MonitorEnter: lowerMonitorEnter(graph_, emit_, thread_, *node_); return nullptr;
+      case Op::MonitorExit: lowerMonitorExit(graph_, emit_, thread_, *node_); return nullptr;
+      case Op::CallLeaf: moveFewBytes(); return nullptr;
       case Op::Unbox: return unbox(input(0));
       case Op::CheckStack: checkStack(); return nullptr;
       case Op::Poll: poll(); return nullptr;
@@ -155,6 +147,23 @@ class Lowering {
     return mask;
   }
 
+  // In pieces of one width, of which the last may overlap the one before. The ranges may overlap too, so all
+  // are read first.
+  void moveFewBytes() {
+    constexpr JavaType kPieces[] = {JavaType::Byte, JavaType::Short, JavaType::Int, JavaType::Long};
+    const int32_t count = input(4)->asInt();
+    const int32_t shift = std::min<int32_t>(std::bit_width(static_cast<uint32_t>(count)) - 1, 3);
+    std::vector<Node*> loads;
+    for (int32_t start = 0; start < count; start += 1 << shift) {
+      const int32_t offset = int32_t{kArrayDataOffset} + std::min(start, count - (1 << shift));
+      loads.push_back(
+          emit_.load(input(0), {.storage = kPieces[shift], .alias = Alias::Raw, .offset = offset}, input(1)));
+    }
+    for (Node* load : loads) {
+      emit_.store(input(2), load->access, load, input(3));
+    }
+  }
+
   Node* instanceBytes(Node* klass) {
     if (klass->is(Op::ClassConstant))
       return graph_.longConstant(facts_.about(klass->classId()).instanceBytes);
@@ -244,67 +253,6 @@ class Lowering {
     return resultOf(0);
   }
 
-  Node* lockWord() {
-    const size_t offset = layout_.thread.lockWord;
-    return graph_.migrates ? emit_.load(thread_, ofRuntime(JavaType::Int, offset))
-                           : loadMetadata(thread_, offset);
-  }
-
-  Node* loadStatus(Node* object) { return emit_.load(object, ofRuntime(JavaType::Int, kStatusOffset)); }
-  Access reentries() const { return ofRuntime(JavaType::Int, layout_.thread.reentries); }
-  Access reentered() const { return ofRuntime(JavaType::Reference, layout_.thread.reentered); }
-
-  // It ends the path on success.
-  void trySwapStatus(Node* object, Node* expected, Node* value, Order order) {
-    Node* found = emit_.add(Op::CompareExchange, Type::Int, {object, graph_.intConstant(0), expected, value});
-    found->access = ofRuntime(JavaType::Int, kStatusOffset, order);
-    emit_.endPathIf(emit_.compare(Condition::Equal, found, expected), kNearlyAlways);
-  }
-
-  // tryThinEnter. An exchange that fails costs as much as one that does not, so these two look first.
-  void enterMonitor(Node* object) {
-    Node* unlocked = graph_.intConstant(0);
-    Node* own = lockWord();
-    Node* status = loadStatus(object);
-    Block* taken = emit_.branchOff(emit_.compare(Condition::NotEqual, status, unlocked), 1 - kUsually);
-    trySwapStatus(object, unlocked, own, Order::Acquire);
-    emit_.mergeInto(taken);
-
-    Node* count = emit_.load(thread_, reentries());
-    Node* mayCount = emit_.binary(Op::Or, emit_.compare(Condition::Equal, count, 0),
-                                  emit_.compare(Condition::Equal, emit_.load(thread_, reentered()), object));
-    Block* again =
-        emit_.branchOff(emit_.binary(Op::And, emit_.compare(Condition::Equal, status, own), mayCount), 0.5F);
-    emit_.endPathIf(emit_.compare(Condition::NotEqual, emit_.callLeaf(Leaf::TryEnterMonitor, {object}), 0),
-                    kUsually);
-    emit_.callRuntime(RuntimeCall::EnterMonitor, Type::Void, {object}, *node_);
-    emit_.endPath();
-
-    emit_.continueIn(again);
-    emit_.store(thread_, reentered(), object);
-    emit_.store(thread_, reentries(), emit_.binary(Op::Add, count, 1));
-    emit_.endPath();
-  }
-
-  // tryThinExit.
-  void exitMonitor(Node* object) {
-    Node* count = emit_.load(thread_, reentries());
-    Node* isCounted = emit_.binary(Op::And, emit_.compare(Condition::NotEqual, count, 0),
-                                   emit_.compare(Condition::Equal, emit_.load(thread_, reentered()), object));
-    Block* counted = emit_.branchOff(isCounted, 1 - kUsually);
-    Node* own = lockWord();
-    Block* notThin =
-        emit_.branchOff(emit_.compare(Condition::NotEqual, loadStatus(object), own), 1 - kUsually);
-    trySwapStatus(object, own, graph_.intConstant(0), Order::Release);
-    emit_.mergeInto(notThin);
-    emit_.callLeaf(Leaf::ExitMonitor, {object});
-    emit_.endPath();
-
-    emit_.continueIn(counted);
-    emit_.store(thread_, reentries(), emit_.binary(Op::Sub, count, 1));
-    emit_.endPath();
-  }
-
   void checkStack() {
     Node* stackPointer = emit_.add(Op::StackPointer, Type::Long);
     Node* limit = emit_.load(thread_, ofThread(layout_.thread.stackLimit));
@@ -339,7 +287,7 @@ bool lower(Graph& graph, Facts& facts) {
   for (const Block* block : graph.blocks) {
     for (Node* node : *block) {
       const bool followsLeader = node->isAllocation() && node->guard != nullptr;
-      if (node->has(trait::kJava) && !followsLeader) nodes.push_back(node);
+      if ((node->has(trait::kJava) && !followsLeader) || movesFewBytes(*node)) nodes.push_back(node);
     }
   }
   Node* thread =

@@ -42,6 +42,8 @@ Pass placePolls;
 Pass shareExits;
 // Lets small objects that are made one after another share one test of the buffer.
 Pass groupAllocations;
+// Takes the fence from a volatile store into an object that no other thread can see yet.
+Pass relaxFirstStores;
 // Finds the stores that cannot make an old object refer to a young one.
 Pass skipCardMarks;
 // Replaces Java's own operations.

@@ -151,6 +151,7 @@ void optimizeForLlvm(PassRunner& passes) {
     passes.simplify();
   }
   passes.optimize("mergeLocks", mergeLocks);
+  passes.optimize("relaxFirstStores", relaxFirstStores);
   passes.optimize("placePolls", placePolls);
   passes.optimize("groupAllocations", groupAllocations);
   passes.optimize("shareExits", shareExits);

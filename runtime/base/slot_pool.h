@@ -16,6 +16,8 @@ namespace jkiln {
 class SlotPool {
  public:
   static constexpr size_t kSlotAlignment = 64;
+  // The slots lie in segments, each with twice as many as the one before.
+  static constexpr uint32_t kFirstSegmentSlots = 65536;
   // A thread's place in the pool, which it keeps for the next call.
   using Cursor = uint32_t;
 
@@ -56,9 +58,7 @@ class SlotPool {
  private:
   static constexpr uint32_t kBlockSlots = 64;
   static constexpr uint32_t kPartBlocks = 64;
-  // Each segment has twice the slots of the one before. An index fits in a status word's 30 bits.
-  static constexpr uint32_t kFirstSegmentSlots = 4096;
-  static constexpr unsigned kMostSegments = 18;
+  static constexpr unsigned kMostSegments = 14;  // An index fits in a status word's 30 bits.
 
   // Threads that work in neighbouring blocks share no cache line.
   struct alignas(64) Block {

@@ -18,12 +18,13 @@ inline void append(std::vector<uint8_t>& bytes, uint64_t value) {
 
 // `nextByte()` gives each byte in turn.
 template <typename NextByte>
-uint64_t read(NextByte nextByte) {
-  uint64_t value = 0;
-  for (unsigned shift = 0; shift < 64; shift += kDigitBits) {
-    const uint8_t digit = nextByte();
+[[gnu::always_inline]] inline uint64_t read(NextByte nextByte) {
+  uint8_t digit = nextByte();
+  uint64_t value = digit & ~kMoreDigits;
+#pragma clang loop unroll(disable)
+  for (unsigned shift = kDigitBits; digit >= kMoreDigits && shift < 64; shift += kDigitBits) {
+    digit = nextByte();
     value |= static_cast<uint64_t>(digit & ~kMoreDigits) << shift;
-    if (digit < kMoreDigits) break;
   }
   return value;
 }

@@ -47,6 +47,7 @@ struct CompiledExit {
   CompiledExit* previous;
   FrameRecord* record;
   Frame* olderFrame;
+  Method* foreignCallee = nullptr;  // The linker method of a downcall that does without a Frame.
 };
 
 // A compiled frame that has made a call.

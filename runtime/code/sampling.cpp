@@ -36,6 +36,14 @@ void logSample(const Sample& sample) {
   event.emit();
 }
 
+// Null unless the thread, which is in the Native state, is so for a native method.
+Method* runningNativeOf(const Thread& thread) {
+  const CompiledExit* exit = thread.topExit;
+  if (exit != nullptr && exit->olderFrame == thread.topFrame) return exit->foreignCallee;
+  const Frame* frame = thread.topFrame;
+  return frame != nullptr && frame->method()->kind == MethodKind::Native ? frame->method() : nullptr;
+}
+
 }  // namespace
 
 Sample Sampler::locate(const Thread& thread, const uint8_t* address) const {
@@ -43,9 +51,8 @@ Sample Sampler::locate(const Thread& thread, const uint8_t* address) const {
   // Elsewhere the newest frame may be half made.
   if (address >= interpreterCode_.data() && address < interpreterCode_.data() + interpreterCode_.size()) {
     if (thread.topFrame != nullptr) return {Place::Interpreter, thread.topFrame->method()};
-  } else if (thread.state == ThreadState::Native && thread.topFrame != nullptr &&
-             thread.topFrame->method()->kind == MethodKind::Native) {
-    return {Place::Native, thread.topFrame->method()};
+  } else if (thread.state == ThreadState::Native) {
+    if (Method* method = runningNativeOf(thread)) return {Place::Native, method};
   }
   return {};
 }
@@ -114,7 +121,7 @@ void reportSample(Thread& thread) {
 void detachSamples(const StoppedWorld& world) {
   for (const Thread* thread : world.threads()) {
     Sample& sample = thread->control->sampling.pending;
-    const bool isRunning = thread->topFrame != nullptr && thread->topFrame->method() == sample.method;
+    const bool isRunning = runningNativeOf(*thread) == sample.method;
     if (sample.place != Place::Native || !isRunning) sample = {};
   }
 }

@@ -40,14 +40,6 @@ void Thread::enterNative() {
   }
 }
 
-void Thread::leaveNative() {
-  JKILN_ASSERT(state == ThreadState::Native);
-  state.store(ThreadState::Java);
-  if (hold.load() != Hold::None) [[unlikely]] {
-    stopIfHeld();
-  }
-}
-
 [[gnu::noinline]] void Thread::stopIfHeld() {
   const std::atomic<uint32_t>& resumptions = the<ThreadList>().worldResumptions_;
   while (hold.load() != Hold::None) {

@@ -49,6 +49,10 @@ class Thread : public LocalList {
   // object. So compiled code enters it again with no atomic instruction.
   uint32_t reentries = 0;
   Object* reentered = nullptr;  // A root. A collection clears it if there are none.
+  // Once the thread has met an inflated lock: the monitors that compiled code reaches by itself, which are
+  // those of the status words below the limit.
+  uint32_t monitorStatusLimit = 0;
+  void* firstMonitor = nullptr;
   std::atomic<ThreadState> state = ThreadState::Native;
   std::atomic<Hold> hold = Hold::None;
   // Unless it is None, the thread calls no compiled code, and always needs attention.
@@ -100,7 +104,12 @@ class Thread : public LocalList {
 
   void enterNative();
   // Waits until the thread is not held.
-  void leaveNative();
+  void leaveNative() {
+    JKILN_ASSERT(state == ThreadState::Native);
+    state.store(ThreadState::Java);
+    if (hold.load() != Hold::None) [[unlikely]]
+      stopIfHeld();
+  }
 
   // The thread of the calling OS thread, or null. For entry points that are given no JNIEnv, and signals.
   static Thread* current();

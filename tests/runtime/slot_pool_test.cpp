@@ -23,7 +23,7 @@ TEST(SlotPool, FindsASlotByItsAddressInEverySegment) {
   SlotPool pool(sizeof(uint64_t), kRank);
   SlotPool::Cursor cursor = 0;
   std::set<uint32_t> taken;
-  for (int count = 0; count < 50'000; ++count) {
+  for (int count = 0; count < 250'000; ++count) {
     const uint32_t index = pool.take(cursor);
     ASSERT_TRUE(taken.insert(index).second);
     ASSERT_EQ(pool.indexOf(pool.at<uint64_t>(index)), index);

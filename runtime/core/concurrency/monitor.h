@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <cstddef>
 #include <cstdint>
 
 #include "runtime/base/futex.h"
@@ -49,6 +50,11 @@ class alignas(64) Monitor {
   void notify(bool all);
 
   class UnmountedWait;
+
+  // For compiled code, which does the uncontended cases of tryLock and exit.
+  static constexpr int32_t lockOffset() { return offsetof(Monitor, lock_); }
+  static constexpr int32_t extraEntriesOffset() { return offsetof(Monitor, extraEntries_); }
+  static constexpr int32_t notifiedOffset() { return offsetof(Monitor, notified_); }
 
  private:
   friend class MonitorTable;

@@ -17,6 +17,11 @@ class MonitorTable final : public Part<MonitorTable>, RootSource, CollectionObse
   explicit MonitorTable(Collector& collector);
 
   Monitor& at(uint32_t index) const { return *pool_.at<Monitor>(index); }
+  // Sets Thread::firstMonitor and its limit. There has been a monitor.
+  void showTo(Thread& thread) const {
+    thread.firstMonitor = &at(0);
+    thread.monitorStatusLimit = SlotPool::kFirstSegmentSlots << status::kPayloadShift;
+  }
   // The index of a new one.
   uint32_t add();
   // No status word has named it.

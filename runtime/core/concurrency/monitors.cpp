@@ -60,7 +60,10 @@ uint32_t lockOwnerOf(Object* object) {
 
 bool tryEnterMonitor(Thread& thread, Object* object) {
   uint32_t word = object->status().load(std::memory_order_acquire);
-  if (tagOf(word) == status::kMonitor) return monitorOf(word).tryEnter(thread);
+  if (tagOf(word) == status::kMonitor) {
+    if (thread.monitorStatusLimit == 0) the<MonitorTable>().showTo(thread);
+    return monitorOf(word).tryEnter(thread);
+  }
   while (word == 0 || (isThinLockOf(thread, word) && (word & kThinEntryMask) != kThinEntryMask)) {
     if (object->status().compare_exchange_weak(word, word == 0 ? thread.lockWord : word + kThinEntryUnit))
       return true;

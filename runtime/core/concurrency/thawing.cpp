@@ -31,11 +31,8 @@ Throws<Slot> resumeCompiled(Thread& thread, const ThawRequest& request) {
   Registers registers;
   registers.integers[kFrameBytesRegister] = request.record.frameWords() * sizeof(uint64_t);
   registers.integers[kRequestRegister] = reinterpret_cast<uint64_t>(&request);
-  CompiledOutcome outcome = enterCompiled(thread, request.record.code().method, addressOf(jkilnThawEntry),
-                                          registers, request.record.stackArguments());
-  if (outcome.frames) return tiers().interpreter->resume(thread, std::move(outcome.frames));
-  if (thread.exception != nullptr) return Thrown{};
-  return outcome.result;
+  return finishCompiled(thread, enterCompiled(thread, request.record.code().method, addressOf(jkilnThawEntry),
+                                              registers, request.record.stackArguments()));
 }
 
 // Newest first: that frame, and under a debugger all its callers that are interpreted too and that fit.

@@ -78,6 +78,19 @@ CompiledOutcome callCompiled(Thread& thread, Method* method, const void* entry, 
   return enterCompiled(thread, method, entry, registers, {stack, places.stackCount()});
 }
 
+Throws<Slot> callCompiledFromCpp(Thread& thread, Method* method, const void* entry,
+                                 std::span<const Type> types, const Slot* arguments) {
+  Ref::expireAll();
+  Registers registers;
+  auto* stack = static_cast<uint64_t*>(__builtin_alloca(types.size() * sizeof(uint64_t)));
+  ArgumentPlaces places(registers, stack);
+  for (const Type type : types) {
+    places.next(type) = arguments++->bits;
+  }
+  return finishCompiled(thread,
+                        enterCompiled(thread, method, entry, registers, {stack, places.stackCount()}));
+}
+
 CompiledOutcome replaceFrame(Thread& thread, CompiledMethod& code, const Slot* stackTop) {
   awaken(code);
   Frame* frame = thread.topFrame;

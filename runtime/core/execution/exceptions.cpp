@@ -1,7 +1,11 @@
 #include "runtime/core/execution/exceptions.h"
 
 #include <algorithm>
+#include <array>
 
+#include <fmt/compile.h>
+
+#include "runtime/code/hooks.h"
 #include "runtime/core/execution/calls.h"
 #include "runtime/core/objects/strings.h"
 #include "runtime/core/objects/throwables.h"
@@ -16,6 +20,8 @@ constexpr std::string_view kMessageConstructor = "(Ljava/lang/String;)V";
 
 constinit const KnownClass stackOverflowError("java/lang/StackOverflowError");
 constinit const KnownField throwableCause("java/lang/Throwable", "cause", "Ljava/lang/Throwable;");
+constinit const KnownField extendedMessageState("java/lang/NullPointerException", "extendedMessageState",
+                                                "I");
 
 // Where exceptions are thrown by the million, looking the constructor up each time would show.
 constinit const KnownMethod newNullPointer("java/lang/NullPointerException", "<init>", kPlainConstructor);
@@ -35,6 +41,21 @@ Thrown throwConstructed(Thread& thread, const KnownMethod& constructor, std::str
   // Not through initCause, which some constructors rule out.
   if (cause) throwable->storeRef(throwableCause.offset(), cause.get());
   return throwObject(thread, throwable);
+}
+
+// The constructors of these classes only set fields, and would take as long as all the rest. An agent may
+// have changed them, or be watching them.
+bool maySkipConstructors() { return hooksFor(Hook::Threads) == nullptr; }
+
+Throws<Ref> newUnconstructed(Thread& thread, const KnownMethod& constructor, std::string_view message) {
+  const Local throwable(thread, TRY(newBareThrowable(thread, TRY(constructor.get(thread))->holder, message)));
+  initializeThrowable(thread, throwable);
+  return throwable.get();
+}
+
+Thrown throwForCheck(Thread& thread, const KnownMethod& constructor, std::string_view message) {
+  if (!maySkipConstructors()) return throwConstructed(thread, constructor, message);
+  return throwObject(thread, TRY(newUnconstructed(thread, constructor, message)));
 }
 
 }  // namespace
@@ -62,19 +83,26 @@ bool isPending(const Thread& thread, std::string_view className) {
   return KnownClass(className).isInstance(thread.exception);
 }
 
-Thrown throwNullPointer(Thread& thread) { return throwConstructed(thread, newNullPointer); }
-
-Thrown throwIndexOutOfBounds(Thread& thread, int32_t index, int32_t length) {
-  return throwConstructed(thread, newIndexOutOfBounds,
-                          fmt::format("Index {} out of bounds for length {}", index, length));
+Thrown throwNullPointer(Thread& thread) {
+  if (!maySkipConstructors()) return throwConstructed(thread, newNullPointer);
+  constexpr int32_t kNotYetComputed = 1;
+  const Ref exception = TRY(newUnconstructed(thread, newNullPointer, {}));
+  exception->store<int32_t>(extendedMessageState.offset(), kNotYetComputed);
+  return throwObject(thread, exception);
 }
 
-Thrown throwDivisionByZero(Thread& thread) { return throwConstructed(thread, newArithmetic, "/ by zero"); }
+Thrown throwIndexOutOfBounds(Thread& thread, int32_t index, int32_t length) {
+  std::array<char, 64> text;
+  char* end = fmt::format_to(text.data(), FMT_COMPILE("Index {} out of bounds for length {}"), index, length);
+  return throwForCheck(thread, newIndexOutOfBounds, {text.data(), end});
+}
+
+Thrown throwDivisionByZero(Thread& thread) { return throwForCheck(thread, newArithmetic, "/ by zero"); }
 
 Thrown throwClassCast(Thread& thread, const Class* actual, const Class* wanted) {
-  return throwConstructed(thread, newClassCast,
-                          fmt::format("class {} cannot be cast to class {} ({})", actual->javaName(),
-                                      wanted->javaName(), describeOrigins(actual, wanted)));
+  return throwForCheck(thread, newClassCast,
+                       fmt::format("class {} cannot be cast to class {} ({})", actual->javaName(),
+                                   wanted->javaName(), describeOrigins(actual, wanted)));
 }
 
 Thrown throwArrayStore(Thread& thread, const Class* valueClass) {

@@ -28,6 +28,11 @@ constinit const KnownField throwableMessage(kThrowable, "detailMessage", kString
 constinit const KnownField throwableCause(kThrowable, "cause", "Ljava/lang/Throwable;");
 constinit const KnownField throwableStackTrace(kThrowable, "stackTrace", "[Ljava/lang/StackTraceElement;");
 
+constinit const KnownField throwableSuppressed(kThrowable, "suppressedExceptions", "Ljava/util/List;");
+constinit const KnownField unassignedStack(kThrowable, "UNASSIGNED_STACK", "[Ljava/lang/StackTraceElement;");
+constinit const KnownField noneSuppressed(kThrowable, "SUPPRESSED_SENTINEL", "Ljava/util/List;");
+constinit const KnownClass throwableClass(kThrowable);
+
 constinit const KnownClass elementClass(kElement);
 constinit const KnownField elementMirror(kElement, "declaringClassObject", "Ljava/lang/Class;");
 constinit const KnownField elementLoaderName(kElement, "classLoaderName", kString);
@@ -91,17 +96,16 @@ std::span<BacktraceRow> rowsOf(Ref throwable) {
   return roomOf(backtrace).first(getField<int32_t>(throwable, throwableDepth));
 }
 
-void skipOwnFrames(StackWalk& walk, const Class* throwableClass, std::string_view name) {
-  while (!walk.done() && walk.method()->name() == name &&
-         throwableClass->isSubtypeOf(walk.method()->holder)) {
+void skipOwnFrames(StackWalk& walk, const Class* klass, std::string_view name) {
+  while (!walk.done() && walk.method()->name() == name && klass->isSubtypeOf(walk.method()->holder)) {
     walk.next();
   }
 }
 
-Backtrace recordFrames(const Thread& thread, const Class* throwableClass, std::span<BacktraceRow> room) {
+Backtrace recordFrames(const Thread& thread, const Class* klass, std::span<BacktraceRow> room) {
   StackWalk walk(thread);
-  skipOwnFrames(walk, throwableClass, "fillInStackTrace");
-  skipOwnFrames(walk, throwableClass, "<init>");
+  skipOwnFrames(walk, klass, "fillInStackTrace");
+  skipOwnFrames(walk, klass, "<init>");
   return recordBacktrace(walk, room);
 }
 
@@ -166,6 +170,15 @@ Throws<Ref> newBareThrowable(Thread& thread, Class* klass, std::string_view mess
   const Local throwable(thread, TRY(allocateInstance(thread, klass)));
   if (!message.empty()) setField(throwable, throwableMessage, TRY(newString(thread, message)));
   return throwable.get();
+}
+
+void initializeThrowable(Thread& thread, Handle throwable) {
+  const Ref statics = throwableClass.ifLoaded()->mirror;
+  setField(throwable, throwableCause, throwable.get());
+  setField(throwable, throwableStackTrace, getField(statics, unassignedStack));
+  setField(throwable, throwableSuppressed, getField(statics, noneSuppressed));
+  fillInBacktrace(thread, throwable);
+  std::atomic_thread_fence(std::memory_order_release);
 }
 
 Throws<> reserveBacktrace(Thread& thread, Handle throwable) {

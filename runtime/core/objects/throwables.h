@@ -25,6 +25,8 @@ Throws<> expandBacktrace(Thread& thread, Handle elements, Handle backtrace);
 // A throwable with no backtrace, made without its constructor, as where the stack or the heap is exhausted.
 // An empty message is null. The class is not initialized.
 Throws<Ref> newBareThrowable(Thread& thread, Class* klass, std::string_view message = {});
+// Does to that what the constructor of Throwable would, which is initialized.
+void initializeThrowable(Thread& thread, Handle throwable);
 // Gives a throwable room for a backtrace ahead of need, which fillInReservedBacktrace uses. That allocates
 // nothing, and does nothing if there is no such room.
 Throws<> reserveBacktrace(Thread& thread, Handle throwable);

@@ -124,14 +124,23 @@ struct CallOfForeign {
     if (!downcall.isPlain) return CallOfFunction::run<Result>(call);
     std::array<uint64_t, kCount - 2> arguments{};
     std::copy_n(call.integers.begin() + 1, arguments.size(), arguments.begin());
-    call.locals[call.method->argumentSlots - 1] = entryPoint;
-    const NativeActivation activation(call);
-    if (!downcall.isCritical) enterNativeAfterPoll(call.thread);
+    // Nothing keeps the entry point from here on, and its table goes with it.
+    const bool isCritical = downcall.isCritical;
+    const Type resultType = downcall.resultType;
+    Thread& thread = call.thread;
+    CompiledExit exit{.previous = thread.topExit,
+                      .record = call.record,
+                      .olderFrame = thread.topFrame,
+                      .foreignCallee = call.method};
+    std::atomic_signal_fence(std::memory_order_release);  // A sample may read it at any moment.
+    thread.topExit = &exit;
+    if (!isCritical) enterNativeAfterPoll(thread);
     const auto result =
         callC<Result>(reinterpret_cast<const void*>(call.integers.front()), arguments, call.floats);
-    if (!downcall.isCritical) call.thread.leaveNative();
-    if (call.thread.exception != nullptr) return Thrown{};
-    return widenFromC(downcall.resultType, std::bit_cast<uint64_t>(result));
+    if (!isCritical) thread.leaveNative();
+    thread.topExit = exit.previous;
+    if (thread.exception != nullptr) return Thrown{};
+    return widenFromC(resultType, std::bit_cast<uint64_t>(result));
   }
 };
 

@@ -67,7 +67,7 @@ class Upcall final : public UpcallStubs::Target {
 
   void run(CRegisters& registers, const uint64_t* stack) const override {
     Thread& thread = currentOrAttachedThread();
-    const JavaFloatMode floatMode;
+    const JavaFloatMode floatMode(JavaFloatMode::Within::JavaCode);
     const JavaScope scope(thread);
 
     alignas(16) std::array<char, kMostReturnBufferBytes> returnBuffer{};

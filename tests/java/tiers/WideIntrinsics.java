@@ -116,6 +116,21 @@ public class WideIntrinsics {
         return digest(sealed);
     }
 
+    // Each count is a constant, and the ranges overlap in both directions.
+    static long shortCopies(byte[] bytes) {
+        byte[] all = Arrays.copyOf(bytes, 80);
+        int from = bytes.length % 40;
+        int to = bytes.length / 3 % 40;
+        System.arraycopy(all, from, all, to, 1);
+        System.arraycopy(all, to + 1, all, from, 3);
+        System.arraycopy(all, from, all, to, 7);
+        System.arraycopy(all, to, all, from + 2, 8);
+        System.arraycopy(all, from, all, to, 13);
+        System.arraycopy(all, to + 3, all, from, 31);
+        System.arraycopy(all, from, all, to, 32);
+        return digest(all);
+    }
+
     static long rounding(byte[] bytes) {
         double[] edges = {0.49999999999999994, 0.49999997f, -0.5, -0.0, 0.5, 2.5, -2.5, 8388609, 4503599627370497.0,
             2147483647.5, -2147483648.5, 1e19, -1e19, Double.NaN, Double.POSITIVE_INFINITY, -Double.MIN_VALUE};
@@ -149,5 +164,6 @@ public class WideIntrinsics {
             print(mode, bytes -> cipher("AES/" + mode, bytes));
         }
         print("ChaCha20-Poly1305", WideIntrinsics::chaCha);
+        print("short copies", WideIntrinsics::shortCopies);
     }
 }
