@@ -208,6 +208,20 @@ Expansion scopedValueCache(Call call) {
                         {.klass = call.facts.classNamed(ClassId::None, "[Ljava/lang/Object;")});
 }
 
+Expansion storeInThread(Call call, int32_t offset, Node* value) {
+  const Access access{
+      .storage = JavaType::Reference, .order = Order::Opaque, .alias = Alias::Runtime, .offset = offset};
+  call.emit.store(access, call.emit.add(Op::CurrentThread, Type::Long), nullptr, value);
+  return nullptr;
+}
+
+Expansion setCurrentThread(Call call) {
+  return storeInThread(call, call.layout().thread.currentObject, call[1]);
+}
+Expansion setScopedValueCache(Call call) {
+  return storeInThread(call, call.layout().thread.scopedValueCache, call[0]);
+}
+
 Expansion doNothing(Call /*call*/) { return nullptr; }
 
 // Only agents hear of it, and one may attach at any time.
@@ -287,6 +301,8 @@ constexpr Intrinsic kRows[] = {
     {"jdk/internal/misc/Unsafe", "allocateInstance", "(", allocateInstance},
     {"jdk/internal/reflect/Reflection", "getCallerClass", "()", getCallerClass},
     {"java/lang/Thread", "currentThread", "()", currentThread},
+    {"java/lang/Thread", "setCurrentThread", "(", setCurrentThread},
+    {"java/lang/Thread", "setScopedValueCache", "(", setScopedValueCache},
     {"java/lang/Thread", "currentCarrierThread", "()", currentCarrierThread},
     {"java/lang/Thread", "scopedValueCache", "()", scopedValueCache},
     {"java/lang/Thread", "ensureMaterializedForStackWalk", "(", keepAlive},

@@ -5,4 +5,6 @@ namespace jkiln {
 // Compiled code does not use SVE.
 int32_t vectorBytes() { return 16; }
 
+bool hasFusedMultiplyAdd() { return true; }
+
 }  // namespace jkiln

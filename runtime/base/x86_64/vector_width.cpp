@@ -7,4 +7,6 @@ int32_t vectorBytes() {
   return __builtin_cpu_supports("avx2") ? 32 : 16;
 }
 
+bool hasFusedMultiplyAdd() { return __builtin_cpu_supports("fma"); }
+
 }  // namespace jkiln

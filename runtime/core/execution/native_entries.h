@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <utility>
 
 #include "runtime/core/execution/native_frames.h"
@@ -38,7 +39,7 @@ struct NativeCall {
   Thread& thread;
   Method* method;
   FrameRecord* record;  // The entry's own.
-  Slot* locals;         // The first free slots of the value stack.
+  Slot* locals;         // The first free slots of the value stack, if the call needs a frame.
   std::array<uint64_t, kIntegerCount> integers;
   std::array<double, kFloatRegisters> floats;  // A float is in the low half. The unused ones mean nothing.
 
@@ -72,8 +73,13 @@ class NativeActivation {
   const Frame& frame_;
 };
 
+// A kind of call that always has a NativeActivation.
+struct CallWithFrame {
+  static bool needsFrame(std::span<const uint64_t> /*integers*/) { return true; }
+};
+
 // Calls Method::native, which never becomes null again. Method::nativeData is the NativeSignature.
-struct CallOfFunction {
+struct CallOfFunction : CallWithFrame {
   template <typename Result, size_t kIntegerCount>
   [[gnu::always_inline]] static Throws<Slot> run(const NativeCall<kIntegerCount>& call) {
     const auto& signature = call.template data<NativeSignature>();
@@ -109,7 +115,9 @@ struct NativeEntryOf<Kind, Result, std::index_sequence<kInteger...>, std::index_
     const auto asEntry = [](const void* stub) {
       return reinterpret_cast<decltype(&enter)>(const_cast<void*>(stub));
     };
-    Slot* locals = freeSlots(thread);
+    Slot* locals = Kind::needsFrame(std::array<uint64_t, sizeof...(kInteger)>{integers...})
+                       ? freeSlots(thread)
+                       : nullptr;
     if (!hasRoomForNativeCall(thread, locals)) [[unlikely]] {
       [[clang::musttail]] return asEntry(addressOf(jkilnInterpreterEntry))(thread, method, integers...,
                                                                            floats...);

@@ -117,11 +117,17 @@ Throws<Slot> linkToNative(Thread& thread, Method* method, Slot* arguments) {
 
 // From compiled code, whose registers a plain call can use as they are.
 struct CallOfForeign {
+  [[gnu::always_inline]] static const Downcall& tableOf(std::span<const uint64_t> integers) {
+    return *getField<const Downcall*>(Slot(integers.back()).asRef(), entryPointStub);
+  }
+  [[gnu::always_inline]] static bool needsFrame(std::span<const uint64_t> integers) {
+    return !tableOf(integers).isPlain;
+  }
+
   template <typename Result, size_t kCount>
   [[gnu::always_inline]] static Throws<Slot> run(const NativeCall<kCount>& call) {
-    const Slot entryPoint = call.integers.back();
-    const Downcall& downcall = *getField<const Downcall*>(entryPoint.asRef(), entryPointStub);
-    if (!downcall.isPlain) return CallOfFunction::run<Result>(call);
+    if (call.locals != nullptr) return CallOfFunction::run<Result>(call);
+    const Downcall& downcall = tableOf(call.integers);
     std::array<uint64_t, kCount - 2> arguments{};
     std::copy_n(call.integers.begin() + 1, arguments.size(), arguments.begin());
     // Nothing keeps the entry point from here on, and its table goes with it.

@@ -156,7 +156,7 @@ Throws<Slot> callLibrary(Thread& thread, Method* method, Slot* arguments) {
 
 // The same for compiled code, whose floats are already where C expects them.
 template <bool kIsStatic>
-struct CallOfLibrary {
+struct CallOfLibrary : CallWithFrame {
   template <typename Result, size_t kIntegerCount>
   [[gnu::always_inline]] static Throws<Slot> run(const NativeCall<kIntegerCount>& call) {
     const auto& library = call.template data<LibraryCall>();

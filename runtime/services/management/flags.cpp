@@ -8,6 +8,7 @@
 
 #include "runtime/base/event_log.h"
 #include "runtime/base/settings.h"
+#include "runtime/base/vector_width.h"
 #include "runtime/core/execution/calls.h"
 #include "runtime/core/objects/boxes.h"
 #include "runtime/core/objects/strings.h"
@@ -15,8 +16,8 @@
 #include "runtime/library/string_object.h"
 #include "runtime/services/natives/natives.h"
 
-// HotSpotDiagnosticMXBean.getVMOption gives these too: libraries learn from it the layout of objects and the
-// VM's limits. No flag is writable.
+// HotSpotDiagnosticMXBean.getVMOption gives these too: libraries learn from it the layout of objects, the
+// VM's limits and which instructions are fast. No flag is writable.
 namespace jkiln {
 namespace {
 
@@ -52,6 +53,8 @@ std::vector<Flag> allFlags() {
       flag("UseCompressedClassPointers", true),
       flag("CompactStrings", true),
       number("ObjectAlignmentInBytes", objectAlignment()),
+      number("MaxVectorSize", vectorBytes()),
+      flag("UseFMA", hasFusedMultiplyAdd()),
       number("MaxGCPauseMillis", options.heap.hasPauseGoal() ? options.heap.pauseGoalMillis : SIZE_MAX),
       flag("ExplicitGCInvokesConcurrent", options.heap.collectsExplicitlyBesideProgram),
       number("MaxHeapSize", heap.maxBytes, "-Xmx"),
