@@ -26,8 +26,19 @@ constexpr std::string_view kTrustedPrefixes[] = {
 };
 // Nor of these, but serializers and cloners do.
 constexpr std::string_view kTrustedClasses[] = {
-    "java/lang/Boolean", "java/lang/Byte",  "java/lang/Character", "java/lang/Short", "java/lang/Integer",
-    "java/lang/Long",    "java/lang/Float", "java/lang/Double",    "java/lang/Enum",  "java/lang/String",
+    "java/lang/Boolean",
+    "java/lang/Byte",
+    "java/lang/Character",
+    "java/lang/Short",
+    "java/lang/Integer",
+    "java/lang/Long",
+    "java/lang/Float",
+    "java/lang/Double",
+    "java/lang/Enum",
+    "java/lang/String",
+    "java/lang/reflect/Constructor",
+    "java/lang/reflect/Field",
+    "java/lang/reflect/Method",
 };
 
 bool isWrittenByTheVm(const Field& field) {

@@ -184,6 +184,7 @@ class Translator {
   }
 
   Value* valueOf(const Node* node) {
+    if (node->is(Op::CurrentThread)) return builder_.CreatePtrToInt(thread(), builder_.getInt64Ty());
     Value*& value = values_[node->id];
     if (value == nullptr) {
       if (!node->has(trait::kConstant))
@@ -225,7 +226,7 @@ class Translator {
   Value* translate(const Node& node) {
     switch (node.op) {
       case Op::Parameter: return arguments_[node.immediate];
-      case Op::CurrentThread: return builder_.CreatePtrToInt(thread(), builder_.getInt64Ty());
+      case Op::CurrentThread: return nullptr;  // It is fetched at each use.
       case Op::StackPointer: return llvm_cpu::readStackPointer(builder_);
       case Op::Phi: return builder_.CreatePHI(typeOf(node.type), node.inputs.size());
 

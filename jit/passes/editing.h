@@ -49,6 +49,15 @@ FrameState* mapState(Graph& graph, FrameState* state, const Map& map) {
   return copy;
 }
 
+template <typename Visit>
+void forEachNode(const Graph& graph, Visit visit) {
+  for (const Block* block : graph.blocks) {
+    for (Node* node : *block) {
+      visit(node);
+    }
+  }
+}
+
 // Calls `visit(Use&)` for each input of the node and each value of its state.
 template <typename Visit>
 void forEachUse(const Node* node, const Visit& visit) {

@@ -42,6 +42,10 @@ Pass placePolls;
 Pass shareExits;
 // Lets small objects that are made one after another share one test of the buffer.
 Pass groupAllocations;
+// Leaves a call of Integer.valueOf or its kin, whose result only states hold, to deoptimization.
+Pass removeBoxes;
+// Whether escape analysis may give that more to do, as it does for the arguments of Method.invoke.
+bool storesBoxInNewArray(const Graph& graph);
 // Takes the fence from a volatile store into an object that no other thread can see yet.
 Pass relaxFirstStores;
 // Finds the stores that cannot make an old object refer to a young one.

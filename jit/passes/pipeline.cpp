@@ -125,7 +125,8 @@ void inlineInTurns(PassRunner& passes, Graph& graph, Facts& facts, Level level) 
     if (level == Level::Llvm) {
       simplifyNewCode(passes);
       undoMerges(passes);
-      if (mayHideReceiver(graph, facts)) removeObjects(passes);
+      if (mayHideReceiver(graph, facts) || storesBoxInNewArray(graph)) removeObjects(passes);
+      passes.optimize("removeBoxes", removeBoxes);
     }
     passes.require("inlineCalls", inlineCalls);
     passes.noteChange("inlineCalls");

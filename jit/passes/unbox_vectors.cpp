@@ -10,15 +10,6 @@ namespace jkiln::jit {
 
 namespace {
 
-template <typename Visit>
-void forEachNode(const Graph& graph, Visit visit) {
-  for (const Block* block : graph.blocks) {
-    for (Node* node : *block) {
-      visit(node);
-    }
-  }
-}
-
 class Unboxing {
  public:
   Unboxing(Graph& graph, Facts& facts) : graph_(graph), facts_(facts) {}

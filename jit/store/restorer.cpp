@@ -72,6 +72,13 @@ bool Restorer::consider(Thread& thread, Method* method, Candidate& candidate, Ef
     decline(method, key, {"damaged"});
     return false;
   }
+  // It may well serve other programs, so the store is not told.
+  if (const MethodBody* body = method->body.load(); body != nullptr &&
+                                                    body->hasFailed(0, DeoptReason::Yielded) &&
+                                                    !candidate.stored->code.safepoints.threadSlot()) {
+    decline(method, key, {"one-thread"});
+    return false;
+  }
   if (effort == Effort::Patient) {
     const Evidence& evidence = candidate.stored->evidence;
     const HeapScope scope(thread);

@@ -49,6 +49,13 @@ void PhysicalFrames::enterExit() {
   }
 }
 
+Method* runningNativeOf(const Thread& thread) {
+  const CompiledExit* exit = thread.topExit;
+  if (exit != nullptr && exit->olderFrame == thread.topFrame) return exit->foreignCallee;
+  const Frame* frame = thread.topFrame;
+  return frame != nullptr && frame->method()->kind == MethodKind::Native ? frame->method() : nullptr;
+}
+
 Slot readValue(const CompiledFrame& frame, StateValue value, std::span<const Global> objects) {
   switch (value.kind) {
     case StateValue::Kind::Dead: return 0;

@@ -97,6 +97,10 @@ inline Slot* freeSlots(const Thread& thread) {
   return thread.topFrame == nullptr ? thread.valueStackBase : thread.topFrame->end();
 }
 
+// Null unless the newest call of the thread is of a native method. Safe in a signal handler of a thread that
+// is in the Native state.
+Method* runningNativeOf(const Thread& thread);
+
 // `objects` are the rebuilt VirtualObjects.
 Slot readValue(const CompiledFrame& frame, StateValue value, std::span<const Global> objects = {});
 

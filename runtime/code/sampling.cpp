@@ -36,14 +36,6 @@ void logSample(const Sample& sample) {
   event.emit();
 }
 
-// Null unless the thread, which is in the Native state, is so for a native method.
-Method* runningNativeOf(const Thread& thread) {
-  const CompiledExit* exit = thread.topExit;
-  if (exit != nullptr && exit->olderFrame == thread.topFrame) return exit->foreignCallee;
-  const Frame* frame = thread.topFrame;
-  return frame != nullptr && frame->method()->kind == MethodKind::Native ? frame->method() : nullptr;
-}
-
 }  // namespace
 
 Sample Sampler::locate(const Thread& thread, const uint8_t* address) const {

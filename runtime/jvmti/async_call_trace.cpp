@@ -50,8 +50,8 @@ class AsyncWalk {
 
  private:
   jint finish() const {
-    return count_ == 0 && thread_.topFrame != nullptr && !room_.empty() ? kUnknownInJava
-                                                                        : static_cast<jint>(count_);
+    return count_ == 0 && thread_.hasJavaFrames() && !room_.empty() ? kUnknownInJava
+                                                                    : static_cast<jint>(count_);
   }
 
   void add(const Method& method, jint bci) {

@@ -115,7 +115,7 @@ void reviewAllThreads(const StoppedWorld& world) {
 }
 
 void reviewOwnThread(Thread& thread) {
-  if (applyToThread(thread).isEmpty() || thread.topFrame == nullptr) return;
+  if (applyToThread(thread).isEmpty() || !thread.hasJavaFrames()) return;
   const StoppedWorld world(thread);
   watchFrames(world, FrameCursor::ofCurrent(thread), applyToThread(thread));
 }

@@ -44,6 +44,9 @@ class KnownField {
     return known != 0 ? known : find();
   }
 
+  // With no call, which would make its caller save registers.
+  uint32_t offsetFoundBefore() const { return offset_.load(std::memory_order_relaxed); }
+
  private:
   uint32_t find() const;
 

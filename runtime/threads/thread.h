@@ -88,6 +88,8 @@ class Thread : public LocalList {
   Object* javaThread() const { return __atomic_load_n(&object, __ATOMIC_RELAXED); }
   void setJavaThread(Object* javaThread) { __atomic_store_n(&object, javaThread, __ATOMIC_RELAXED); }
 
+  bool hasJavaFrames() const { return topFrame != nullptr || topExit != nullptr; }
+
   bool needsAttention() const { return stackLimit.load(std::memory_order_relaxed) == kAttentionNeeded; }
   // The steps of a poll, which `attend` (runtime/core/execution/polling.h) takes. The request is cleared
   // before its reasons are read, so that one that comes meanwhile stays.

@@ -37,7 +37,7 @@ jint attach(JavaVM* /*vm*/, void** env, void* untypedArguments) {
 jint detach(JavaVM* /*vm*/) {
   Thread* thread = Thread::current();
   if (thread == nullptr || the<ThreadList>().isStoppedForGood) return JNI_OK;
-  if (thread->topFrame != nullptr) return JNI_ERR;
+  if (thread->hasJavaFrames()) return JNI_ERR;
   detachJavaThread(*thread);
   return JNI_OK;
 }
@@ -45,7 +45,7 @@ jint detach(JavaVM* /*vm*/) {
 jint destroy(JavaVM* vm) {
   JavaVMAttachArgs arguments{.version = JNI_VERSION_1_2, .name = const_cast<char*>("DestroyJavaVM")};
   void* env = nullptr;
-  if (attach<false>(vm, &env, &arguments) != JNI_OK || Thread::current()->topFrame != nullptr) return JNI_ERR;
+  if (attach<false>(vm, &env, &arguments) != JNI_OK || Thread::current()->hasJavaFrames()) return JNI_ERR;
   enterVm(static_cast<JNIEnv*>(env), [](Thread& thread) { the<Vm>().destroy(thread); });
   return JNI_OK;
 }

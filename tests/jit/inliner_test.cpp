@@ -243,6 +243,17 @@ TEST_F(Inliner, ZeroesACopyOfReferences) {
               Not(HasSubstr("NewArrayToFill")));
 }
 
+TEST_F(Inliner, LeavesABoxThatOnlyAStateHoldsToDeoptimization) {
+  holder.method(kAccStatic | classfile::kAccNative, "opaque", "()V", "");
+  const std::string ir =
+      compile("(I)I",
+              "iload_0, invokestatic java/lang/Integer valueOf (I)Ljava/lang/Integer;, "
+              "invokestatic T opaque ()V, invokevirtual java/lang/Integer intValue ()I, ireturn");
+  EXPECT_THAT(
+      ir, AllOf(HasSubstr("Return (v0)"), HasSubstr("java/lang/Integer"), Not(HasSubstr("NewInstance ("))));
+  EXPECT_THAT(decisions(), Not(testing::Contains("valueOf small")));
+}
+
 TEST_F(Inliner, KeepsABoxThatIsReturned) {
   compile("(I)Ljava/lang/Object;",
           "iload_0, invokestatic java/lang/Integer valueOf (I)Ljava/lang/Integer;, areturn");

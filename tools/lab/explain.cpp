@@ -79,6 +79,7 @@ const Glossary kObjections = {
     {"not-yet-known", "by the end of the run {} was still not loaded, initialized or linked as it needs"},
     {"other-machine", "it is for another VM build, JDK, processor or mode"},
     {"tier-off", "-XX:Tiers rules its compiler out"},
+    {"one-thread", "a virtual thread has yielded under the method, and it is tied to one carrier"},
     {"kept-failing", "its guesses kept failing in an earlier run"},
     {"damaged", "its record is damaged"},
     {"too-late", "the run ended just as it came to fit"},

@@ -47,6 +47,7 @@ Throws<> StackChunk::makeRoom(Thread& thread, Handle continuation, FrozenExtent 
 }
 
 std::vector<FrozenFrame> StackChunk::frames() const {
+  if (!object_ || field<int32_t>(kSp) == 0) return {};
   Object* const wordArray = words().get();
   Object* const referenceArray = references().get();
   const FrozenCallers frozen{

@@ -31,7 +31,7 @@ class StackChunk {
   Ref references() const { return object_ ? getField(object_, kReferences) : nullptr; }
   FrozenStack stack() const { return {words(), references()}; }
   bool hasRoom(FrozenExtent top) const;
-  // Newest first. Its continuation cannot start to run meanwhile.
+  // Newest first, and none while it runs. Its continuation cannot start to run meanwhile.
   std::vector<FrozenFrame> frames() const;
 
   // The library takes a chunk for empty unless this is set, as it is from a yield to the next run.

@@ -4,12 +4,14 @@
 #include <cstring>
 
 #include "classfile/instruction.h"
+#include "runtime/abi/cached_boxes.h"
 #include "runtime/code/compiled_method.h"
 #include "runtime/core/concurrency/monitors.h"
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/core/execution/frame_edits.h"
 #include "runtime/core/execution/stack_limits.h"
 #include "runtime/core/objects/allocation.h"
+#include "runtime/core/objects/boxes.h"
 #include "runtime/heap/typed_access.h"
 
 namespace jkiln {
@@ -82,6 +84,13 @@ Throws<> allocateRemovedObjects(Thread& thread, const CompiledFrame& frame, cons
                                 std::vector<Global>& objects) {
   for (const VirtualObject& object : state.objects) {
     Class* klass = frame.code->classes[object.classIndex];
+    if (object.length == kMayBeCachedBox) {
+      const VirtualObject::Field& content = object.fields.front();
+      if (const Ref cached = cachedBox(content.type, readValue(frame, content.value))) {
+        objects.emplace_back(cached);
+        continue;
+      }
+    }
     objects.emplace_back(TRY(klass->isArray() ? allocateArray(thread, klass, object.length)
                                               : allocateInstance(thread, klass)));
   }

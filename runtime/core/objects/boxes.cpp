@@ -1,5 +1,6 @@
 #include "runtime/core/objects/boxes.h"
 
+#include <algorithm>
 #include <array>
 
 #include "runtime/core/objects/objects.h"
@@ -35,6 +36,23 @@ const BoxClass& boxClassOf(Type type) {
   return boxClasses[static_cast<size_t>(type) - static_cast<size_t>(Type::Boolean)];
 }
 
+struct BoxCache {
+  constexpr BoxCache(Type type, std::string_view name, std::string_view descriptor, int64_t least)
+      : type(type), klass(name), boxes(name, "cache", descriptor), least(least) {}
+
+  Type type;
+  KnownClass klass;
+  KnownField boxes;
+  int64_t least;
+};
+
+constinit const std::array<BoxCache, 4> boxCaches = {{
+    {Type::Char, "java/lang/Character$CharacterCache", "[Ljava/lang/Character;", 0},
+    {Type::Short, "java/lang/Short$ShortCache", "[Ljava/lang/Short;", INT8_MIN},
+    {Type::Int, "java/lang/Integer$IntegerCache", "[Ljava/lang/Integer;", INT8_MIN},
+    {Type::Long, "java/lang/Long$LongCache", "[Ljava/lang/Long;", INT8_MIN},
+}};
+
 // A numeric type widens to those of a higher rank, but none widens to char.
 int rankOf(Type type) {
   switch (type) {
@@ -59,6 +77,15 @@ Throws<Ref> box(Thread& thread, Type type, Slot value) {
   storeValue(result, boxClass.value.offset(), type, value);
   std::atomic_thread_fence(std::memory_order_release);  // The field is final, and no constructor has run.
   return result;
+}
+
+Ref cachedBox(Type type, Slot value) {
+  const BoxCache& cache = *std::ranges::find(boxCaches, type, &BoxCache::type);
+  const Ref boxes = getField(cache.klass.ifLoaded()->mirror, cache.boxes);
+  const int64_t number = type == Type::Long ? value.asLong() : value.asInt();
+  return number >= cache.least && number < cache.least + boxes->length()
+             ? boxes->element(number - cache.least)
+             : nullptr;
 }
 
 Type boxedType(Ref object) {

@@ -15,6 +15,10 @@ class Thread;
 // A new box, as java.lang.Integer is for Type::Int. A reference stands for itself, and void is null.
 Throws<Ref> box(Thread& thread, classfile::Type type, Slot value);
 
+// The box that the library's valueOf would give for a char, short, int or long, or null if it would make one.
+// The class of its cache is initialized.
+Ref cachedBox(classfile::Type type, Slot value);
+
 // The primitive type that `object` boxes; Type::Void if it is null or no box.
 classfile::Type boxedType(Ref object);
 

@@ -60,4 +60,10 @@ classfile::Type parameterTypeOf(Ref methodType, size_t index) {
   return classOfMirror(getField(methodType, typeParameters)->element(index))->type;
 }
 
+ResultPlaces::ResultPlaces(Ref storages) {
+  for (const Place place : placesOf(storages)) {
+    places_.at(count_++) = place;
+  }
+}
+
 }  // namespace jkiln

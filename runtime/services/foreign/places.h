@@ -50,6 +50,33 @@ struct CRegisters {
   }
 };
 
+// Where a function leaves its result. The library has one that takes several registers in a return buffer.
+class ResultPlaces {
+ public:
+  // AArch64 returns a struct in up to four vector registers.
+  static constexpr size_t kMost = 4;
+  static constexpr size_t kMostBufferBytes = kMost * 16;
+
+  // Of a VMStorage[].
+  explicit ResultPlaces(Ref storages);
+
+  size_t count() const { return count_; }
+  Place first() const { return places_.front(); }
+  // Calls `visit(place, its offset in the buffer)`.
+  template <typename Visit>
+  void forEach(Visit visit) const {
+    size_t offset = 0;
+    for (const Place place : std::span(places_).first(count_)) {
+      visit(place, offset);
+      offset += place.bufferBytes();
+    }
+  }
+
+ private:
+  std::array<Place, kMost> places_{};
+  size_t count_ = 0;
+};
+
 // Loads all registers that may hold an argument, and afterwards stores all that may hold a result.
 extern "C" void jkilnCallC(CRegisters* registers, uint64_t function, const uint64_t* stack,
                            size_t stackWords);

@@ -32,10 +32,6 @@ constinit const KnownField resultStorages(kRegisters, "retRegs", kStorages);
 constinit const KnownField handleType("java/lang/invoke/MethodHandle", "type",
                                       "Ljava/lang/invoke/MethodType;");
 
-// AArch64 returns a struct in up to four vector registers.
-constexpr size_t kMostResultWords = 4;
-constexpr size_t kMostReturnBufferBytes = kMostResultWords * 16;
-
 // A thread that C has started stays attached from its first upcall until it ends.
 Thread& currentOrAttachedThread() {
   if (Thread* thread = Thread::current()) return *thread;
@@ -55,13 +51,10 @@ Thread& currentOrAttachedThread() {
 
 class Upcall final : public UpcallStubs::Target {
  public:
-  Upcall(Ref handle, Ref registers) : handle_(handle) {
+  Upcall(Ref handle, Ref registers) : handle_(handle), results_(getField(registers, resultStorages)) {
     const Ref type = getField(handle, handleType);
     for (const Place place : placesOf(getField(registers, argumentStorages))) {
       arguments_.push_back({place, parameterTypeOf(type, arguments_.size())});
-    }
-    for (const Place place : placesOf(getField(registers, resultStorages))) {
-      results_.places.at(results_.count++) = place;
     }
   }
 
@@ -70,7 +63,7 @@ class Upcall final : public UpcallStubs::Target {
     const JavaFloatMode floatMode(JavaFloatMode::Within::JavaCode);
     const JavaScope scope(thread);
 
-    alignas(16) std::array<char, kMostReturnBufferBytes> returnBuffer{};
+    alignas(16) std::array<char, ResultPlaces::kMostBufferBytes> returnBuffer{};
     const size_t count = arguments_.size() + 1;
     const std::span slots(static_cast<Slot*>(alloca(count * sizeof(Slot))), count);
     Slot* next = slots.data();
@@ -84,19 +77,17 @@ class Upcall final : public UpcallStubs::Target {
       }
     }
     // The handle may close the stub's own arena.
-    const Results results = results_;
+    const ResultPlaces results = results_;
 
     const Throws<Slot> outcome = callMethod(thread, methodOfHandle(handle_.get()), slots);
     // The library catches all that it can, for C has no way to unwind.
     if (outcome.threw()) fatal("an upcall has thrown {}", describeWithBacktrace(takeException(thread)));
-    if (results.count == 1) {
-      registers.at(results.places.front()) = outcome.value().bits;
-      return;
-    }
-    const char* source = returnBuffer.data();
-    for (const Place place : std::span(results.places).first(results.count)) {
-      std::memcpy(&registers.at(place), source, sizeof(uint64_t));
-      source += place.bufferBytes();
+    if (results.count() == 1) {
+      registers.at(results.first()) = outcome.value().bits;
+    } else {
+      results.forEach([&](Place place, size_t offset) {
+        std::memcpy(&registers.at(place), &returnBuffer[offset], sizeof(uint64_t));
+      });
     }
   }
 
@@ -106,15 +97,9 @@ class Upcall final : public UpcallStubs::Target {
     Type type;
   };
 
-  // Several come by way of the return buffer.
-  struct Results {
-    std::array<Place, kMostResultWords> places{};
-    size_t count = 0;
-  };
-
   Global handle_;
   std::vector<Argument> arguments_;
-  Results results_;
+  ResultPlaces results_;
 };
 
 Throws<int64_t> makeStub(Thread& thread, Handle handle, Handle /*abi*/, Handle registers) {

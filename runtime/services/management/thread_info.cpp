@@ -63,9 +63,8 @@ StallFigures figuresOf(const Stalls& stalls, bool wantsTime) {
 
 int32_t stateOf(const Thread& thread) {
   const ThreadStatus status = ThreadObject(thread.object).status();
-  const StackWalk top(thread);
-  const bool isInNative = status == ThreadStatus::Runnable && &thread != Thread::current() && !top.done() &&
-                          top.method()->kind == MethodKind::Native;
+  const bool isInNative =
+      status == ThreadStatus::Runnable && &thread != Thread::current() && runningNativeOf(thread) != nullptr;
   return std::to_underlying(status) | (isInNative ? kInNativeFlag : 0) |
          (thread.control->suspensions != 0 ? kSuspendedFlag : 0);
 }
