@@ -4,6 +4,7 @@
 
 #include "jit/facts/build_id.h"
 #include "jit/leaves/math.h"
+#include "jit/leaves/sorting.h"
 #include "runtime/base/os.h"
 #include "runtime/core/concurrency/monitor.h"
 #include "runtime/model/class.h"
@@ -100,7 +101,10 @@ Target describeHost(const Options& options, void* javaLibrary) {
 }
 
 const Target& HostTarget::get() {
-  std::call_once(described_, [&] { target_ = describeHost(options_, javaLibrary()); });
+  std::call_once(described_, [&] {
+    leaf::bindVectorSorts(options_.javaHome);
+    target_ = describeHost(options_, javaLibrary());
+  });
   return *target_;
 }
 

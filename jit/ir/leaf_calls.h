@@ -27,6 +27,9 @@ enum class Leaf : uint8_t {
   RecordType,          // (the 32-bit address of a TypeProfile, class)
   ClassModifiers,      // (class) -> int: as Class.getModifiers.
   HasAgents,           // () -> boolean
+  ObjectBytes,         // (object) -> long
+  Pin,                 // (): Continuation.pin.
+  TryUnpin,            // () -> boolean: Continuation.unpin. False if that must throw.
   MonotonicNanos,      // () -> long
   WallClockMillis,     // () -> long
 
@@ -42,6 +45,9 @@ enum class Leaf : uint8_t {
   // (source, target): the fields or elements of an object, into a new one of the same class and length.
   CopyContents,
   KeepAsNew,  // (object): see bulk_access.h.
+  // The steps of DualPivotQuicksort, on an array of ints, longs, floats or doubles.
+  SortFew,    // (array, its JavaType, low, high)
+  Partition,  // (array, its JavaType, low, high, int[2] for the result, the pivots' two indices)
 
   // (base or null, long offset, base or null, long offset, long bytes) -> long: the first byte that differs,
   // or -1.

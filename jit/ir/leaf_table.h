@@ -31,6 +31,9 @@ inline constexpr LeafInfo kRows[] = {
     {Leaf::RecordType, "recordType", "(II)V", kCounts},
     {Leaf::ClassModifiers, "classModifiers", "(I)I", kPure},
     {Leaf::HasAgents, "hasAgents", "()I", kAnyEffects},
+    {Leaf::ObjectBytes, "objectBytes", "(L)J", kReads},
+    {Leaf::Pin, "pin", "(T)V", kAnyEffects},
+    {Leaf::TryUnpin, "tryUnpin", "(T)I", kAnyEffects},
     // A reading of the clock must not pass the work that it times.
     {Leaf::MonotonicNanos, "monotonicNanos", "()J", kAnyEffects},
     {Leaf::WallClockMillis, "wallClockMillis", "()J", kAnyEffects},
@@ -42,6 +45,8 @@ inline constexpr LeafInfo kRows[] = {
     {Leaf::TryCopyArray, "tryCopyArray", "(LILII)I", kWritesArrays},
     {Leaf::CopyContents, "copyContents", "(LL)V", kAnyEffects},
     {Leaf::KeepAsNew, "keepAsNew", "(L)V", kCounts},
+    {Leaf::SortFew, "sortFew", "(LIII)V", kWritesArrays},
+    {Leaf::Partition, "partition", "(LIIILII)V", kWritesArrays},
     {Leaf::Mismatch, "mismatch", "(TLJLJJ)J", kReads},
     {Leaf::CopyMemory, "copyMemory", "(TLJLJJ)V", kAnyEffects},
     {Leaf::SetMemory, "setMemory", "(TLJJI)V", kAnyEffects},

@@ -13,16 +13,19 @@
 #include "jit/leaves/digests.h"
 #include "jit/leaves/hashes.h"
 #include "jit/leaves/math.h"
+#include "jit/leaves/sorting.h"
 #include "jit/leaves/strings.h"
 #include "runtime/abi/elementary_functions.h"
 #include "runtime/abi/half_floats.h"
 #include "runtime/base/os.h"
 #include "runtime/base/remainder.h"
 #include "runtime/code/hooks.h"
+#include "runtime/core/concurrency/continuations.h"
 #include "runtime/core/concurrency/monitors.h"
 #include "runtime/core/execution/mapped_faults.h"
 #include "runtime/core/linking/linking.h"
 #include "runtime/heap/bulk_access.h"
+#include "runtime/heap/object_walk.h"
 #include "runtime/library/class_object.h"
 
 namespace jkiln::jit {
@@ -49,6 +52,10 @@ int32_t modifiersOf(uint32_t klass) { return classModifiers(LowPointer<Class>::f
 void keepNew(Object* object) { keepAsNew(object); }
 
 int32_t hasAgents() { return hooksFor(Hook::Threads) != nullptr; }
+
+int64_t objectBytes(Object* object) { return static_cast<int64_t>(sizeOf(object, object->klass())); }
+
+int32_t tryUnpin(Thread& thread) { return tryUnpinContinuation(thread); }
 
 int32_t tryEnter(Thread& thread, Object* object) { return tryEnterMonitor(thread, object); }
 int32_t tryExit(Thread& thread, Object* object) { return exitMonitor(thread, object); }
@@ -124,6 +131,9 @@ uintptr_t addressOfLeaf(std::string_view name) {
       bind<Leaf::RecordType>(recordType),
       bind<Leaf::ClassModifiers>(modifiersOf),
       bind<Leaf::HasAgents>(hasAgents),
+      bind<Leaf::ObjectBytes>(objectBytes),
+      bind<Leaf::Pin>(pinContinuation),
+      bind<Leaf::TryUnpin>(tryUnpin),
       bind<Leaf::MonotonicNanos>(os::monotonicNanos),
       bind<Leaf::WallClockMillis>(os::wallClockMillis),
       bind<Leaf::MoveBytes>(leaf::moveBytes),
@@ -134,6 +144,8 @@ uintptr_t addressOfLeaf(std::string_view name) {
       bind<Leaf::TryCopyArray>(leaf::tryCopyArray),
       bind<Leaf::CopyContents>(copyContents),
       bind<Leaf::KeepAsNew>(keepNew),
+      bind<Leaf::SortFew>(leaf::sortFew),
+      bind<Leaf::Partition>(leaf::partition),
       bind<Leaf::Mismatch>(MayFault<leaf::mismatch>::call),
       bind<Leaf::CopyMemory>(MayFault<leaf::copyMemory>::call),
       bind<Leaf::SetMemory>(MayFault<leaf::setMemory>::call),

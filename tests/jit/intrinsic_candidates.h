@@ -11,7 +11,6 @@ enum class Treatment {
   Slower,      // Likewise, but its benchmark is not. docs/performance.md lists these.
   InTheVm,     // The linker, the interpreter or the builder gives it its meaning.
   Irrelevant,  // It serves what only HotSpot has.
-  Unmeasured,  // It is compiled or called as any other, and no benchmark spends its time there.
 };
 
 struct IntrinsicCandidates {
@@ -58,7 +57,6 @@ inline constexpr IntrinsicCandidates kIntrinsicCandidates[] = {
      "idioms/BigShifts"},
     {"java/nio/Buffer", "checkIndex", Treatment::Slower, "idioms/Buffers"},
     {"java/util/Arrays", "equals", Treatment::Plain, "idioms/PrimitiveFills"},
-    {"java/util/DualPivotQuicksort", "partition sort", Treatment::Slower, "idioms/PrimitiveSorts"},
     {"java/util/stream/Streams$RangeIntSpliterator", "forEachRemaining", Treatment::Plain,
      "idioms/RangeStreams"},
     {"jdk/internal/misc/Unsafe",
@@ -71,12 +69,10 @@ inline constexpr IntrinsicCandidates kIntrinsicCandidates[] = {
     {"jdk/internal/misc/Unsafe", "writeback*", Treatment::Irrelevant},
     {"jdk/internal/reflect/Reflection", "getClassAccessFlags", Treatment::Plain, "idioms/ReflectiveAccess"},
     {"jdk/internal/vm/Continuation", "doYield enter enterSpecial", Treatment::Slower, "modern/Handoffs"},
-    {"jdk/internal/vm/Continuation", "pin unpin", Treatment::Unmeasured},
-    {"jdk/internal/vm/vector/Float16Math", "fma sqrt", Treatment::Unmeasured},
+    {"jdk/internal/vm/vector/Float16Math", "fma sqrt", Treatment::Plain, "idioms/HalfArithmetic"},
     {"jdk/internal/vm/vector/VectorSupport", "libraryBinaryOp libraryUnaryOp", Treatment::Slower,
      "idioms/VectorFunctions"},
     {"jdk/jfr/internal/JVM", "", Treatment::Irrelevant},
-    {"sun/instrument/InstrumentationImpl", "getObjectSize0", Treatment::Unmeasured},
     {"sun/security/provider/DigestBase", "implCompressMultiBlock0", Treatment::Slower, "idioms/Sha256Blocks"},
     {"sun/security/provider/ML_DSA", "", Treatment::Plain, "idioms/LatticeKeys"},
     {"sun/security/provider/SHA3", "implCompress0", Treatment::Plain, "idioms/Sha3Blocks"},

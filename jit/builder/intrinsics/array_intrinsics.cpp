@@ -153,11 +153,34 @@ Expansion putChar(Call call) {
   return nullptr;
 }
 
+// These two take (the class of the elements, array, its offset, low, high, ...). The library has checked the
+// range, and has set NaNs and negative zeros aside.
+Expansion sortFew(Call call) {
+  const JavaType type = elementTypeOf(call, call[1]);
+  if (type == JavaType::Void) return std::nullopt;
+  call.emit.callLeaf(Leaf::SortFew, {call[1], call.number(std::to_underlying(type)), call[3], call[4]});
+  return nullptr;
+}
+
+Expansion partition(Call call) {
+  constexpr int64_t kWorkForEach = 16;
+  const JavaType type = elementTypeOf(call, call[1]);
+  if (type == JavaType::Void) return std::nullopt;
+  call.requireBrief(call.emit.binary(Op::Sub, call[4], call[3]), kWorkForEach);
+  Node* ints = call.graph.classConstant(call.facts.primitiveArrayOf(JavaType::Int));
+  Node* bounds = call.objects().newArray(ints, call.number(2));
+  call.emit.callLeaf(Leaf::Partition, {call[1], call.number(std::to_underlying(type)), call[3], call[4],
+                                       bounds, call[5], call[6]});
+  return bounds;
+}
+
 constexpr Intrinsic kRows[] = {
     {"java/lang/System", "arraycopy", "(", arraycopy},
     {"java/util/Arrays", "copyOf", "(", copyOf},
     {"java/util/Arrays", "copyOfRange", "(", copyOfRange},
     {"jdk/internal/misc/Unsafe", "allocateUninitializedArray0", "(", allocateUninitializedArray},
+    {"java/util/DualPivotQuicksort", "sort", "(Ljava/lang/Class;", sortFew},
+    {"java/util/DualPivotQuicksort", "partition", "(Ljava/lang/Class;", partition},
     {"java/lang/reflect/Array", "newArray", "(", newArray},
     {"java/lang/reflect/Array", "getLength", "(", getLength},
     {"jdk/internal/util/Preconditions", "checkIndex", "(", checkIndex},

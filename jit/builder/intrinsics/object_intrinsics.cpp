@@ -222,6 +222,21 @@ Expansion setScopedValueCache(Call call) {
   return storeInThread(call, call.layout().thread.scopedValueCache, call[0]);
 }
 
+Expansion pin(Call call) {
+  call.emit.callLeaf(Leaf::Pin, {});
+  return nullptr;
+}
+
+Expansion unpin(Call call) {
+  call.require(Condition::NotEqual, call.emit.callLeaf(Leaf::TryUnpin, {}), call.number(0));
+  return nullptr;
+}
+
+// (this, the agent, object)
+Expansion getObjectSize(Call call) {
+  return call.emit.callLeaf(Leaf::ObjectBytes, {call.requireNonNull(call[2])});
+}
+
 Expansion doNothing(Call /*call*/) { return nullptr; }
 
 // Only agents hear of it, and one may attach at any time.
@@ -319,6 +334,9 @@ constexpr Intrinsic kRows[] = {
     {"java/lang/ref/PhantomReference", "clear0", "(", clearReferent},
     {"java/lang/ref/Reference", "refersTo0", "(", refersTo},
     {"java/lang/ref/PhantomReference", "refersTo0", "(", refersTo},
+    {"jdk/internal/vm/Continuation", "pin", "()", pin},
+    {"jdk/internal/vm/Continuation", "unpin", "()", unpin},
+    {"sun/instrument/InstrumentationImpl", "getObjectSize0", "(", getObjectSize},
     {"java/lang/Character", "valueOf", "(C)", valueOf},
     {"java/lang/Short", "valueOf", "(S)", valueOf},
     {"java/lang/Integer", "valueOf", "(I)", valueOf},

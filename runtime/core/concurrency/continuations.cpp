@@ -250,12 +250,16 @@ void pinContinuation(Thread& thread) {
   if (thread.continuation != nullptr) ++thread.continuation->criticalSections;
 }
 
-Throws<> unpinContinuation(Thread& thread) {
-  if (thread.continuation == nullptr) return {};
-  if (thread.continuation->criticalSections == 0)
-    return throwNew(thread, "java/lang/IllegalStateException", "Not pinned");
+bool tryUnpinContinuation(Thread& thread) {
+  if (thread.continuation == nullptr) return true;
+  if (thread.continuation->criticalSections == 0) return false;
   --thread.continuation->criticalSections;
-  return {};
+  return true;
+}
+
+Throws<> unpinContinuation(Thread& thread) {
+  if (tryUnpinContinuation(thread)) return {};
+  return throwNew(thread, "java/lang/IllegalStateException", "Not pinned");
 }
 
 void enterMonitorOfFrame(Thread& thread, Handle object) {

@@ -23,6 +23,8 @@ Pinning findPinning(Thread& thread, Handle scope);
 
 // Critical sections, which nest. Outside a continuation these do nothing.
 void pinContinuation(Thread& thread);
+// False if there is none to leave.
+bool tryUnpinContinuation(Thread& thread);
 Throws<> unpinContinuation(Thread& thread);
 
 // As enterMonitor and waitOnMonitor, on behalf of the newest frame. A virtual thread unmounts if it can, and
