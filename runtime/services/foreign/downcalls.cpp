@@ -87,8 +87,9 @@ std::optional<Direct> directFormOf(const Downcall& call) {
     if (place.kind == Kind::Float) {
       if (place.index != floats++) return std::nullopt;
     } else {
+      if (integers == registers.size() || place.index != registers[integers]) return std::nullopt;
       if (type == Type::Reference) direct.arrayMask |= 1U << integers;
-      if (integers == registers.size() || place.index != registers[integers++]) return std::nullopt;
+      ++integers;
     }
   }
   return direct;

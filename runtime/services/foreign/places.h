@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "classfile/descriptor.h"
 #include "runtime/abi/transfer.h"
 #include "runtime/model/ref.h"
 
