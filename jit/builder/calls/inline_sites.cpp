@@ -25,6 +25,11 @@ bool changesCurrentThread(const MethodFacts& method) {
   return method.annotations.has(VmAnnotation::ChangesCurrentThread);
 }
 
+// JDK 25 forces it too. A cold call of it would put its vector in the heap.
+bool extractsLane(const MethodFacts& method) {
+  return method.name == "laneHelper" && method.holderName.starts_with("jdk/incubator/vector/");
+}
+
 // Parsing a loop with many entries may multiply it.
 uint32_t warmBytesOf(Build& build, MethodId method) {
   const uint32_t bytes = build.facts.about(method).code->size();
@@ -42,7 +47,8 @@ InlineSite describe(Build& build, const DirectCall& call, uint32_t openSize) {
   const auto isConstant = [](const Node* value) { return value->has(trait::kConstant); };
   InlineSite site{
       .hasCode = callee.code != nullptr,
-      .isForced = callee.annotations.has(VmAnnotation::ForceInline) || findsSpecies(callee),
+      .isForced =
+          callee.annotations.has(VmAnnotation::ForceInline) || findsSpecies(callee) || extractsLane(callee),
       .isForbidden = callee.annotations.has(VmAnnotation::DontInline) ||
                      (changesCurrentThread(callee) && !changesCurrentThread(facts.about(build.graph.method))),
       .isHandlePlumbing = isHandlePlumbing(callee),
