@@ -1,6 +1,7 @@
 #include "jit/facts/inquiry.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "classfile/instruction.h"
 #include "runtime/base/hashing.h"
@@ -10,6 +11,7 @@
 #include "runtime/heap/typed_access.h"
 #include "runtime/library/method_handles.h"
 #include "runtime/model/loaded_classes.h"
+#include "runtime/services/foreign/downcalls.h"
 
 namespace jkiln::jit {
 namespace {
@@ -214,6 +216,7 @@ Inquiry::Answer Inquiry::answerOfObject(const Question& question, Ref object) {
     case Kind::Length: return object->length();
     case Kind::MethodOfHandle: return unlessZero(numberOf(methodOfHandle(object)));
     case Kind::MethodOfMemberName: return unlessZero(numberOf(methodOfMemberName(object)));
+    case Kind::DirectCallOf: return std::bit_cast<int64_t>(directCallOf(object));
     case Kind::CallSiteTarget: {
       const CallSiteTarget target = targetOfCallSite(object);
       return unlessZero(target.unchanged != nullptr && assume(*target.unchanged) ? numberOf(target.handle)

@@ -41,6 +41,7 @@ struct Question {
     CallSiteTarget,
     MethodOfHandle,
     MethodOfMemberName,
+    DirectCallOf,  // -> the bits of a DirectCall
     // Of nothing.
     PrimitiveArrayOf,  // (element type) -> class
     HandleOffsets,     // -> a hash of them

@@ -1,6 +1,7 @@
 #include "jit/facts/vm_facts.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "classfile/instruction.h"
 #include "jit/facts/public_numbers.h"
@@ -283,6 +284,10 @@ MethodId VmFacts::methodOfHandle(ObjectId handle) { return ask<MethodId>(Kind::M
 
 MethodId VmFacts::methodOfMemberName(ObjectId memberName) {
   return ask<MethodId>(Kind::MethodOfMemberName, memberName);
+}
+
+DirectCall VmFacts::directCallOf(ObjectId entryPoint) {
+  return std::bit_cast<DirectCall>(ask<int64_t>(Kind::DirectCallOf, entryPoint));
 }
 
 MethodHandleOffsets VmFacts::handleOffsets() {

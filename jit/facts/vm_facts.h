@@ -64,6 +64,7 @@ class VmFacts final : public Facts {
                                Worth worth) override;
   MethodId methodOfHandle(ObjectId handle) override;
   MethodId methodOfMemberName(ObjectId memberName) override;
+  DirectCall directCallOf(ObjectId entryPoint) override;
   MethodHandleOffsets handleOffsets() override;
 
   MethodCounts historyOf(MethodId method) override;

@@ -42,6 +42,7 @@ Effects effectsOf(const Node& node) {
     case Op::FetchAdd:
     case Op::Fence:
     case Op::Call:
+    case Op::CallForeign:
     case Op::MonitorEnter:
     case Op::MonitorExit: return kAnyEffects;
     case Op::Invoke: return node.isBoxing() ? Effects() : kAnyEffects;

@@ -10,6 +10,7 @@
 #include "classfile/descriptor.h"
 #include "jit/ir/ids.h"
 #include "runtime/abi/deopt_reason.h"
+#include "runtime/abi/direct_call.h"
 #include "runtime/abi/linkage.h"
 #include "runtime/abi/object_layout.h"
 
@@ -198,6 +199,7 @@ class Facts {
                                        Constancy constancy, Worth worth) = 0;
   virtual MethodId methodOfHandle(ObjectId handle) = 0;
   virtual MethodId methodOfMemberName(ObjectId memberName) = 0;
+  virtual DirectCall directCallOf(ObjectId /*entryPoint*/) { return {}; }
   // Once a call of kind InvokeBasic or LinkTo has been resolved.
   virtual MethodHandleOffsets handleOffsets() = 0;
 

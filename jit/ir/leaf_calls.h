@@ -30,6 +30,7 @@ enum class Leaf : uint8_t {
   ObjectBytes,         // (object) -> long
   Pin,                 // (): Continuation.pin.
   TryUnpin,            // () -> boolean: Continuation.unpin. False if that must throw.
+  CaptureState,        // (long address or 0): stores errno.
   MonotonicNanos,      // () -> long
   WallClockMillis,     // () -> long
 

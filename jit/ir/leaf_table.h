@@ -34,6 +34,7 @@ inline constexpr LeafInfo kRows[] = {
     {Leaf::ObjectBytes, "objectBytes", "(L)J", kReads},
     {Leaf::Pin, "pin", "(T)V", kAnyEffects},
     {Leaf::TryUnpin, "tryUnpin", "(T)I", kAnyEffects},
+    {Leaf::CaptureState, "captureState", "(J)V", kAnyEffects},
     // A reading of the clock must not pass the work that it times.
     {Leaf::MonotonicNanos, "monotonicNanos", "()J", kAnyEffects},
     {Leaf::WallClockMillis, "wallClockMillis", "()J", kAnyEffects},

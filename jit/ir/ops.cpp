@@ -83,6 +83,7 @@ constexpr OpInfo kOps[] = {
     {Op::Call, "Call", kAny, kRequired | kMayCollect},
     {Op::CallRuntime, "CallRuntime", kAny, kRequired | kMayCollect},
     {Op::CallLeaf, "CallLeaf", kAny, kRequired},
+    {Op::CallForeign, "CallForeign", kAny, kRequired},
     {Op::CaughtException, "CaughtException", 0, kRequired},
     {Op::Guard, "Guard", 1, kHasState | kRequired},
     {Op::Jump, "Jump", 0, kEnds},

@@ -104,8 +104,11 @@ enum class Op : uint8_t {
   // successor 0, where alone its result exists, is the normal one, and 1 starts with CaughtException. Neither
   // has another predecessor.
   Call,  // (method, arguments...): through Method::entry, which it loads. The back end adds the thread.
-  CallRuntime,      // (arguments...): runtimeCall(). A Class*, Method* or Field* is a Long, both ways.
-  CallLeaf,         // (arguments...): leaf(). No safepoint and no state.
+  CallRuntime,  // (arguments...): runtimeCall(). A Class*, Method* or Field* is a Long, both ways.
+  CallLeaf,     // (arguments...): leaf(). No safepoint and no state.
+  // (Long function, arguments...): a brief C function, likewise. A Ref, which may be null, and the Long after
+  // it add up to one address. Only in LLVM's code.
+  CallForeign,
   CaughtException,  // -> Ref: takes and clears Thread::exception.
 
   Guard,  // (Bool): goes on if it is true, and else deoptimizes to `state` for `reason`.

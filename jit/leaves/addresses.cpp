@@ -27,6 +27,7 @@
 #include "runtime/heap/bulk_access.h"
 #include "runtime/heap/object_walk.h"
 #include "runtime/library/class_object.h"
+#include "runtime/services/foreign/downcalls.h"
 
 namespace jkiln::jit {
 namespace {
@@ -134,6 +135,7 @@ uintptr_t addressOfLeaf(std::string_view name) {
       bind<Leaf::ObjectBytes>(objectBytes),
       bind<Leaf::Pin>(pinContinuation),
       bind<Leaf::TryUnpin>(tryUnpin),
+      bind<Leaf::CaptureState>(captureState),
       bind<Leaf::MonotonicNanos>(os::monotonicNanos),
       bind<Leaf::WallClockMillis>(os::wallClockMillis),
       bind<Leaf::MoveBytes>(leaf::moveBytes),

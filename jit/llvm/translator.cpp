@@ -255,6 +255,7 @@ class Translator {
       case Op::Call: return callMethod(node);
       case Op::CallRuntime: return callRuntime(node.runtimeCall(), node, node.inputs);
       case Op::CallLeaf: return callLeaf(node);
+      case Op::CallForeign: return callForeign(node);
       case Op::CaughtException: return takeException();
       case Op::Guard: guard(node); return nullptr;
 
@@ -419,6 +420,23 @@ class Translator {
     callee->setWillReturn();
     llvm::CallInst* call = builder_.CreateCall(callee, arguments);
     describeEffects(*call, leaf.effects);
+    return call;
+  }
+
+  Value* callForeign(const Node& node) {
+    const Values inputs = withInputs({}, node.inputs);
+    Values arguments;
+    for (size_t index = 1; index < inputs.size(); ++index) {
+      Value* argument = inputs[index];
+      if (node.input(index)->type == Type::Ref) argument = builder_.CreatePtrAdd(argument, inputs[++index]);
+      arguments.push_back(argument);
+    }
+    const auto parameters = llvm::to_vector(llvm::map_range(arguments, std::mem_fn(&Value::getType)));
+    llvm::CallInst* call =
+        builder_.CreateCall(llvm::FunctionType::get(typeOf(node.type), parameters, false),
+                            builder_.CreateIntToPtr(inputs[0], builder_.getPtrTy()), arguments);
+    call->addFnAttr(llvm::Attribute::get(builder_.getContext(), "gc-leaf-function"));
+    call->setDoesNotThrow();
     return call;
   }
 

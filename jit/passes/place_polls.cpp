@@ -39,6 +39,7 @@ bool anyNode(const std::vector<Block*>& blocks, Predicate predicate) {
 bool isCall(const Node* node) { return node->is(Op::Call); }
 
 double workOf(const Node& node) {
+  if (node.is(Op::CallForeign)) return kMostWorkBetweenPolls;
   if (!node.is(Op::CallLeaf)) return 1;
   if (overlap(effectsOf(node).reads, Memory::Program)) return kMostWorkBetweenPolls;
   return isFloating(node.type) ? kWorkOfPureLeaf : 1;

@@ -5,8 +5,9 @@ namespace {
 
 const Intrinsic* find(const MethodFacts& method) {
   if (!method.isPrivileged || method.isAltered) return nullptr;
-  for (const std::span<const Intrinsic> part : {objectIntrinsics(), arrayIntrinsics(), numberIntrinsics(),
-                                                bulkIntrinsics(), cryptoIntrinsics(), vectorIntrinsics()}) {
+  for (const std::span<const Intrinsic> part :
+       {objectIntrinsics(), arrayIntrinsics(), numberIntrinsics(), bulkIntrinsics(), cryptoIntrinsics(),
+        vectorIntrinsics(), foreignIntrinsics()}) {
     for (const Intrinsic& row : part) {
       if (row.name == method.name && row.holder == method.holderName &&
           method.descriptor.starts_with(row.descriptor)) {

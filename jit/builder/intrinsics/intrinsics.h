@@ -25,6 +25,7 @@ struct IntrinsicCall {
   Objects objects() const { return Objects(site); }
   Node* callOutOfLine() const { return invocation.callOutOfLine(target, arguments); }
   const Layout& layout() const { return graph.target.layout; }
+  bool isForLlvm() const { return site.build().level == Level::Llvm; }
   Node* number(int32_t value) const { return graph.intConstant(value); }
 
   // An intrinsic leaves the rare cases to the interpreter. Once that has happened here, they call the method.
@@ -66,6 +67,7 @@ std::span<const Intrinsic> numberIntrinsics();
 std::span<const Intrinsic> bulkIntrinsics();
 std::span<const Intrinsic> cryptoIntrinsics();
 std::span<const Intrinsic> vectorIntrinsics();
+std::span<const Intrinsic> foreignIntrinsics();
 // Unsafe's several hundred accesses are told by the parts of their names.
 const Intrinsic* findUnsafeIntrinsic(const MethodFacts& method);
 

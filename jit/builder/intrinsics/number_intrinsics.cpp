@@ -56,23 +56,21 @@ Expansion canonicalBits(Call call) {
                        {call.emit.compare(Condition::Equal, call[0], call[0]), bits, nan});
 }
 
-bool isForLlvm(Call call) { return call.site.build().level == Level::Llvm; }
-
 template <Op Operation>
 Expansion moveBits(Call call) {
-  return isForLlvm(call) && call.graph.target.features.gathersBits ? apply<Operation>(call) : std::nullopt;
+  return call.isForLlvm() && call.graph.target.features.gathersBits ? apply<Operation>(call) : std::nullopt;
 }
 
 template <Op Operation>
 Expansion divideUnsigned(Call call) {
-  if (!isForLlvm(call) || !call.mayGuess()) return std::nullopt;
+  if (!call.isForLlvm() || !call.mayGuess()) return std::nullopt;
   Node* node = call.graph.newNode(Operation, call[0]->type, {call[0], call[1]});
   node->guard = call.require(Condition::NotEqual, call[1], constantLike(call, 0));
   return call.emit.add(node);
 }
 
 Expansion unsignedMultiplyHigh(Call call) {
-  return isForLlvm(call) ? apply<Op::UnsignedMulHigh>(call) : std::nullopt;
+  return call.isForLlvm() ? apply<Op::UnsignedMulHigh>(call) : std::nullopt;
 }
 
 // With no branch. The library's two are often unpredictable.
@@ -84,13 +82,13 @@ Expansion compareUnsigned(Call call) {
 
 template <Op Operation, Leaf Otherwise>
 Expansion convertHalf(Call call) {
-  if (isForLlvm(call) && call.graph.target.features.convertsHalves) return apply<Operation>(call);
+  if (call.isForLlvm() && call.graph.target.features.convertsHalves) return apply<Operation>(call);
   return call.emit.callLeaf(Otherwise, {call[0]});
 }
 
 // With no branch, so that a loop of it is vectorized. Adding a half first would round twice.
 Expansion round(Call call) {
-  if (!isForLlvm(call)) return std::nullopt;
+  if (!call.isForLlvm()) return std::nullopt;
   Emitter& emit = call.emit;
   const Type type = call[0]->type;
   const auto number = [&](float value) {

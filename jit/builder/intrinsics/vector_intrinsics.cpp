@@ -133,7 +133,7 @@ Expansion laneByLane(Call call) {
 template <size_t kOperands>
 Expansion mathOperation(const IntrinsicCall& intrinsic) {
   constexpr size_t kFirstOperand = 3;
-  if (intrinsic.site.build().level != Level::Llvm) return std::nullopt;
+  if (!intrinsic.isForLlvm()) return std::nullopt;
   const VectorCall call(intrinsic);
   const std::optional<int32_t> function = elementaryFunctionOf(call.constant(0));
   const std::optional<VectorKind> kind = function ? call.kindOfFloatSpecies(1) : std::nullopt;
@@ -508,7 +508,7 @@ Expansion scatter(Call call) {
 // The Java code of these methods is large, and gains little from being inlined.
 template <Expansion (*kExpand)(Call)>
 Expansion forLlvm(const IntrinsicCall& call) {
-  const Expansion result = call.site.build().level == Level::Llvm ? kExpand(VectorCall(call)) : std::nullopt;
+  const Expansion result = call.isForLlvm() ? kExpand(VectorCall(call)) : std::nullopt;
   if (result) return result;
   return call.callOutOfLine();
 }

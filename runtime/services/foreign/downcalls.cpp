@@ -1,6 +1,8 @@
 // Calls from Java to C through java.lang.foreign. What the library takes for a stub is a table of places,
 // which MethodHandle.linkToNative follows. Compiled code enters that by a function for its number of
-// arguments.
+// arguments; for a critical call the optimizing compiler generates the stub in line.
+#include "runtime/services/foreign/downcalls.h"
+
 #include <alloca.h>
 
 #include <cerrno>
@@ -31,40 +33,24 @@ struct Downcall {
     Type type;  // An array only in a critical call. The next slot holds the offset.
   };
 
-  // How compiled code's integers differ from C's, in a call that is otherwise as Java's own: each argument
-  // goes to the next register of its kind. The function comes first, and then the other two if they are
-  // there.
-  struct Direct {
-    enum class Buffer : uint8_t { None, TwoIntegers, TwoFloats };
-
-    Buffer returnBuffer = Buffer::None;
-    bool capturesState = false;
-    uint8_t arrayMask = 0;  // A bit for each of C's integers that comes as an array and an offset.
-    bool isCritical = false;
-    Type resultType = Type::Void;
-  };
-
   std::vector<Argument> arguments;
   ResultPlaces results;
   size_t stackWords;
   Type resultType;
-  // The function promises to be brief, so the thread stays in the Java state, and no array can move.
   bool isCritical;
-  std::optional<Direct> direct = std::nullopt;
+  DirectCall direct = {};
 };
 
-using Direct = Downcall::Direct;
-
 // Nothing for other results than two of one kind.
-std::optional<Direct::Buffer> bufferOf(const ResultPlaces& results) {
+std::optional<DirectCall::Buffer> bufferOf(const ResultPlaces& results) {
   size_t floats = 0;
   results.forEach([&](Place place, size_t /*offset*/) { floats += place.kind == Kind::Float ? 1 : 0; });
   if (results.count() != 2 || floats == 1) return std::nullopt;
-  return floats == 0 ? Direct::Buffer::TwoIntegers : Direct::Buffer::TwoFloats;
+  return floats == 0 ? DirectCall::Buffer::TwoIntegers : DirectCall::Buffer::TwoFloats;
 }
 
-std::optional<Direct> directFormOf(const Downcall& call) {
-  Direct direct{.isCritical = call.isCritical, .resultType = call.resultType};
+std::optional<DirectCall> directFormOf(const Downcall& call) {
+  DirectCall direct{.isCritical = call.isCritical, .resultType = call.resultType};
   std::span<const Downcall::Argument> rest = call.arguments;
   const auto skip = [&](Kind kind) {
     if (rest.empty() || rest.front().place.kind != kind || rest.front().type == Type::Reference) return false;
@@ -73,7 +59,7 @@ std::optional<Direct> directFormOf(const Downcall& call) {
   };
   if (!skip(Kind::Function)) return std::nullopt;
   if (skip(Kind::ReturnBuffer)) {
-    const std::optional<Direct::Buffer> buffer = bufferOf(call.results);
+    const std::optional<DirectCall::Buffer> buffer = bufferOf(call.results);
     if (!buffer) return std::nullopt;
     direct.returnBuffer = *buffer;
   }
@@ -92,6 +78,9 @@ std::optional<Direct> directFormOf(const Downcall& call) {
       ++integers;
     }
   }
+  const bool isPlain =
+      direct.returnBuffer == DirectCall::Buffer::None && !direct.capturesState && !direct.isCritical;
+  direct.form = isPlain ? DirectCall::Form::Plain : DirectCall::Form::Rearranged;
   return direct;
 }
 
@@ -109,7 +98,7 @@ int64_t makeStub(Thread& /*thread*/, Handle type, Handle /*abi*/, Handle argumen
     if (places[index].kind != Kind::Offset) call->arguments.push_back({places[index], slot, parameter});
     slot += classfile::slotCount(parameter);
   }
-  call->direct = directFormOf(*call);
+  call->direct = directFormOf(*call).value_or(DirectCall());
   entryPointStub.offset();  // For CallOfForeign.
   return reinterpret_cast<int64_t>(call);
 }
@@ -117,10 +106,6 @@ int64_t makeStub(Thread& /*thread*/, Handle type, Handle /*abi*/, Handle argumen
 bool freeStub(Thread& /*thread*/, int64_t stub) {
   delete reinterpret_cast<Downcall*>(stub);
   return true;
-}
-
-void captureState(uint64_t place) {
-  if (place != 0) std::memcpy(reinterpret_cast<char*>(place), &errno, sizeof(int));
 }
 
 // The last argument is the NativeEntryPoint.
@@ -181,20 +166,20 @@ template <size_t kIndex, size_t kCount>
 
 // From compiled code. A direct call needs no Frame.
 struct CallOfForeign {
-  [[gnu::always_inline]] static const std::optional<Direct>& directFormOf(
-      std::span<const uint64_t> integers) {
+  [[gnu::always_inline]] static const DirectCall& directFormOf(std::span<const uint64_t> integers) {
     return (*Slot(integers.back()).object->address<const Downcall*>(entryPointStub.offsetFoundBefore()))
         ->direct;
   }
   [[gnu::always_inline]] static bool needsFrame(std::span<const uint64_t> integers) {
-    return !directFormOf(integers);
+    return directFormOf(integers).form == DirectCall::Form::None;
   }
 
   template <typename Result, size_t kCount>
   [[gnu::always_inline]] static Throws<Slot> run(const NativeCall<kCount>& call) {
+    if (call.locals != nullptr) [[unlikely]]
+      return CallOfFunction::run<Result>(call);
     // A copy, for the table goes with its entry point, which nothing need keep during the call.
-    const std::optional<Direct> direct = directFormOf(call.integers);
-    if (call.locals != nullptr || !direct) return CallOfFunction::run<Result>(call);
+    const DirectCall direct = directFormOf(call.integers);
     Thread& thread = call.thread;
     CompiledExit exit{.previous = thread.topExit,
                       .record = call.record,
@@ -202,40 +187,50 @@ struct CallOfForeign {
                       .foreignCallee = call.method};
     std::atomic_signal_fence(std::memory_order_release);  // A sample may read it at any moment.
     thread.topExit = &exit;
-    if (!direct->isCritical) enterNativeAfterPoll(thread);
-    const uint64_t result = callDirectly<Result>(call, *direct);
-    if (!direct->isCritical) thread.leaveNative();
-    thread.topExit = exit.previous;
-    if (thread.exception != nullptr) return Thrown{};
-    return widenFromC(direct->resultType, result);
-  }
-
-  template <typename Result, size_t kCount>
-  [[gnu::always_inline]] static uint64_t callDirectly(const NativeCall<kCount>& call, Direct direct) {
     const auto* function = reinterpret_cast<const void*>(call.integers.front());
     std::array<uint64_t, kCount - 2> integers{};
     std::copy_n(call.integers.begin() + 1, integers.size(), integers.begin());
-    if (direct.returnBuffer == Direct::Buffer::None && !direct.capturesState && direct.arrayMask == 0)
-        [[likely]]
-      return std::bit_cast<uint64_t>(callC<Result>(function, integers, call.floats));
+    Result result{};
+    if (direct.form == DirectCall::Form::Plain) [[likely]] {
+      enterNativeAfterPoll(thread);
+      result = callC<Result>(function, integers, call.floats);
+      thread.leaveNative();
+    } else {
+      if (!direct.isCritical) enterNativeAfterPoll(thread);
+      result = callRearranged<Result>(function, integers, call.floats, direct);
+      if (!direct.isCritical) thread.leaveNative();
+    }
+    thread.topExit = exit.previous;
+    if (thread.exception != nullptr) [[unlikely]]
+      return Thrown{};
+    const Slot bits = std::bit_cast<uint64_t>(result);
+    if (classfile::stackType(direct.resultType) == direct.resultType) [[likely]]
+      return bits;
+    return widenFromC(direct.resultType, bits);
+  }
 
-    auto* buffer =
-        reinterpret_cast<char*>(direct.returnBuffer != Direct::Buffer::None ? takeOut<0>(integers) : 0);
+  template <typename Result, size_t kCount>
+  [[gnu::always_inline]] static Result callRearranged(const void* function,
+                                                      std::array<uint64_t, kCount> integers,
+                                                      const std::array<double, kFloatRegisters>& floats,
+                                                      DirectCall direct) {
+    using Buffer = DirectCall::Buffer;
+    auto* buffer = reinterpret_cast<char*>(direct.returnBuffer != Buffer::None ? takeOut<0>(integers) : 0);
     const uint64_t capturedState = direct.capturesState ? takeOut<0>(integers) : 0;
     addOffsets<0>(integers, direct.arrayMask);
     const auto callForTwo = [&]<typename Part> [[gnu::always_inline]] (Part /*ofKind*/, Kind kind) {
-      const auto [first, second] = callC<Two<Part>>(function, integers, call.floats);
+      const auto [first, second] = callC<Two<Part>>(function, integers, floats);
       std::memcpy(buffer, &first, sizeof first);
       std::memcpy(buffer + Place{kind}.bufferBytes(), &second, sizeof second);
     };
     Result result{};
     switch (direct.returnBuffer) {
-      case Direct::Buffer::None: result = callC<Result>(function, integers, call.floats); break;
-      case Direct::Buffer::TwoIntegers: callForTwo(uint64_t{}, Kind::Integer); break;
-      case Direct::Buffer::TwoFloats: callForTwo(double{}, Kind::Float); break;
+      case Buffer::None: result = callC<Result>(function, integers, floats); break;
+      case Buffer::TwoIntegers: callForTwo(uint64_t{}, Kind::Integer); break;
+      case Buffer::TwoFloats: callForTwo(double{}, Kind::Float); break;
     }
     captureState(capturedState);
-    return std::bit_cast<uint64_t>(result);
+    return result;
   }
 
   // C returns it in two registers.
@@ -259,4 +254,13 @@ constexpr std::array kNatives = {
 const NativeTable table(kNatives);
 
 }  // namespace
+
+DirectCall directCallOf(Ref entryPoint) {
+  return getField<const Downcall*>(entryPoint, entryPointStub)->direct;
+}
+
+void captureState(int64_t place) {
+  if (place != 0) std::memcpy(reinterpret_cast<char*>(place), &errno, sizeof(int));
+}
+
 }  // namespace jkiln

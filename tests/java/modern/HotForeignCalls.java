@@ -32,6 +32,10 @@ public class HotForeignCalls {
     static final MethodHandle COPY_UNTIL =
             function("memccpy", FunctionDescriptor.ofVoid(ADDRESS, ADDRESS, JAVA_INT, JAVA_LONG), ARRAYS);
     static final MethodHandle FRACTION = function("frexp", FunctionDescriptor.of(JAVA_DOUBLE, JAVA_DOUBLE, ADDRESS), ARRAYS);
+    static final MethodHandle PARSE = function("strtol", FunctionDescriptor.of(JAVA_LONG, ADDRESS, ADDRESS, JAVA_INT), ARRAYS, ERRNO);
+    static final MethodHandle LOW_BYTE = function("abs", FunctionDescriptor.of(JAVA_BYTE, JAVA_INT), ARRAYS);
+    static final MethodHandle LOW_CHAR = function("abs", FunctionDescriptor.of(JAVA_CHAR, JAVA_INT), ARRAYS);
+    static final MethodHandle HAS_LOW_BYTE = function("abs", FunctionDescriptor.of(JAVA_BOOLEAN, JAVA_INT), ARRAYS);
     static final MethodHandle OF_VM = LINKER.downcallHandle(FunctionDescriptor.of(JAVA_INT, ADDRESS));
 
     static final MemorySegment STATE = ARENA.allocate(Linker.Option.captureStateLayout());
@@ -70,6 +74,14 @@ public class HotForeignCalls {
         return Arrays.hashCode(target) + exponent[1] + (long) (fraction * 64);
     }
 
+    static long critically(int turn) throws Throwable {
+        byte[] tooLarge = "99999999999999999999\0".getBytes();
+        STATE.set(JAVA_INT, 0, 0);
+        long sum = (long) PARSE.invokeExact(STATE, MemorySegment.ofArray(tooLarge), MemorySegment.NULL, 10) % 1000;
+        sum += STATE.get(JAVA_INT, 0) + (byte) LOW_BYTE.invokeExact(-turn) + (char) LOW_CHAR.invokeExact(turn * 7);
+        return sum + ((boolean) HAS_LOW_BYTE.invokeExact(turn << 8 | turn & 1) ? 100_000 : 0);
+    }
+
     static MemorySegment tryToDetach(MemorySegment ignored) {
         try {
             refusals += (int) OF_VM.invokeExact(detach, vm) != 0 ? 1 : 0;
@@ -101,11 +113,12 @@ public class HotForeignCalls {
     }
 
     public static void main(String[] args) throws Throwable {
-        long[] sums = new long[3];
+        long[] sums = new long[4];
         for (int turn = 0; turn < 50_000; turn++) {
             sums[0] += withErrno(turn);
             sums[1] += withPairs(turn);
             sums[2] += withArrays(turn);
+            sums[3] += critically(turn);
         }
         System.out.println(Arrays.toString(sums));
         detachOnThreadsOfC();
