@@ -25,14 +25,21 @@ target_compile_definitions(launcher PUBLIC JKILN_SANITIZER_RUNTIME="${sanitizer_
 target_link_libraries(jkiln PRIVATE launcher)
 target_link_options(jkiln PRIVATE -static-libstdc++ -static-libgcc)
 add_dependencies(jkiln jvm jkiln-llvm)
+# The boot image belongs to one build of the VM.
+set_target_properties(jkiln PROPERTIES LINK_DEPENDS $<TARGET_FILE:jvm>)
+file(MAKE_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/homes)
+add_custom_command(TARGET jkiln POST_BUILD COMMAND ${CMAKE_COMMAND} -DHOMES=${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/homes
+  -P ${PROJECT_SOURCE_DIR}/cmake/drop_images.cmake VERBATIM)
 add_custom_command(TARGET jkiln POST_BUILD COMMAND jkiln --create-home ${JKILN_JDK_HOME} VERBATIM)
 if(CMAKE_CROSSCOMPILING)
   configure_file(${PROJECT_SOURCE_DIR}/cmake/${CMAKE_SYSTEM_PROCESSOR}/emulated_jkiln.sh.in
     ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/emulated-jkiln @ONLY)
+  add_custom_command(TARGET jkiln POST_BUILD COMMAND ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/emulated-jkiln -Xshare:dump VERBATIM)
 endif()
 
 install(TARGETS jkiln DESTINATION bin)
-install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ DESTINATION ${JKILN_LIBRARY_DIR} USE_SOURCE_PERMISSIONS)
+install(DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/ DESTINATION ${JKILN_LIBRARY_DIR} USE_SOURCE_PERMISSIONS
+  PATTERN homes EXCLUDE)
 
 # The cross build, which serves to test the VM, has no need of them.
 if(NOT CMAKE_CROSSCOMPILING)

@@ -221,8 +221,9 @@ class Jit final : public Compiler {
                        isWarm && keepsCounts(record.codeAt(kWholeMethod).level)});
       };
       queue_.withScheduler([&](Scheduler& /*scheduler*/) {
-        the<LoadedClasses>().forEachClass(
-            [&](const Class& klass) { std::ranges::for_each(klass.methods, add); });
+        the<LoadedClasses>().forEachClass([&](const Class& klass) {
+          if (klass.state != ClassState::Loaded) std::ranges::for_each(klass.methods, add);
+        });
       });
     }
     Repository& repository = store_->repository();

@@ -3,7 +3,7 @@
 #include <dlfcn.h>
 
 #include "jit/driver/contained_back_end.h"
-#include "jit/facts/build_id.h"
+#include "runtime/base/build_id.h"
 #include "runtime/base/os.h"
 
 namespace jkiln::jit {

@@ -2,9 +2,9 @@
 
 #include <bit>
 
-#include "jit/facts/build_id.h"
 #include "jit/leaves/math.h"
 #include "jit/leaves/sorting.h"
+#include "runtime/base/build_id.h"
 #include "runtime/base/os.h"
 #include "runtime/core/concurrency/monitor.h"
 #include "runtime/model/class.h"

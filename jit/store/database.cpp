@@ -17,6 +17,17 @@ constexpr int64_t kMostVersions = 4;
 // key.
 constexpr int64_t kMostVersionsInUse = 64;
 
+// Of one program. What is dropped is checked again at its next use, and so comes back as the newest.
+constexpr int64_t kMostCheckBytes = 8 << 20;
+constexpr int64_t kFirstFormatWithRuns = 3;
+constexpr int64_t kFirstFormatWithChecks = 4;
+
+constexpr const char* kChecksTable = R"(
+  CREATE TABLE IF NOT EXISTS checks (
+    id INTEGER PRIMARY KEY, program INTEGER, build INTEGER, checksum INTEGER, record BLOB);
+  CREATE INDEX IF NOT EXISTS checks_by_program ON checks (program);
+)";
+
 // Records of code have a table of their own, so that noting a use rewrites only a small row.
 constexpr std::string_view kTables = R"(
   PRAGMA page_size = 8192;
@@ -32,6 +43,7 @@ constexpr std::string_view kTables = R"(
   CREATE TABLE IF NOT EXISTS profiles (
     method INTEGER PRIMARY KEY, program INTEGER, checksum INTEGER, used INTEGER, record BLOB);
   CREATE TABLE IF NOT EXISTS varying_fields (field INTEGER PRIMARY KEY);
+  {}
   PRAGMA application_id = {};
   PRAGMA user_version = {};
   COMMIT;
@@ -88,16 +100,19 @@ std::expected<void, StoreProblem> Database::start() {
     if (connection_.run("PRAGMA user_version") == 0) createTables();
     if (connection_.run("PRAGMA user_version") == 1) migrateFromFormat1();
     if (connection_.run("PRAGMA user_version") == 2) migrateFromFormat2();
+    if (connection_.run("PRAGMA user_version") == 3) migrateFromFormat3();
     connection_.runScript("PRAGMA journal_mode = WAL");
     // Another process is making the same change, which every connection then follows.
     if (connection_.isBusy()) connection_.clearError();
   }
-  countsRuns_ = connection_.run("PRAGMA user_version") == kStoreFormat;
+  format_ = connection_.run("PRAGMA user_version");
   if (connection_.hasFailed()) return refuse("cannot be used: " + connection_.errorMessage());
   return {};
 }
 
-void Database::createTables() { connection_.runScript(fmt::format(kTables, kApplicationId, kStoreFormat)); }
+void Database::createTables() {
+  connection_.runScript(fmt::format(kTables, kChecksTable, kApplicationId, kStoreFormat));
+}
 
 // The tables are the same, but that format's code may hold secrets. So may the pages that it has freed, which
 // only VACUUM drops, and its log. The number changes last, so what is interrupted is done again.
@@ -114,6 +129,11 @@ void Database::migrateFromFormat2() {
   if (connection_.run("PRAGMA user_version") == 2)
     connection_.runScript("ALTER TABLE code ADD COLUMN runs INTEGER DEFAULT 1; PRAGMA user_version = 3");
   connection_.runScript("COMMIT");
+  if (connection_.isDamaged()) recover();
+}
+
+void Database::migrateFromFormat3() {
+  connection_.runScript(fmt::format("BEGIN IMMEDIATE; {} PRAGMA user_version = 4; COMMIT", kChecksTable));
   if (connection_.isDamaged()) recover();
 }
 
@@ -149,8 +169,9 @@ std::vector<uint64_t> Database::varyingFields() {
 std::vector<CodeVersion> Database::versionsOf(uint64_t method) {
   std::vector<CodeVersion> versions;
   const char* selection =
-      countsRuns_ ? "SELECT id, machine, loop, level, checksum, failed, runs FROM code WHERE method = ?"
-                  : "SELECT id, machine, loop, level, checksum, failed, 1 FROM code WHERE method = ?";
+      format_ >= kFirstFormatWithRuns
+          ? "SELECT id, machine, loop, level, checksum, failed, runs FROM code WHERE method = ?"
+          : "SELECT id, machine, loop, level, checksum, failed, 1 FROM code WHERE method = ?";
   for (sql::Query rows = connection_.query(selection, method); rows.next();) {
     const CodeKey key{.method = method,
                       .machine = static_cast<uint64_t>(rows.number(1)),
@@ -189,6 +210,33 @@ std::optional<std::vector<uint8_t>> Database::profileOf(uint64_t method) {
   return found;
 }
 
+std::vector<std::string> Database::checksOf(std::string_view program, uint64_t build) {
+  std::vector<std::string> batches;
+  if (format_ < kFirstFormatWithChecks) return batches;
+  for (sql::Query rows = connection_.query(
+           "SELECT checksum, record FROM checks WHERE program = (SELECT id FROM programs WHERE name = ?) AND "
+           "build = ? ORDER BY id",
+           program, build);
+       rows.next();) {
+    if (checksumOf(rows.bytes(1), build) == static_cast<uint64_t>(rows.number(0)))
+      batches.emplace_back(rows.text(1));
+  }
+  recover();
+  return batches;
+}
+
+void Database::add(const StoreChanges::Checks& checks, int64_t program) {
+  if (format_ < kFirstFormatWithChecks) return;
+  const std::span<const uint8_t> record = classfile::asBytes(checks.record);
+  connection_.run("INSERT INTO checks (program, build, checksum, record) VALUES (?, ?, ?, ?)", program,
+                  checks.build, checksumOf(record, checks.build), record);
+  connection_.run(
+      "DELETE FROM checks WHERE id IN (SELECT id FROM (SELECT id, sum(length(record)) OVER (ORDER BY id "
+      "DESC) AS "
+      "bytes FROM checks WHERE program = ?) WHERE bytes > ?)",
+      program, kMostCheckBytes);
+}
+
 void Database::add(const StoreChanges::Code& code, int64_t program, int64_t nowMillis) {
   const CodeKey& key = code.key;
   const int64_t level = key.level == Level::Llvm ? kStoredLlvm : kStoredQuick;
@@ -220,12 +268,15 @@ Database::Written Database::write(std::string_view program, const StoreChanges& 
   for (const CodeKey& key : changes.used) {
     connection_.run("UPDATE code SET used = ? WHERE method = ? AND checksum = ?", nowMillis, key.method,
                     key.checksum);
-    if (countsRuns_)
+    if (format_ >= kFirstFormatWithRuns)
       connection_.run("UPDATE code SET runs = runs + 1 WHERE method = ? AND checksum = ?", key.method,
                       key.checksum);
   }
   for (const StoreChanges::Code& code : changes.code) {
     add(code, programId, nowMillis);
+  }
+  for (const StoreChanges::Checks& checks : changes.checks) {
+    add(checks, programId);
   }
   for (const CodeKey& key : changes.failed) {
     connection_.run("UPDATE code SET failed = 1 WHERE method = ? AND checksum = ?", key.method, key.checksum);
@@ -256,6 +307,8 @@ size_t Database::usedBytes() {
 void Database::shrinkTo(size_t maxBytes) {
   if (usedBytes() > maxBytes) {
     const size_t wantedBytes = maxBytes / 4 * 3;
+    // They are cheap to make again.
+    if (format_ >= kFirstFormatWithChecks) connection_.run("DELETE FROM checks");
     while (usedBytes() > wantedBytes && connection_.run("SELECT count(*) FROM code") != 0) {
       connection_.run(
           "DELETE FROM code WHERE id IN (SELECT id FROM code ORDER BY used, id LIMIT (SELECT count(*) / 16 + "
@@ -280,7 +333,7 @@ std::expected<void, std::string> Database::outcome() {
 
 std::expected<void, std::string> Database::clear() {
   connection_.runScript(
-      "BEGIN IMMEDIATE; DELETE FROM records; DELETE FROM code; DELETE FROM profiles; "
+      "BEGIN IMMEDIATE; DELETE FROM records; DELETE FROM code; DELETE FROM profiles; DELETE FROM checks; "
       "DELETE FROM varying_fields; DELETE FROM programs; PRAGMA incremental_vacuum; COMMIT");
   if (connection_.isDamaged()) recover();
   return outcome();

@@ -13,7 +13,7 @@
 // The tables of the store. docs/code-store.md describes them. It knows no VM, and is not thread-safe.
 namespace jkiln::jit {
 
-inline constexpr int kStoreFormat = 3;
+inline constexpr int kStoreFormat = 4;
 
 // The values of the column `level`.
 inline constexpr int64_t kStoredQuick = 2;
@@ -48,7 +48,14 @@ struct StoreChanges {
     std::vector<uint8_t> record;
   };
 
+  // A batch of CheckedClasses.
+  struct Checks {
+    uint64_t build;
+    std::string record;
+  };
+
   std::vector<Code> code;
+  std::vector<Checks> checks;
   std::vector<Profile> profiles;
   std::vector<CodeKey> used;
   std::vector<CodeKey> failed;
@@ -56,8 +63,8 @@ struct StoreChanges {
   std::vector<uint64_t> varyingFields;
 
   bool empty() const {
-    return code.empty() && profiles.empty() && used.empty() && failed.empty() && damaged.empty() &&
-           varyingFields.empty();
+    return code.empty() && checks.empty() && profiles.empty() && used.empty() && failed.empty() &&
+           damaged.empty() && varyingFields.empty();
   }
 };
 
@@ -77,6 +84,7 @@ class Database {
   std::vector<CodeVersion> versionsOf(uint64_t method);
   std::optional<std::vector<uint8_t>> recordOf(const CodeVersion& version);
   std::optional<std::vector<uint8_t>> profileOf(uint64_t method);
+  std::vector<std::string> checksOf(std::string_view program, uint64_t build);  // Oldest first.
 
   enum class Written : uint8_t { All, NothingYet, Nothing };
   // All or nothing. It then drops what was least recently used, to stay within `maxBytes`.
@@ -93,17 +101,19 @@ class Database {
   void createTables();
   void migrateFromFormat1();
   void migrateFromFormat2();
+  void migrateFromFormat3();
   // Ends an operation. If that has found damage, the store starts again, empty.
   void recover();
   std::expected<void, std::string> outcome();
   void add(const StoreChanges::Code& code, int64_t program, int64_t nowMillis);
+  void add(const StoreChanges::Checks& checks, int64_t program);
   size_t usedBytes();
   void shrinkTo(size_t maxBytes);
 
   const StoreFile file_;
   sql::Connection connection_;
   int64_t firstWriteMillis_ = INT64_MAX;
-  bool countsRuns_ = false;  // Not in an earlier format, which a file that cannot be written keeps.
+  int64_t format_ = 0;  // A file that cannot be written keeps an earlier one.
 };
 
 }  // namespace jkiln::jit

@@ -6,10 +6,12 @@
 
 #include "jit/facts/vm_facts.h"
 #include "jit/store/validation.h"
+#include "runtime/base/build_id.h"
 #include "runtime/base/event_log.h"
 #include "runtime/base/hashing.h"
 #include "runtime/base/os.h"
 #include "runtime/base/warning.h"
+#include "runtime/core/linking/checked_classes.h"
 
 namespace jkiln::jit {
 namespace {
@@ -19,6 +21,8 @@ bool isRandomSalt(const Field& field) {
   return field.holder->name == "java/util/ImmutableCollections" &&
          (field.name() == "SALT32L" || field.name() == "REVERSE");
 }
+
+uint64_t thisBuild() { return hashText(buildIdAround(reinterpret_cast<const void*>(&thisBuild))); }
 
 template <typename T>
 void moveToEnd(std::vector<T>& from, std::vector<T>& to) {
@@ -64,9 +68,11 @@ void Repository::openFile() {
     return;
   }
   database_ = std::move(*database);
+  mayHavePast_ = database_->knowsProgram(program_);
+  // The program is loading its classes already.
+  if (mayHavePast_) the<CheckedClasses>().adopt(database_->checksOf(program_, thisBuild()));
   machine_ = target_.get().hash();
   newestRow_ = database_->newestCodeRow();
-  mayHavePast_ = database_->knowsProgram(program_);
   isWritable_ = !database_->file().isReadOnly;
   const std::vector<uint64_t> fields = mayHavePast_ ? database_->varyingFields() : std::vector<uint64_t>();
   event.add("access", isWritable_ ? "read-write" : "read-only").add("path", database_->file().path).emit();
@@ -174,6 +180,8 @@ bool Repository::flush(Thread& thread) {
     const MutexLock changing(changesMutex_);
     return std::exchange(changes_, {});
   }();
+  if (std::string batch = the<CheckedClasses>().takeBatch(); !batch.empty())
+    changes.checks.push_back({thisBuild(), std::move(batch)});
   if (changes.empty() || !isWritable_ || database_ == nullptr) return false;
   const Database::Written written =
       database_->write(program_, changes, os::wallClockMillis(), options_.compiler.store.maxBytes);
@@ -192,6 +200,7 @@ bool Repository::flush(Thread& thread) {
 void Repository::putBack(StoreChanges changes) {
   const MutexLock lock(changesMutex_);
   moveToEnd(changes_.code, changes.code);
+  moveToEnd(changes_.checks, changes.checks);
   moveToEnd(changes_.profiles, changes.profiles);
   moveToEnd(changes_.used, changes.used);
   moveToEnd(changes_.failed, changes.failed);

@@ -40,7 +40,9 @@ enum class EventKind : uint8_t {
   Declined,
   // Only in the file.
   Configured,
+  Image,
   Store,
+  Verified,
   Decided,
   Inlined,
   Listed,

@@ -35,6 +35,7 @@ enum class LockRank : uint8_t {
   CallSites,
   HandlePrimitives,
   LoaderCreation,
+  CheckedClasses,
   Dictionary,
   MonitorEntrants,
   Unblocker,

@@ -45,6 +45,14 @@ void MetadataRange::reserveAhead(size_t bytes) {
   }
 }
 
+bool MetadataRange::startAt(uintptr_t address) {
+  const MutexLock lock(mutex_);
+  std::set<uint32_t>& blocks = free_[kBlockOrder];
+  if (!isUntouched_ || address % kBlockBytes != 0 || !reserveAt(address, kBlockBytes)) return false;
+  blocks.insert(address);
+  return *blocks.begin() == address;
+}
+
 int MetadataRange::orderWithRoom(int order) {
   for (int larger = order; larger < kAddressBits; ++larger) {
     if (!free_[larger].empty()) return larger;
@@ -68,6 +76,7 @@ void* MetadataRange::take(size_t bytes) {
     free_[found].insert(address + (1U << found));
   }
   usedBytes_ += bytes;
+  highestEnd_ = std::max<uintptr_t>(highestEnd_, address + bytes);
   return chunk;
 }
 

@@ -24,6 +24,11 @@ class MetadataRange {
   // Takes addresses now that a growing host might take later. It is content with fewer.
   void reserveAhead(size_t bytes);
 
+  // Before anything is taken: has chunks come from this address upwards. False if it is not free.
+  bool startAt(uintptr_t address);
+
+  // No chunk has ever reached beyond it.
+  uintptr_t highestEnd() const { return highestEnd_; }
   size_t usedBytes() const { return usedBytes_; }
 
  private:
@@ -35,6 +40,7 @@ class MetadataRange {
 
   Mutex mutex_{LockRank::MetadataRange};
   std::atomic<size_t> usedBytes_ = 0;
+  std::atomic<uintptr_t> highestEnd_ = 0;
   CommitMap commits_ GUARDED_BY(mutex_){0, size_t{1} << kAddressBits, kHugePageBytes};
   bool isUntouched_ GUARDED_BY(mutex_) = true;
   // By the logarithm of the size. All are zeroed.

@@ -119,6 +119,8 @@ struct CompilerOptions {
 
 enum class VerifyMode : uint8_t { None, NonBoot, All };
 
+enum class ImageMode : uint8_t { Use, Off, Create };
+
 struct PatchedModule {
   std::string module;
   std::vector<std::string> paths;
@@ -129,6 +131,8 @@ struct LoadingOptions {
   bool enablePreview = false;
   bool finalizes = true;
   bool unloadsClasses = true;
+  bool linksKnownBootstraps = true;
+  ImageMode bootImage = ImageMode::Use;
   size_t maxMetadataBytes = SIZE_MAX;
   std::vector<std::string> bootClassPathAppend;
   std::vector<PatchedModule> patchedModules;

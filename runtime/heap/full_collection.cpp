@@ -51,7 +51,10 @@ class Compactor final : public RootVisitor {
   // Of the spaces, as they were.
   std::span<const Range> extents() const { return extents_; }
 
-  void visit(Object*& root) override { root = widen(destinationOf(narrow(root))); }
+  // A store would copy a page of the boot image.
+  void visit(Object*& root) override {
+    if (Object* moved = widen(destinationOf(narrow(root))); moved != root) root = moved;
+  }
 
   void run(Workers& workers) {
     old_.regions.take({old_.extent().start, alignUp(next_, kRegionBytes)});

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <ranges>
 #include <thread>
 
 #include "runtime/base/alignment.h"
@@ -28,6 +29,19 @@ Heap::Heap(const HeapOptions& options, std::unique_ptr<Spaces> spaces, ThreadLis
 
 bool Heap::start() {
   return resizer_.resize() && sizing_.maxBytes() >= std::max(options_.initialBytes, kMiB);
+}
+
+uintptr_t Heap::allocateFirst(size_t bytes, std::span<const uint32_t> objectOffsets) {
+  OldSpace& old = spaces_->old;
+  const uintptr_t start = old.regions.base();
+  if (!old.regions.commitUpTo(start + alignUp(bytes, kRegionBytes))) return 0;
+  old.rebuild(start + bytes, {});
+  size_t end = bytes;
+  for (const uint32_t offset : std::views::reverse(objectOffsets)) {
+    old.record(start + offset, end - offset);
+    end = offset;
+  }
+  return resizer_.resize() ? start : 0;
 }
 
 uintptr_t Heap::allocate(Thread& thread, size_t bytes, bool holdsReferences, size_t filledBytes) {

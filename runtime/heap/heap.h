@@ -27,6 +27,10 @@ class Heap final : public Part<Heap>, ThreadObserver {
   // False, with errno set, if the system has no memory for the initial heap.
   [[nodiscard]] bool start();
 
+  // Before anything else is allocated: room at the start of the old space, which the caller fills with
+  // objects that start at these offsets. 0 if the memory cannot be had.
+  uintptr_t allocateFirst(size_t bytes, std::span<const uint32_t> objectOffsets);
+
   // The slow path of allocation: zeroed memory, or 0 if no collection makes room. The caller writes the
   // header before it may next be stopped. The first `filledBytes` of an array's elements may be left
   // unzeroed.

@@ -29,7 +29,7 @@ HeapMemory::HeapMemory(Reservation heap)
       regions(heap_.end(), kRegionShift) {}
 
 std::unique_ptr<HeapMemory> HeapMemory::reserve(size_t bytes) {
-  Reservation heap = Reservation::between(kLowLimit, uintptr_t{1} << (32 + alignmentShift), bytes);
+  Reservation heap = Reservation::between(kUsualHeapStart, uintptr_t{1} << (32 + alignmentShift), bytes);
   // AddressSanitizer's shadow leaves only the lowest addresses.
   if (!heap) heap = Reservation::between(kLowestAddress, kLowLimit, bytes);
   if (!heap) return nullptr;

@@ -19,6 +19,9 @@ inline constexpr size_t kRegionBytes = size_t{1} << kRegionShift;
 // One word of mark bits covers 64 places where an object may start.
 inline constexpr unsigned kMarkCellShift = 6;
 
+// Where the heap starts, unless those addresses are taken.
+inline constexpr uintptr_t kUsualHeapStart = uintptr_t{2} << 30;
+
 // One cache line of the card table.
 inline constexpr unsigned kCardLineShift = kCardShift + 6;
 

@@ -28,6 +28,8 @@ struct Release {
   bool warnsOfLateAgents = false;
   // The upcalls that run bootstrap methods take the index of the constant.
   bool passesPoolIndex = false;
+  // The name of a lambda's class ends in a serial number.
+  bool numbersLambdas = false;
   // JNI's constructor of a direct buffer takes a long capacity.
   bool hasLongBufferCapacity = false;
   // Class declares its modifiers, signers and protection domain, and whether it is primitive.

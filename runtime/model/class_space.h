@@ -13,6 +13,14 @@ namespace jkiln {
 // class that is not strong, and its arrays. A later version of a class has one too.
 class ClassSpace {
  public:
+  // While a boot image is made. What a collection reads, and what nothing writes, then lie apart from the
+  // rest, so that a process touches few of the image's pages and copies fewer.
+  struct Shelves {
+    MetadataArena classes;
+    MetadataArena files;
+  };
+
+  ClassSpace(Loader* loader, bool isCollectable, bool isLoadersOwn);
   // Unloading deletes a space, and with it the loader whose own it is.
   static ClassSpace* createForLoader(Loader* loader, bool isCollectable);
   static ClassSpace* createWithKeeper(Loader* loader);
@@ -46,9 +54,9 @@ class ClassSpace {
   Object* const* keeper() const { return keeper_; }
 
   bool isLive = true;  // False only during a collection that may unload it.
+  Shelves* shelves = nullptr;
 
  private:
-  ClassSpace(Loader* loader, bool isCollectable, bool isLoadersOwn);
   void visitAllRoots(RootVisitor& visitor) NO_LOCK_ANALYSIS;
 
   MetadataArena arena_;

@@ -1,5 +1,6 @@
 #include "runtime/model/fingerprints.h"
 
+#include <algorithm>
 #include <ranges>
 
 #include "runtime/base/hashing.h"
@@ -32,11 +33,14 @@ void FingerprintIndex::remove(const Class* klass) {
 Class* FingerprintIndex::find(uint64_t fingerprint, const std::function<bool(const Class*)>& isWanted) {
   const MutexLock lock(mutex_);
   const auto found = classes_.find(fingerprint);
-  if (found == classes_.end()) return nullptr;
-  for (Class* klass : std::views::reverse(found->second)) {
+  for (Class* klass :
+       std::views::reverse(found != classes_.end() ? found->second : std::span<Class* const>())) {
     if (isWanted(klass)) return klass;
   }
-  return nullptr;
+  const auto row = std::ranges::lower_bound(preloaded, fingerprint, {}, &Row::fingerprint);
+  // A redefinition changes the class's own.
+  return row != preloaded.end() && row->klass->fingerprint == fingerprint && isWanted(row->klass) ? row->klass
+                                                                                                  : nullptr;
 }
 
 Class* FingerprintIndex::find(uint64_t fingerprint, const Loader* likeliest) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
@@ -20,6 +21,11 @@ uint64_t fingerprintOf(const Field& field);
 // A class is found only by a thread in the Java state, so that it is not unloaded meanwhile.
 class FingerprintIndex {
  public:
+  struct Row {
+    uint64_t fingerprint;
+    Class* klass;
+  };
+
   void add(Class* klass);
   void remove(const Class* klass);
 
@@ -27,6 +33,8 @@ class FingerprintIndex {
   Class* find(uint64_t fingerprint, const std::function<bool(const Class*)>& isWanted);
   // The newest that `likeliest` has defined, or else the newest of all.
   Class* find(uint64_t fingerprint, const Loader* likeliest);
+
+  std::span<const Row> preloaded;  // In the order of the fingerprints, and older than all that are added.
 
  private:
   Mutex mutex_{LockRank::Fingerprints};

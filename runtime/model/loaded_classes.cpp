@@ -24,12 +24,37 @@ Class* findArrayClass(const Loader* loader, std::string_view name) {
 
 }  // namespace
 
-LoadedClasses::LoadedClasses() {
-  const MutexLock lock(bootLoader_->mutex);
-  javaBase_ = bootLoader_->addModule("java.base");
+LoadedClasses::LoadedClasses(const PreloadedClasses* preloaded) {
+  if (preloaded == nullptr) {
+    bootLoader_ = bootLoaderHome_.create<Loader>(bootLoaderHome_);
+    const MutexLock lock(bootLoader_->mutex);
+    javaBase_ = bootLoader_->addModule("java.base");
+    return;
+  }
+  bootLoader_ = preloaded->loader;
+  javaBase_ = preloaded->javaBase;
+  primitiveTypes = preloaded->primitiveTypes;
+  byFingerprint.preloaded = preloaded->byFingerprint;
+  lastModuleId_ = preloaded->lastModuleId;
+  loadedCount = preloaded->loadedCount;
+  lastSerial_ = preloaded->lastSerial;
+  addSpace(&bootLoader_->space());
 }
 
-LoadedClasses::~LoadedClasses() { std::ranges::for_each(spaces_, destroy); }
+// The boot loader's own space is the first.
+LoadedClasses::~LoadedClasses() {
+  std::ranges::for_each(spaces().subspan(1), destroy);
+  std::destroy_at(&bootLoader_->space());
+}
+
+PreloadedClasses LoadedClasses::describe() const {
+  return {.loader = bootLoader_,
+          .javaBase = javaBase_,
+          .primitiveTypes = primitiveTypes,
+          .lastModuleId = lastModuleId_,
+          .loadedCount = loadedCount,
+          .lastSerial = lastSerial_};
+}
 
 void LoadedClasses::addSpace(ClassSpace* space) {
   const MutexLock lock(mutex_);

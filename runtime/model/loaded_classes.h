@@ -13,12 +13,28 @@
 
 namespace jkiln {
 
-// All classes, by the spaces that they lie in. At first there is only the boot loader, with an empty
-// java.base.
+using PrimitiveTypes = std::array<Class*, static_cast<size_t>(classfile::Type::Reference)>;
+
+// The boot loader as a boot image holds it, with classes of java.base that are loaded but not linked.
+struct PreloadedClasses {
+  Loader* loader;
+  Module* javaBase;
+  PrimitiveTypes primitiveTypes;
+  std::span<const FingerprintIndex::Row> byFingerprint;
+  uint64_t lastModuleId;
+  uint64_t loadedCount;
+  uint32_t lastSerial;
+};
+
+// All classes, by the spaces that they lie in. At first there is only the boot loader, with a java.base that
+// is empty unless it was preloaded.
 class LoadedClasses : public Part<LoadedClasses> {
  public:
-  LoadedClasses();
+  explicit LoadedClasses(const PreloadedClasses* preloaded = nullptr);
   ~LoadedClasses();
+
+  // But for `byFingerprint`.
+  PreloadedClasses describe() const;
 
   Loader* bootLoader() const { return bootLoader_; }
   // It holds all of the boot loader's packages until the library defines it.
@@ -50,7 +66,7 @@ class LoadedClasses : public Part<LoadedClasses> {
   // Frees the spaces that are not `isLive`, with the loaders whose own they are.
   void deleteDeadSpaces();
 
-  std::array<Class*, static_cast<size_t>(classfile::Type::Reference)> primitiveTypes{};
+  PrimitiveTypes primitiveTypes{};
   FingerprintIndex byFingerprint;
   // Since the start, without arrays and primitive types.
   std::atomic<uint64_t> loadedCount = 0;
@@ -62,7 +78,8 @@ class LoadedClasses : public Part<LoadedClasses> {
   std::atomic<uint64_t> lastModuleId_ = 0;
   std::atomic<uint32_t> lastSerial_ = 0;
   std::vector<bool> isUnloaded_;
-  Loader* const bootLoader_ = new Loader;
+  MetadataArena bootLoaderHome_;
+  Loader* bootLoader_ = nullptr;
   Module* javaBase_ = nullptr;
 };
 

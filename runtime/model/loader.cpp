@@ -6,8 +6,10 @@
 
 namespace jkiln {
 
-Loader::Loader()
-    : kind_(LoaderKind::Boot), space_(ClassSpace::createForLoader(this, false)), description_("'bootstrap'") {
+Loader::Loader(MetadataArena& home)
+    : kind_(LoaderKind::Boot),
+      space_(home.create<ClassSpace>(this, /*isCollectable=*/false, /*isLoadersOwn=*/true)),
+      description_(arena().copy("'bootstrap'")) {
   unnamedModule_ = addModule("");
 }
 

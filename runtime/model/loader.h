@@ -49,8 +49,8 @@ class Loader {
     bool isCircular_ = false;
   };
 
-  // The boot loader, with an empty java.base.
-  Loader();
+  // The boot loader, whose space lies in `home`, as it does itself.
+  explicit Loader(MetadataArena& home);
   explicit Loader(const LoaderTraits& traits);
 
   LoaderKind kind() const { return kind_; }

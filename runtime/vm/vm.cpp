@@ -7,6 +7,7 @@
 
 #include "runtime/base/event_log.h"
 #include "runtime/base/float_mode.h"
+#include "runtime/base/metadata_range.h"
 #include "runtime/base/os.h"
 #include "runtime/base/signal_chain.h"
 #include "runtime/core/concurrency/java_threads.h"
@@ -28,6 +29,7 @@
 #include "runtime/threads/thread_life.h"
 #include "runtime/vm/boot.h"
 #include "runtime/vm/final_counts.h"
+#include "runtime/vm/image_creation.h"
 #include "runtime/vm/invocation_functions.h"
 
 namespace jkiln {
@@ -40,11 +42,20 @@ void reportBootFailure(std::string_view cause) {
   os::writeAll(STDOUT_FILENO, fmt::format("Error occurred during initialization of VM\n{}", cause));
 }
 
+[[noreturn]] void exitWithImage(std::string_view error) {
+  if (!error.empty())
+    os::writeAll(STDERR_FILENO, fmt::format("jkiln: error: no boot image was made: {}\n", error));
+  std::_Exit(error.empty() ? EXIT_SUCCESS : EXIT_FAILURE);
+}
+
 Throws<bool> runBootSteps(Thread& thread) {
+  if (vmOptions().loading.bootImage == ImageMode::Create) exitWithImage(TRY(createBootImage(thread)));
   if (vmOptions().printsGivenFlags) os::writeAll(STDOUT_FILENO, describeGivenFlags());
   if (vmOptions().printsFlags) os::writeAll(STDOUT_FILENO, describeFlags());
+  if (!the<BootImage>().restoreObjects()) exitForWantOfMemory("the objects of the boot image");
   TRY(startLoading(thread));
   if (!TRY(bootLibrary(thread))) return false;
+  the<BootImage>().endBoot();
   // What agents do as they start is worth compiling, as a program is.
   if (tiers().compiler != nullptr) tiers().compiler->start(thread);
   jvmti::enterPhase(thread, jvmti::Phase::Live);
@@ -74,6 +85,9 @@ Vm::Vm(Ingredients ingredients, std::unique_ptr<Spaces> spaces)
 
 jint Vm::create(Ingredients ingredients, JavaVM** vm, JNIEnv** env) {
   const JavaFloatMode floatMode;
+  if (ingredients.settings->options.loading.bootImage == ImageMode::Create &&
+      !MetadataRange::instance().startAt(kImageMetadataStart))
+    exitWithImage("its addresses are taken");
   const HeapOptions& heapOptions = ingredients.settings->options.heap;
   std::unique_ptr<Spaces> spaces = Heap::reserve(heapOptions);
   if (spaces == nullptr) {

@@ -10,6 +10,8 @@
 #include "runtime/core/concurrency/monitor_table.h"
 #include "runtime/core/concurrency/unblocking.h"
 #include "runtime/core/execution/deoptimization_stress.h"
+#include "runtime/core/image/boot_image.h"
+#include "runtime/core/linking/checked_classes.h"
 #include "runtime/core/linking/linking_state.h"
 #include "runtime/core/loading/dictionary.h"
 #include "runtime/core/loading/loading_state.h"
@@ -63,8 +65,10 @@ class Vm : public Part<Vm> {
   const std::unique_ptr<Settings> settings_;
   const Options& options_ = settings_->options;
 
+  BootImage image_{options_};  // It is first, for it brings classes.
+
   // model, threads and heap
-  LoadedClasses classes_;
+  LoadedClasses classes_{image_.classes()};
   ThreadList threads_;
   Heap heap_;
   Collector& collector_ = heap_.collector();
@@ -85,6 +89,7 @@ class Vm : public Part<Vm> {
   Dictionary dictionary_;
   ClassUnloader unloader_{collector_};
   Linking linking_;
+  CheckedClasses checkedClasses_;
   OutOfMemoryErrors outOfMemoryErrors_;
   MonitorTable monitors_{collector_};
   Unblocker unblocker_;

@@ -7,7 +7,7 @@ namespace jkiln::test {
 
 ClassAssembler::ClassAssembler() {
   makeLowParts();
-  loader_ = new Loader;
+  loader_ = new Loader(*new MetadataArena);
 }
 
 Class* ClassAssembler::find(std::string_view name) {

@@ -12,6 +12,7 @@
 #include "runtime/base/os.h"
 #include "runtime/library/release.h"
 #include "runtime/vm/options/option_parser.h"
+#include "tools/launcher/home_image.h"
 #include "tools/launcher/overlay_home.h"
 
 namespace jkiln::launcher {
@@ -60,16 +61,18 @@ int run(int argumentCount, char** arguments) {
   bool creating = command == "--create-home" && argumentCount == 3;
   Result<Jdk> jdk = creating ? Jdk::at(arguments[2]) : Jdk::find();
   if (!jdk) return fail(jdk.error());
-  Result<std::string> home =
+  Result<Home> home =
       creating ? createBundledHome(*jdk, libraryFolder) : findOrCreateHome(*jdk, libraryFolder);
   if (!home) return fail(home.error());
-  if (creating) return 0;
-  if (command == "--print-home") return print(*home + "\n");
 
-  std::string java = *home + "/bin/java";
+  std::string java = home->path + "/bin/java";
   arguments[0] = java.data();
   std::vector<const char*> words(arguments, arguments + argumentCount + 1);
   if (!kSanitizerRuntime.empty()) prepareForSanitizers(words);
+  // A home that serves only one run, as in a container that is thrown away, would not repay an image.
+  if (!home->isNew || creating || command == "--print-home") ensureBootImage(home->path);
+  if (creating) return 0;
+  if (command == "--print-home") return print(home->path + "\n");
   execv(java.c_str(), const_cast<char* const*>(words.data()));
   return fail(fmt::format("cannot run {}: {}", java, std::strerror(errno)));
 }

@@ -86,7 +86,7 @@ bool isHomeFor(const Jdk& jdk, const std::string& home) {
 }
 
 // Builds the home under another name and renames it, so that processes that race see all of it or nothing.
-Result<std::string> createHome(const Jdk& jdk, const std::string& home, const std::string& libjvm) {
+Result<Home> createHome(const Jdk& jdk, const std::string& home, const std::string& libjvm) {
   std::string draft = fmt::format("{}.{}", home, getpid());
   std::error_code ignored;
   fs::remove_all(draft, ignored);
@@ -104,7 +104,7 @@ Result<std::string> createHome(const Jdk& jdk, const std::string& home, const st
   fs::remove_all(draft, ignored);
   if (error && !isHomeFor(jdk, home))
     return std::unexpected(fmt::format("cannot create {}: {}", home, error.message()));
-  return home;
+  return Home{.path = home, .isNew = true};
 }
 
 // Programs are run from this folder, so nobody else may be able to write to it.
@@ -124,29 +124,32 @@ Result<std::string> privateTemporaryFolder() {
 
 }  // namespace
 
-Result<std::string> createBundledHome(const Jdk& jdk, const std::string& libraryFolder) {
+Result<Home> createBundledHome(const Jdk& jdk, const std::string& libraryFolder) {
   std::error_code ignored;
   fs::remove_all(libraryFolder + "/home", ignored);
   return createHome(jdk, libraryFolder + "/home",
                     "../../../libjvm.so");  // Relative, so the installation can move.
 }
 
-Result<std::string> findOrCreateHome(const Jdk& jdk, const std::string& libraryFolder) {
+Result<Home> findOrCreateHome(const Jdk& jdk, const std::string& libraryFolder) {
   std::string libjvm = libraryFolder + "/libjvm.so";
   if (access(libjvm.c_str(), R_OK) != 0)
     return std::unexpected(fmt::format("cannot read {}: {}", libjvm, std::strerror(errno)));
-  if (std::string bundled = libraryFolder + "/home"; isHomeFor(jdk, bundled)) return bundled;
+  if (std::string bundled = libraryFolder + "/home"; isHomeFor(jdk, bundled)) return Home{bundled};
 
   std::string key = libjvm + "\n" + jdk.fingerprint();
-  auto homeIn = [&](const std::string& folder) -> Result<std::string> {
+  auto homeIn = [&](const std::string& folder) -> Result<Home> {
     std::string home = fmt::format("{}/home-{:016x}", folder, XXH3_64bits(key.data(), key.size()));
-    return isHomeFor(jdk, home) ? home : createHome(jdk, home, libjvm);
+    return isHomeFor(jdk, home) ? Home{home} : createHome(jdk, home, libjvm);
   };
+  if (const std::string shared = libraryFolder + "/homes"; access(shared.c_str(), F_OK) == 0) {
+    if (Result<Home> home = homeIn(shared)) return home;
+  }
   if (std::optional<std::string> cache = os::cacheFolder()) {
-    if (Result<std::string> home = homeIn(*cache)) return home;
+    if (Result<Home> home = homeIn(*cache)) return home;
   }
   Result<std::string> temporary = privateTemporaryFolder();
-  return temporary ? homeIn(*temporary) : temporary;
+  return temporary ? homeIn(*temporary) : std::unexpected(temporary.error());
 }
 
 }  // namespace jkiln::launcher

@@ -9,11 +9,16 @@
 
 namespace jkiln::launcher {
 
-// Makes the overlay home `libraryFolder`/home anew. `libraryFolder` holds libjvm.so.
-Result<std::string> createBundledHome(const Jdk& jdk, const std::string& libraryFolder);
+struct Home {
+  std::string path;
+  bool isNew = false;
+};
 
-// The bundled home if it matches the JDK; else one in the user's cache folder or a private temporary folder,
-// made at first use.
-Result<std::string> findOrCreateHome(const Jdk& jdk, const std::string& libraryFolder);
+// Makes the overlay home `libraryFolder`/home anew. `libraryFolder` holds libjvm.so.
+Result<Home> createBundledHome(const Jdk& jdk, const std::string& libraryFolder);
+
+// The bundled home if it matches the JDK. Else one that is made at first use: in `libraryFolder`/homes, which
+// only a build folder has, or in the user's cache folder, or in a private temporary folder.
+Result<Home> findOrCreateHome(const Jdk& jdk, const std::string& libraryFolder);
 
 }  // namespace jkiln::launcher

@@ -1,6 +1,7 @@
 #include "runtime/core/linking/dynamic_linking.h"
 
 #include "classfile/instruction.h"
+#include "runtime/core/bootstraps/known_bootstraps.h"
 #include "runtime/core/execution/calls.h"
 #include "runtime/core/execution/library_calls.h"
 #include "runtime/core/execution/stack_limits.h"
@@ -34,12 +35,6 @@ constinit const KnownClass classArrayClass("[Ljava/lang/Class;");
 
 Throws<Ref> newArray(Thread& thread, const KnownClass& arrayClass, size_t length) {
   return allocateArray(thread, TRY(loadKnown(thread, arrayClass)), static_cast<int32_t>(length));
-}
-
-Throws<Class*> resolveType(Thread& thread, const Class* from, std::string_view descriptor) {
-  Class* type = TRY(loadType(thread, from->loader, descriptor));
-  if (type->elementType()->isPrimitive() || canAccessClass(from, type)) return type;
-  return throwNew(thread, "java/lang/IllegalAccessError", describeInaccessibleClass(from, type));
 }
 
 // A MethodType or a Class.
@@ -96,17 +91,27 @@ Throws<Ref> bootstrap(Thread& thread, const RuntimePool& from, uint32_t poolInde
 Throws<const CallLink*> linkInvoker(Thread& thread, const RuntimePool& from, Ref memberName,
                                     Handle appendixBox, bool hasReceiver) {
   Method* invoker = methodOfMemberName(memberName);
-  const Ref appendix = appendixBox->element(0);
+  const CallLink* link = linkToInvoker(from, invoker, appendixBox->element(0), hasReceiver);
+  TRY(initialize(thread, invoker->holder));
+  return link;
+}
+
+}  // namespace
+
+Throws<Class*> resolveType(Thread& thread, const Class* from, std::string_view descriptor) {
+  Class* type = TRY(loadType(thread, from->loader, descriptor));
+  if (type->elementType()->isPrimitive() || canAccessClass(from, type)) return type;
+  return throwNew(thread, "java/lang/IllegalAccessError", describeInaccessibleClass(from, type));
+}
+
+const CallLink* linkToInvoker(const RuntimePool& from, Method* invoker, Ref appendix, bool hasReceiver) {
   if (invoker->holder->isCollectable) from.space->newRoot(invoker->holder->mirror);
   const CallLink link{.method = invoker,
                       .hasReceiver = hasReceiver,
                       .argumentSlots = static_cast<uint16_t>(invoker->argumentSlots - (appendix ? 1 : 0)),
                       .appendix = appendix ? from.space->newRoot(appendix) : nullptr};
-  TRY(initialize(thread, invoker->holder));
   return from.space->arena().create<CallLink>(link);
 }
-
-}  // namespace
 
 Throws<Ref> newMethodType(Thread& thread, Class* from, std::string_view descriptor) {
   const Local parameters(thread,
@@ -156,6 +161,7 @@ Throws<Slot> computeDynamicConstant(Thread& thread, const RuntimePool& from, uin
 }
 
 Throws<const CallLink*> linkCallSite(Thread& thread, const RuntimePool& from, uint32_t poolIndex) {
+  if (const CallLink* link = TRY(linkKnownCallSite(thread, from, poolIndex))) return link;
   const Local appendixBox(thread, TRY(newArray(thread, objectArrayClass, 1)));
   const Ref invoker = TRY(bootstrap(thread, from, poolIndex, appendixBox));
   return linkInvoker(thread, from, invoker, appendixBox, false);

@@ -29,6 +29,7 @@ void addToHierarchy(Thread& thread, Class* klass) {
 
   if (klass->isAbstract() || klass->isInterface()) return;
   forEachAbstractSupertype(klass, [&](Class* super) {
+    if (super->implementor == klass) return;
     if (super->hasHadImplementor.exchange(true)) {
       abandon(thread, super->oneImplementor);
     } else {

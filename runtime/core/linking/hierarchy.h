@@ -5,7 +5,8 @@
 // Keeps true what compiled code may assume about subclasses and overriding.
 namespace jkiln {
 
-// Abandons what the new class makes false. No other thread can find the class yet.
+// Abandons what instances of the class would make false. It is about to be linked, and so has none yet.
+// Several threads may be doing so.
 void addToHierarchy(Thread& thread, Class* klass);
 // For a class that is being unloaded. What was abandoned stays so.
 void removeFromHierarchy(Class* klass);

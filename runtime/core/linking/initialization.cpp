@@ -97,6 +97,7 @@ Throws<> initializeSupertypes(Thread& thread, const Class* klass) {
 
 Throws<> runInitializers(Thread& thread, const Class* klass) {
   static const MethodKey kInitializer("<clinit>", "()V");
+  if (klass->hasArchivedStatics) return initializeSupertypes(thread, klass);
   TRY(setConstantValues(thread, klass));
   TRY(initializeSupertypes(thread, klass));
   Method* initializer = klass->findMethod(kInitializer);

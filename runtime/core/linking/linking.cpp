@@ -1,46 +1,24 @@
-// Verification and preparation (JVMS 5.4.1 and 5.4.2).
+// Linking a class (JVMS 5.4.1 and 5.4.2).
 #include "runtime/core/linking/linking.h"
 
 #include <mutex>
 #include <vector>
 
 #include "classfile/subroutines.h"
-#include "classfile/verifier.h"
 #include "runtime/code/hooks.h"
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/core/execution/stack_limits.h"
+#include "runtime/core/execution/stubs.h"
 #include "runtime/core/linking/dispatch_tables.h"
+#include "runtime/core/linking/hierarchy.h"
 #include "runtime/core/linking/linking_state.h"
 #include "runtime/core/linking/members.h"
+#include "runtime/core/linking/verification.h"
 #include "runtime/core/loading/dictionary.h"
-#include "runtime/core/loading/loading.h"
 #include "runtime/library/class_object.h"
 
 namespace jkiln {
 namespace {
-
-class LoadedHierarchy final : public classfile::ClassHierarchy {
- public:
-  LoadedHierarchy(Thread& thread, Class* klass, const classfile::ClassFile& file)
-      : thread_(thread), class_(klass), file_(file) {}
-
-  LoadedClass current() override { return {.file = &file_, .handle = class_}; }
-  LoadedClass load(std::string_view name) override {
-    return wrap(loadClass(thread_, class_->loader, name).value());
-  }
-  LoadedClass superclassOf(LoadedClass loaded) override { return wrap(unwrap(loaded)->super); }
-  bool isInCurrentPackage(LoadedClass loaded) override { return unwrap(loaded)->package == class_->package; }
-
- private:
-  static LoadedClass wrap(Class* klass) {
-    return {.file = klass != nullptr ? klass->file : nullptr, .handle = klass};
-  }
-  static const Class* unwrap(LoadedClass loaded) { return static_cast<const Class*>(loaded.handle); }
-
-  Thread& thread_;
-  Class* class_;
-  const classfile::ClassFile& file_;
-};
 
 std::string describeOverrideViolation(const Class* klass, const Method* inherited, const Method* selected,
                                       std::string_view typeName) {
@@ -103,6 +81,12 @@ Throws<InlinedCode> inlineAllSubroutines(Thread& thread, const Class* klass) {
 bool finishLinking(Class* klass, const InlinedCode& inlined) {
   const MutexLock lock(the<Linking>().classStateMutex);
   if (klass->state != ClassState::Loaded) return false;
+  // A boot image cannot know the address.
+  for (Method& method : klass->methods) {
+    if (method.entry.load(std::memory_order_relaxed) != nullptr) continue;
+    const void* none = nullptr;
+    method.entry.compare_exchange_strong(none, addressOf(jkilnInterpreterEntry));
+  }
   for (const auto& [method, code] : inlined) {
     method->body = MethodBody::create(*method, *code, *klass->pool);
     method->codeBytes = code->size();
@@ -113,17 +97,6 @@ bool finishLinking(Class* klass, const InlinedCode& inlined) {
 
 }  // namespace
 
-Throws<> verifyFile(Thread& thread, Class* klass, const classfile::ClassFile& file) {
-  using Kind = classfile::VerifyError::Kind;
-  LoadedHierarchy hierarchy(thread, klass, file);
-  const auto result = classfile::verifyClass(file, hierarchy);
-  if (result) return {};
-  if (result.error().kind == Kind::HierarchyFailed) return Thrown{};
-  return throwNew(
-      thread, result.error().kind == Kind::Verify ? "java/lang/VerifyError" : "java/lang/ClassFormatError",
-      result.error().message);
-}
-
 Throws<> linkClass(Thread& thread, Class* klass) {
   if (klass->state.load(std::memory_order_acquire) != ClassState::Loaded) return {};
   // The boot loader's hierarchy is shallow, and is needed to throw the error.
@@ -133,10 +106,11 @@ Throws<> linkClass(Thread& thread, Class* klass) {
     TRY(linkClass(thread, interface));
   }
 
-  if (isVerified(klass->loader)) TRY(verifyFile(thread, klass, *klass->file));
+  if (isVerified(klass->loader) && !klass->isWrittenByVm) TRY(verifyClass(thread, klass));
   if (!klass->loader->isBoot()) TRY(constrainOverrides(thread, klass));
   const InlinedCode inlined = TRY(inlineAllSubroutines(thread, klass));
 
+  addToHierarchy(thread, klass);
   if (!finishLinking(klass, inlined)) return {};
   if (Hooks* hooks = hooksFor(Hook::Classes)) hooks->classPrepared(thread, *klass);
   return {};

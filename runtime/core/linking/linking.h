@@ -14,8 +14,6 @@ namespace jkiln {
 // Verifies the class and its supertypes, and inlines subroutines.
 Throws<> linkClass(Thread& thread, Class* klass);
 
-// `file` is a version of the class.
-Throws<> verifyFile(Thread& thread, Class* klass, const classfile::ClassFile& file);
 // Links and initializes. It also returns for the thread that is initializing the class, which is then not yet
 // isInitialized().
 Throws<> initializeSlowly(Thread& thread, Class* klass);
@@ -59,6 +57,9 @@ Class* peekClass(const RuntimePool& from, uint32_t poolIndex);
 Field* peekField(const MethodBody& from, uint32_t bci);
 const CallLink* peekCall(const MethodBody& from, uint32_t bci);
 const Slot* peekConstant(const RuntimePool& from, uint32_t poolIndex);
+
+// Resolves all that the class's instructions name, as far as those four can.
+void resolveAhead(const Class& klass);
 
 // JVMS 5.4.6: what a virtual or interface call of `resolved` reaches on an instance of `receiver`, a subtype
 // of its holder.

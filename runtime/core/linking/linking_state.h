@@ -23,6 +23,8 @@ struct Linking : Part<Linking> {
   // For the target and the assumption of each CallSite.
   Mutex callSitesMutex{LockRank::CallSites};
 
+  std::atomic<uint32_t> lambdaCount = 0;  // For their names, in a release that numbers them.
+
   Mutex primitivesMutex{LockRank::HandlePrimitives};
   NameTable<HandlePrimitive> primitives GUARDED_BY(primitivesMutex);
 };

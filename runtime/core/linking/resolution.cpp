@@ -26,9 +26,10 @@ struct Use {
   Op op;
   uint16_t poolIndex;
 
-  Use(const MethodBody& body, uint32_t bci)
-      : from(body.pool),
-        instruction(&body.code.bytes[bci]),
+  Use(const MethodBody& body, uint32_t bci) : Use(body.pool, &body.code.bytes[bci]) {}
+  Use(const RuntimePool& version, const uint8_t* bytes)
+      : from(version),
+        instruction(bytes),
         op(static_cast<Op>(*instruction)),
         poolIndex(classfile::loadU2(instruction + 1)) {}
 
@@ -105,6 +106,34 @@ Throws<const CallLink*> linkAnyCall(Thread& thread, const Use& use) {
   return use.from.space->arena().create<CallLink>(link);
 }
 
+Field* peekFieldOf(const Use& use) {
+  if (auto* field = use.entry().get<Field>()) return field;
+  Class* referenced = peekClass(use.from, use.classIndex());
+  if (referenced == nullptr) return nullptr;
+  const Linked<Field*> linked = linkField(use.query(referenced));
+  return linked ? use.entry().publish(*linked) : nullptr;
+}
+
+const CallLink* peekCallOf(const Use& use) {
+  ResolvedEntry& entry = use.callEntry();
+  if (const auto* link = entry.get<const CallLink>()) return link;
+  if (use.op == Op::InvokeDynamic || entry.hasFailed()) return nullptr;
+
+  Class* referenced = peekClass(use.from, use.classIndex());
+  if (referenced == nullptr) return nullptr;
+  const Linked<CallLink> link = linkInstruction(use, referenced);
+  if (!link || isSignaturePolymorphic(link->method)) return nullptr;
+  return entry.publish(use.from.space->arena().create<CallLink>(*link));
+}
+
+// The primitives of method handles are no class's own methods, so no linking would give them an entry.
+bool mayNamePrimitive(const Use& use) {
+  const Class* referenced = peekClass(use.from, use.classIndex());
+  return referenced != nullptr && referenced->package->name == "java/lang/invoke" &&
+         findSignaturePolymorphic(findLoadedClass(bootLoader(), "java/lang/invoke/MethodHandle"),
+                                  use.pool().memberRef(use.poolIndex).name) != nullptr;
+}
+
 // A hidden class can name itself, though its loader does not know it.
 bool namesItself(const RuntimePool& from, std::string_view name) { return name == from.file->name; }
 
@@ -171,13 +200,7 @@ Throws<Class*> resolveNew(Thread& thread, const RuntimePool& from, uint32_t pool
 
 Field* peekField(const MethodBody& from, uint32_t bci) {
   const Use use(from, bci);
-  auto* field = use.entry().get<Field>();
-  if (field == nullptr) {
-    Class* referenced = peekClass(use.from, use.classIndex());
-    if (referenced == nullptr) return nullptr;
-    const Linked<Field*> linked = linkField(use.query(referenced));
-    field = linked ? use.entry().publish(*linked) : nullptr;
-  }
+  Field* field = peekFieldOf(use);
   return field == nullptr ? nullptr : checkFieldUse(from.method, use.op, field).value_or(nullptr);
 }
 
@@ -190,18 +213,7 @@ Throws<Field*> resolveField(Thread& thread, const MethodBody& from, uint32_t bci
   return linkOrThrow(thread, use.from.holder, [&] { return checkFieldUse(from.method, use.op, field); });
 }
 
-const CallLink* peekCall(const MethodBody& from, uint32_t bci) {
-  const Use use(from, bci);
-  ResolvedEntry& entry = use.callEntry();
-  if (const auto* link = entry.get<const CallLink>()) return link;
-  if (use.op == Op::InvokeDynamic || entry.hasFailed()) return nullptr;
-
-  Class* referenced = peekClass(use.from, use.classIndex());
-  if (referenced == nullptr) return nullptr;
-  const Linked<CallLink> link = linkInstruction(use, referenced);
-  if (!link || isSignaturePolymorphic(link->method)) return nullptr;
-  return entry.publish(use.from.space->arena().create<CallLink>(*link));
-}
+const CallLink* peekCall(const MethodBody& from, uint32_t bci) { return peekCallOf(Use(from, bci)); }
 
 Throws<const CallLink*> resolveCall(Thread& thread, const MethodBody& from, uint32_t bci) {
   const Use use(from, bci);
@@ -226,6 +238,25 @@ Throws<const Slot*> resolveConstant(Thread& thread, const RuntimePool& from, uin
     return asSlot(&TRY(resolveClass(thread, from, poolIndex))->mirror);
   return from.resolved[poolIndex].resolve<const Slot>(
       thread, from.space->arena(), [&] { return computeConstant(thread, from, poolIndex); });
+}
+
+void resolveAhead(const Class& klass) {
+  const RuntimePool& from = *klass.pool;
+  for (uint32_t index = 1; index < from.symbols().size(); ++index) {
+    if (from.symbols().is(index, Tag::Class) || numberAt(from.symbols(), index)) peekConstant(from, index);
+  }
+  for (const Method& method : klass.methods) {
+    const classfile::Bytes code = method.info->code.bytes;
+    for (uint32_t bci = 0; bci < code.size(); bci += classfile::checkedLength(code, bci)) {
+      const auto op = static_cast<Op>(code[bci]);
+      if (op < Op::GetStatic || op > Op::InvokeInterface) continue;
+      if (const Use use(from, &code[bci]); op <= Op::PutField) {
+        peekFieldOf(use);
+      } else if (!mayNamePrimitive(use)) {
+        peekCallOf(use);
+      }
+    }
+  }
 }
 
 }  // namespace jkiln

@@ -30,7 +30,7 @@ Throws<Class*> createPrimitiveClass(Thread& thread, Type type) {
   klass->package = the<Loading>().objectClass->package;
   klass->state = ClassState::Initialized;
   buildSupertypeTables(*klass, arenaOf(klass));
-  takeFingerprint(thread, klass);
+  takeFingerprint(klass);
   TRY(createMirror(thread, klass));
   return klass;
 }
@@ -54,7 +54,7 @@ Throws<Class*> createArrayClass(Thread& thread, Class* component) {
   klass->state = ClassState::Initialized;
   std::copy_n(objectClass->vtable(), objectClass->vtableLength, klass->vtable());
   buildSupertypeTables(*klass, arenaOf(klass));
-  takeFingerprint(thread, klass);
+  takeFingerprint(klass);
   // Its subtypes are the arrays of its component's, which nothing tracks.
   if (!klass->isFinal()) abandon(thread, klass->noSubclass);
   TRY(createMirror(thread, klass));
@@ -65,9 +65,11 @@ Throws<Class*> createArrayClass(Thread& thread, Class* component) {
 
 Throws<> startArrayClasses(Thread& thread) {
   the<Loading>().objectClass = TRY(loadKnown(thread, KnownClass("java/lang/Object")));
-  the<Loading>().arrayInterfaces[0] = TRY(loadKnown(thread, KnownClass("java/lang/Cloneable")));
-  the<Loading>().arrayInterfaces[1] = TRY(loadKnown(thread, KnownClass("java/io/Serializable")));
-  for (Class* interface : the<Loading>().arrayInterfaces) {
+  const std::span<Class*> interfaces = bootLoader()->arena().allocateArray<Class*>(2);
+  interfaces[0] = TRY(loadKnown(thread, KnownClass("java/lang/Cloneable")));
+  interfaces[1] = TRY(loadKnown(thread, KnownClass("java/io/Serializable")));
+  the<Loading>().arrayInterfaces = interfaces;
+  for (Class* interface : interfaces) {
     abandon(thread, interface->noSubclass);
     abandon(thread, interface->oneImplementor);
   }

@@ -68,6 +68,17 @@ std::span<Field> createFields(Class* klass, std::span<const classfile::FieldInfo
   return fields;
 }
 
+// A boot image must not point into the VM.
+std::span<const classfile::FieldInfo> copyInto(MetadataArena& arena,
+                                               std::span<const classfile::FieldInfo> infos) {
+  const std::span<classfile::FieldInfo> copies = classfile::Allocator::of(arena).copyArray(infos);
+  for (classfile::FieldInfo& copy : copies) {
+    copy.name = arena.copy(copy.name);
+    copy.descriptor = arena.copy(copy.descriptor);
+  }
+  return copies;
+}
+
 Shape shapeOf(const Class* klass) {
   if (klass->loader->isBoot()) {
     if (klass->name == "java/lang/Class") return Shape::Mirror;
@@ -124,7 +135,8 @@ AssembledClass assembleClass(ClassSpace& space, MetadataArena& arena, const Clas
                                          arena.allocateArray<ResolvedEntry>(file.pool.size()).data(), &space);
   klass->currentPool = klass->pool = pool;
   klass->fields = createFields(klass, file.fields, arena);
-  if (loader->isBoot()) klass->injectedFields = createFields(klass, injectedFieldsOf(klass->name), arena);
+  if (loader->isBoot())
+    klass->injectedFields = createFields(klass, copyInto(arena, injectedFieldsOf(klass->name)), arena);
   for (Method& method : klass->methods) {
     method.holder = klass;
   }

@@ -108,6 +108,7 @@ Throws<Class*> BootClassPath::load(Thread& thread, std::string_view name) const 
   const auto bytes = image_->read(*resource, classfile::Allocator::of(bootLoader()->arena()));
   if (!bytes) return throwUnreadable(thread, name, bytes.error());
   definition.bytes = *bytes;
+  definition.copyBytes = bootLoader()->space().shelves != nullptr;
   definition.source = module->location.empty() ? "jrt:/java.base" : module->location;
   return define(thread, definition, image_->path().c_str());
 }

@@ -26,6 +26,8 @@ class BootClassPath {
   // Reads and defines a class that is not yet loaded. Null if the boot loader has none of that name.
   Throws<Class*> load(Thread& thread, std::string_view name) const;
 
+  const classfile::ModuleImage& modules() const { return *image_; }
+
  private:
   // No bytes if there is no such file; an error if there is one that cannot be read.
   using Content = std::expected<std::optional<classfile::Bytes>, std::string>;

@@ -3,13 +3,14 @@
 #include <optional>
 
 #include "runtime/base/event_log.h"
+#include "runtime/base/hashing.h"
 #include "runtime/base/settings.h"
 #include "runtime/code/hooks.h"
 #include "runtime/core/concurrency/monitors.h"
 #include "runtime/core/execution/calls.h"
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/core/linking/access.h"
-#include "runtime/core/linking/hierarchy.h"
+#include "runtime/core/linking/checked_classes.h"
 #include "runtime/core/linking/lookup.h"
 #include "runtime/core/loading/assembly.h"
 #include "runtime/core/loading/dictionary.h"
@@ -46,13 +47,18 @@ std::string withFileName(const std::string& message, const Definition& definitio
                      definition.source);
 }
 
-Throws<const ClassFile*> parse(Thread& thread, const Definition& definition, MetadataArena& arena) {
+Throws<const ClassFile*> parse(Thread& thread, const Definition& definition, uint64_t bytesHash,
+                               MetadataArena& arena) {
+  CheckedClasses& checked = the<CheckedClasses>();
+  const bool checksFormat = !definition.isWrittenByVm &&
+                            (definition.alwaysCheckFormat || isVerified(definition.loader)) &&
+                            !checked.isWellFormed(bytesHash);
   const auto allocator = classfile::Allocator::of(arena);
   const classfile::ParseOptions options{
       .expectedName = definition.name,
       .newestMajorVersion = jdkRelease().classFileVersion(),
       .previewEnabled = vmOptions().loading.enablePreview,
-      .checkFormat = definition.alwaysCheckFormat || isVerified(definition.loader),
+      .checkFormat = checksFormat,
       .privileged = definition.hasVmAnnotations || isPrivileged(definition.loader)};
   const auto parsed = classfile::parseClassFile(
       definition.copyBytes ? allocator.copyArray(definition.bytes) : definition.bytes, options, allocator);
@@ -60,6 +66,8 @@ Throws<const ClassFile*> parse(Thread& thread, const Definition& definition, Met
     return throwNew(thread, errorClassOf(parsed.error().kind),
                     withFileName(parsed.error().message, definition));
   }
+
+  if (checksFormat && !definition.isHidden) checked.noteWellFormed(bytesHash);
 
   const ClassFile* file = *parsed;
   if (!definition.isHidden && !definition.name.empty() && definition.name != file->name) {
@@ -141,14 +149,17 @@ Throws<> checkSupertype(Thread& thread, const Class* klass, const Class* super) 
 
 // The class, complete but for its mirror, and as yet unknown to other threads.
 Throws<Class*> derive(Thread& thread, const Definition& definition, ClassSpace& space, MetadataArena& arena) {
-  const ClassFile& file = *TRY(parse(thread, definition, arena));
+  const uint64_t bytesHash = hashText(classfile::asText(definition.bytes));
+  const ClassFile& file =
+      *TRY(parse(thread, definition, bytesHash, space.shelves != nullptr ? space.shelves->files : arena));
   const Supertypes supertypes = TRY(loadSupertypes(thread, file, definition, arena));
   TRY(checkSupertypeCount(thread, file, supertypes));
   const std::string_view name = definition.name.empty() ? file.name : definition.name;
   const auto [klass, pool, overriddenFinal] =
       assembleClass(space, arena, file, supertypes, definition.isHidden ? name : "");
   klass->nestHost = definition.nestHost;
-  takeFingerprint(thread, klass);
+  klass->isWrittenByVm = definition.isWrittenByVm;
+  takeFingerprint(thread, klass, bytesHash);
   pool->fingerprint = klass->fingerprint;
   if (definition.transformed != nullptr) {
     pool->isTransformed = true;
@@ -186,7 +197,6 @@ Throws<Class*> create(Thread& thread, const Definition& definition, ClassSpace& 
   arena.keep();
   space.enlist(klass);
   TRY(createMirror(thread, klass, definition.protectionDomain, definition.classData));
-  addToHierarchy(thread, klass);
   return klass;
 }
 

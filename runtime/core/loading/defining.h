@@ -27,6 +27,8 @@ struct Definition {
   bool isStrong = false;  // A hidden class lives as long as its loader.
   bool hasVmAnnotations = false;
   Class* nestHost = nullptr;
+
+  bool isWrittenByVm = false;  // It is neither checked nor verified.
 };
 
 Throws<Class*> defineClass(Thread& thread, const Definition& definition);

@@ -32,25 +32,26 @@ uint64_t hashOfLinkingSite(const Thread& thread) {
   return 0;
 }
 
-uint64_t hashOfDefinition(const Thread& thread, const Class& klass) {
-  if (!klass.isHidden) return hashText(classfile::asText(klass.file->bytes));
+uint64_t hashOfHiddenClass(const Thread& thread, const Class& klass) {
   const bool isLambda = klass.name.contains("$$Lambda");
   return combineHashes(hashWithoutSerialNumber(*klass.file), isLambda ? hashOfLinkingSite(thread) : 0);
 }
 
 }  // namespace
 
-void takeFingerprint(const Thread& thread, Class* klass) {
-  if (klass->file == nullptr) {
-    klass->fingerprint = klass->isArray() ? hashText("[", klass->component->pool != nullptr
-                                                              ? klass->component->pool->fingerprint
-                                                              : klass->component->fingerprint.load())
-                                          : hashText(klass->name);
-    return;
-  }
+void takeFingerprint(Class* klass) {
+  const Class* component = klass->component;
+  klass->fingerprint = component == nullptr
+                           ? hashText(klass->name)
+                           : hashText("[", component->pool != nullptr ? component->pool->fingerprint
+                                                                      : component->fingerprint.load());
+}
+
+void takeFingerprint(const Thread& thread, Class* klass, uint64_t bytesHash) {
   const LoaderKind kind = klass->loader->kind();
   const LoaderKind trust = kind == LoaderKind::Custom ? LoaderKind::Application : kind;
-  uint64_t hash = combineHashes(hashOfDefinition(thread, *klass), std::to_underlying(trust));
+  uint64_t hash = combineHashes(klass->isHidden ? hashOfHiddenClass(thread, *klass) : bytesHash,
+                                std::to_underlying(trust));
   if (klass->super != nullptr) hash = combineHashes(hash, klass->super->pool->fingerprint);
   for (const Class* interface : klass->interfaces) {
     hash = combineHashes(hash, interface->pool->fingerprint);

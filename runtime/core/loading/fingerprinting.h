@@ -1,11 +1,16 @@
 #pragma once
 
+#include <cstdint>
+
 namespace jkiln {
 
 struct Class;
 class Thread;
 
-// Sets Class::fingerprint. `thread` is the one that is defining the class.
-void takeFingerprint(const Thread& thread, Class* klass);
+// These set Class::fingerprint. `thread` is the one that is defining the class, and `bytesHash` the hashText
+// of its file.
+void takeFingerprint(const Thread& thread, Class* klass, uint64_t bytesHash);
+// For an array or a primitive type.
+void takeFingerprint(Class* klass);
 
 }  // namespace jkiln

@@ -59,7 +59,15 @@ Throws<Class*> loadArrayClass(Thread& thread, Loader* loader, std::string_view n
 }  // namespace
 
 Throws<> startLoading(Thread& thread) {
-  the<Loading>().bootClassPath.open(vmOptions());
+  Loading& loading = the<Loading>();
+  loading.bootClassPath.open(vmOptions());
+  if (const Class* intType = primitiveClass(Type::Int)) {
+    const Class* intArray = intType->arrayClass;
+    loading.objectClass = intArray->super;
+    loading.classClass = intType->mirror->klass();
+    loading.arrayInterfaces = intArray->interfaces;
+    return {};
+  }
   TRY(startMirrors(thread, TRY(loadKnown(thread, KnownClass("java/lang/Class")))));
   TRY(startArrayClasses(thread));
   TRY(loadKnown(thread, KnownClass("java/lang/String")));

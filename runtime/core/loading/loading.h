@@ -10,7 +10,7 @@
 namespace jkiln {
 
 // Opens the module image and loads the classes without which no object can be made: Object, Class, String,
-// the primitive types and their arrays, all with mirrors. Runs no Java code.
+// the primitive types and their arrays, all with mirrors, unless they were preloaded. Runs no Java code.
 Throws<> startLoading(Thread& thread);
 
 // The Loader of a java.lang.ClassLoader, made at first need; the boot loader for null.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <array>
+#include <span>
 
 #include "runtime/base/mutex.h"
 #include "runtime/base/part.h"
@@ -14,11 +14,13 @@ struct Loading : Part<Loading> {
   Mutex loaderCreationMutex{LockRank::LoaderCreation};
 
   std::atomic<bool> areModulesUp = false;
-  std::atomic<size_t> supersededBytes = 0;  // Of the class files that redefinitions have replaced, since a
-                                            // marking. startLoading sets these.
+  // Of the class files that redefinitions have replaced, since a marking.
+  std::atomic<size_t> supersededBytes = 0;
+
+  // startLoading sets these.
   Class* objectClass = nullptr;
   Class* classClass = nullptr;
-  std::array<Class*, 2> arrayInterfaces{};
+  std::span<Class* const> arrayInterfaces;
 };
 
 }  // namespace jkiln

@@ -13,6 +13,7 @@
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/core/linking/linking.h"
 #include "runtime/core/linking/resolved_entry.h"
+#include "runtime/core/linking/verification.h"
 #include "runtime/core/loading/defining.h"
 #include "runtime/core/loading/loading_state.h"
 #include "runtime/core/loading/unloading.h"

@@ -5,6 +5,7 @@
 #include "runtime/base/settings.h"
 #include "runtime/code/hooks.h"
 #include "runtime/core/execution/exceptions.h"
+#include "runtime/core/linking/linking.h"
 #include "runtime/core/objects/out_of_memory.h"
 #include "runtime/core/objects/out_of_memory_actions.h"
 #include "runtime/heap/bulk_access.h"
@@ -65,6 +66,8 @@ Throws<Ref> allocateNested(Thread& thread, Class* arrayClass, std::span<const in
 }  // namespace
 
 Throws<Ref> allocateInstance(Thread& thread, Class* klass) {
+  if (klass->state.load(std::memory_order_acquire) == ClassState::Loaded) [[unlikely]]
+    TRY(linkClass(thread, klass));
   return finish(thread, TRY(allocate(thread, klass, klass->instanceBytes)));
 }
 

@@ -10,7 +10,8 @@
 // New objects are zeroed. Each function may collect, and throws OutOfMemoryError if that does not help.
 namespace jkiln {
 
-// Does not initialize the class. An object with a finalizer is registered by Object.<init>, not here.
+// Links the class, but does not initialize it. An object with a finalizer is registered by Object.<init>, not
+// here.
 Throws<Ref> allocateInstance(Thread& thread, Class* klass);
 // These two throw NegativeArraySizeException too. The caller overwrites the first `filled` elements, which
 // are primitive, and so they may be left as they are.

@@ -56,8 +56,6 @@ constexpr std::array kNatives = {
     native<isFinalizationEnabled>(kFinalizer, "isFinalizationEnabled"),
     // It only feeds the Flight Recorder.
     native<doNothing>(kFinalizer, "reportComplete"),
-    // No flag is set: there is no archive of shared classes.
-    native<constant<0>>("jdk/internal/misc/CDS", "getCDSConfigStatus"),
 };
 const NativeTable table(kNatives);
 

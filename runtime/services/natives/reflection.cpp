@@ -130,7 +130,7 @@ Throws<Ref> declaredExecutables(Thread& thread, Class* klass, const ExecutableLa
   if (klass->file != nullptr) TRY(linkClass(thread, klass));
   std::vector<Method*> methods;
   for (Method& method : klass->methods) {
-    if (&layoutOf(&method) != &layout || method.name() == "<clinit>") continue;
+    if (&layoutOf(&method) != &layout || (method.isStatic() && method.name().starts_with('<'))) continue;
     if (!publicOnly || (method.flags() & classfile::kAccPublic) != 0) methods.push_back(&method);
   }
   return newArrayOf(thread, layout.klass, methods,

@@ -25,7 +25,6 @@
 namespace jkiln {
 namespace {
 
-constexpr std::string_view kCds = "jdk/internal/misc/CDS";
 constexpr std::string_view kPerf = "jdk/internal/perf/Perf";
 constexpr std::string_view kDirectives = "java/lang/AssertionStatusDirectives";
 constexpr int64_t kNanosPerSecond = 1'000'000'000;
@@ -165,13 +164,6 @@ constexpr std::array kNatives = {
     native<desiredAssertionStatus>("java/lang/Class", "desiredAssertionStatus0"),
     native<retrieveDirectives>("java/lang/ClassLoader", "retrieveDirectives"),
     native<doNothing>("java/lang/Shutdown", "beforeHalt"),
-
-    // There is no archive of shared classes.
-    native<constant<false>>(kCds, "isDumpingClassList0"),
-    native<constant<false>>(kCds, "isDumpingArchive0"),
-    native<constant<false>>(kCds, "isSharingEnabled0"),
-    native<constant<0>>(kCds, "getRandomSeedForDumping"),
-    native<doNothing>(kCds, "initializeFromArchive"),
 
     native<createLongCounter>(kPerf, "createLong"),
     native<createTextCounter>(kPerf, "createByteArray"),

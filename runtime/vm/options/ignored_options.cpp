@@ -18,7 +18,7 @@ struct Missing {
 
 constexpr std::string_view kLogging = "HotSpot's logs; see -verbose and -XX:EventLog";
 constexpr std::string_view kRecorder = "the Flight Recorder";
-constexpr std::string_view kArchives = "archives of classes; the code store does their job";
+constexpr std::string_view kArchives = "archives of classes; the boot image and the code store do their job";
 
 constexpr Missing kMissing[] = {
     {"-Xlog", kLogging},
@@ -38,7 +38,6 @@ constexpr Missing kMissing[] = {
     {"-Xcheck:jni", "checks of JNI calls"},
     {"UseContainerCpuShares", "a count of processors from CPU shares"},
     {"--illegal-access=*", "it, and the JDK has not since release 17"},
-    {"-Xshare:dump", kArchives},
     {"ArchiveClassesAtExit", kArchives},
     {"AOTCacheOutput", kArchives},
     {"AOTConfiguration", kArchives},
@@ -67,7 +66,7 @@ constexpr const char* kUnnoticeable[] = {
     "Eliminate*", "UseSuperWord", "MaxTrivialSize", "MaxNodeLimit", "TypeProfile*", "CompilationMode", "*CodeHeapSize",
     "LoopStripMining*", "GuaranteedSafepointInterval", "*ThreadPriorit*",
     // Class data sharing
-    "-Xshare:*", "SharedArchiveFile", "AutoCreateSharedArchive", "UseSharedSpaces", "AOT*",
+    "SharedArchiveFile", "AutoCreateSharedArchive", "UseSharedSpaces", "AOT*",
 };
 // clang-format on
 

@@ -282,7 +282,17 @@ class Parser {
 
 }  // namespace
 
-ParsedOptions parseOptions(const OptionSources& sources) { return Parser(sources).parse(); }
+ParsedOptions parseOptions(const OptionSources& sources) {
+  ParsedOptions parsed = Parser(sources).parse();
+  if (!parsed.error.empty() || parsed.options.loading.bootImage != ImageMode::Create) return parsed;
+  // An image serves every run, so nothing of this one may go into it.
+  const OptionSources plain{
+      .arguments = {"-Xshare:dump", "-Xint", "-Xmx128m", "-Xrs", "-XX:+DisableAttachMechanism"},
+      .javaHome = sources.javaHome,
+      .host = sources.host,
+      .container = sources.container};
+  return Parser(plain).parse();
+}
 
 std::string optionHelp() {
   std::string help;

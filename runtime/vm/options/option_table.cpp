@@ -115,6 +115,10 @@ bool defineProperty(Draft& draft, Text definition) {
     draft.warnings.push_back(fmt::format("ignoring the property {}, which is reserved for the VM", name));
     return true;
   }
+  // These ask something of the library's bootstrap methods.
+  if (name.starts_with("jdk.internal.lambda.") || name.starts_with("jdk.invoke.") ||
+      name.starts_with("java.lang.invoke."))
+    draft.loading.linksKnownBootstraps = false;
   if (name == "sun.boot.library.path")
     return setProperty(draft, name, fmt::format("{}/lib:{}", draft.javaHome, value));
   return setProperty(draft, name, value);
@@ -146,6 +150,12 @@ bool setVerification(Draft& draft, Text mode) {
   if (mode == "none") return set(draft.loading.verify, VerifyMode::None);
   if (mode == "remote") return set(draft.loading.verify, VerifyMode::NonBoot);
   return (mode.empty() || mode == "all") && set(draft.loading.verify, VerifyMode::All);
+}
+
+bool setSharing(Draft& draft, Text mode) {
+  if (mode == "off") return set(draft.loading.bootImage, ImageMode::Off);
+  if (mode == "dump") return set(draft.loading.bootImage, ImageMode::Create);
+  return (mode == "auto" || mode == "on") && set(draft.loading.bootImage, ImageMode::Use);
 }
 
 bool setFinalization(Draft& draft, Text mode) {
@@ -421,6 +431,10 @@ constexpr OptionInfo kOptions[] = {
     {"-disablesystemassertions", "", setSystemAssertions<false>},
     {"-Xverify[:<none|remote|all>]", "Verify no classes, all but boot classes (the default), or all",
      setVerification},
+    {"-Xshare:<auto|off|dump>", "Start from the boot image if it fits; start without it; or make it and exit",
+     setSharing},
+    {"-XX:+UseLibraryBootstraps", "Leave all lambdas, concatenations, records and switches to the library",
+     [](Draft& d, Text v) { return set(d.loading.linksKnownBootstraps, v == "-"); }},
     {"-XX:-BytecodeVerificationRemote", "",
      [](Draft& d, Text v) { return setVerification(d, v == "+" ? "remote" : "none"); }},
     {"-XX:+BytecodeVerificationLocal", "",

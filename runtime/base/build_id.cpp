@@ -1,4 +1,4 @@
-#include "jit/facts/build_id.h"
+#include "runtime/base/build_id.h"
 
 #include <dlfcn.h>
 #include <elf.h>
@@ -10,7 +10,7 @@
 #include "runtime/base/alignment.h"
 #include "runtime/base/metadata_arena.h"
 
-namespace jkiln::jit {
+namespace jkiln {
 namespace {
 
 std::string buildIdIn(std::span<const uint8_t> notes, size_t alignment) {
@@ -41,4 +41,4 @@ std::string buildIdAround(const void* address) {
   return id;
 }
 
-}  // namespace jkiln::jit
+}  // namespace jkiln
