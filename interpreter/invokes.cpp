@@ -164,6 +164,9 @@ void prepareReturnPoint(Op op, Cell* pc) {
 std::optional<Cell> decodeInvoke(const Site& site) {
   if (!isInvoke(site.instruction.op)) return std::nullopt;
   prepareReturnPoint(site.instruction.op, site.pc);
+  // The link is needed next in any case, and is quicker to read than the descriptor.
+  if (const CallLink* known = peekCall(site.body, site.instruction.bci))
+    return encode(link, known->argumentSlots);
   return encode(link, stackEffect(site.instruction, site.body.pool.symbols()).poppedSlots);
 }
 

@@ -15,6 +15,7 @@
 #include "runtime/base/event_log.h"
 #include "runtime/code/code_registry.h"
 #include "runtime/code/sampling.h"
+#include "runtime/core/loading/class_memos.h"
 #include "runtime/model/loaded_classes.h"
 #include "runtime/threads/stopping.h"
 
@@ -64,9 +65,10 @@ class Jit final : public Compiler {
 
   uint32_t reportCalls(Thread& thread, Method* method) override {
     const uint32_t calls = countersOf(method).calls;
+    wakeIfBusy(calls);
     const uint32_t storeLimit = tellStore(method, calls, CodeStore::kWarmCalls);
     if (calls < leastCounts_.calls) return std::min(leastCounts_.calls, storeLimit);
-    if (state_ == State::Booting) return limitAfter(calls, leastCounts_.calls);
+    if (state_ < State::Running) return limitAfter(calls, leastCounts_.calls);
     if (!isEligible(*method)) return kNever;
     const auto ask = [&](Scheduler& scheduler, MethodRecord& record) {
       return scheduler.onCall(record, options_.callersWait());
@@ -76,9 +78,10 @@ class Jit final : public Compiler {
 
   uint32_t reportLoops(Thread& thread, Method* method, uint32_t headerBci) override {
     const uint32_t loops = countersOf(method).loops;
+    wakeIfBusy(loops);
     const uint32_t storeLimit = tellStore(method, loops, CodeStore::kWarmLoops);
     if (loops < leastCounts_.loops) return std::min(leastCounts_.loops, storeLimit);
-    if (state_ == State::Booting) return limitAfter(loops, leastCounts_.loops);
+    if (state_ < State::Running) return limitAfter(loops, leastCounts_.loops);
     if (!isEligible(*method)) return kNever;
     const auto ask = [&](Scheduler& scheduler, MethodRecord& record) {
       return scheduler.onLoop(record, headerBci, options_.callersWait());
@@ -142,13 +145,15 @@ class Jit final : public Compiler {
   }
 
   void start(Thread& /*thread*/) override {
-    state_ = State::Running;
-    if (store_) store_->start();
+    classesAtStart_ = the<LoadedClasses>().loadedCount;
+    if (store_) the<ClassMemos>().startRecording();
+    state_ = State::Dormant;
+    if (!options_.policy.empty() || options_.callersWait() || options_.finishesAtExit) wake();
   }
 
   void stop(Thread& thread) override {
     const NativeScope scope(thread);
-    if (State running = State::Running; !state_.compare_exchange_strong(running, State::Stopped)) return;
+    if (state_.exchange(State::Stopped) != State::Running) return;
     if (options_.finishesAtExit) {
       queue_.drain();
       endSurveys(thread);
@@ -163,7 +168,20 @@ class Jit final : public Compiler {
   int64_t compileNanos() const override { return threads_.compileNanos(); }
 
  private:
-  enum class State : uint8_t { Booting, Running, Stopped };
+  enum class State : uint8_t { Booting, Dormant, Running, Stopped };
+
+  // Starting threads and opening the store would cost the shortest runs a sixth of their time.
+  void wakeIfBusy(uint32_t count) {
+    constexpr uint32_t kBusyCount = 10'000;
+    constexpr uint64_t kBusyClassCount = 32;
+    if (state_ != State::Dormant) return;
+    if (count >= kBusyCount || the<LoadedClasses>().loadedCount - classesAtStart_ >= kBusyClassCount) wake();
+  }
+
+  void wake() {
+    if (State dormant = State::Dormant; state_.compare_exchange_strong(dormant, State::Running) && store_)
+      store_->start();
+  }
 
   bool isEligible(const Method& method) const {
     if (state_ != State::Running || method.kind != MethodKind::Bytecode || method.isWatched) return false;
@@ -175,7 +193,7 @@ class Jit final : public Compiler {
   uint32_t tellStore(Method* method, uint32_t count, uint32_t warmCount) {
     // Where callers wait, so that runs repeat, stored code comes only in place of a compilation.
     if (!store_ || options_.callersWait()) return kNever;
-    if (count < warmCount || state_ == State::Booting) return count + warmCount - count % warmCount;
+    if (count < warmCount || state_ < State::Running) return count + warmCount - count % warmCount;
     if (isEligible(*method) &&
         (method->profile.compilerState.fetch_or(kIsKnownToStore) & kIsKnownToStore) == 0)
       store_->notice(method);
@@ -281,6 +299,7 @@ class Jit final : public Compiler {
   const unsigned processorCount_;
 
   std::atomic<State> state_ = State::Booting;
+  uint64_t classesAtStart_ = 0;
   std::atomic<uint64_t> reports_ = 0;
 };
 

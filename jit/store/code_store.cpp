@@ -5,7 +5,6 @@
 
 #include "jit/facts/inquiry.h"
 #include "runtime/base/os.h"
-#include "runtime/core/linking/checked_classes.h"
 #include "runtime/threads/thread_life.h"
 
 namespace jkiln::jit {
@@ -71,7 +70,6 @@ CodeStore::CodeStore(const Options& options, HostTarget& target, Installer& inst
 
 // Without the thread, code is still restored in place of compilations, and written at exit.
 void CodeStore::start() {
-  the<CheckedClasses>().startRecording();
   std::ignore = startVmThread("jkiln store", kStackBytes, [this](Thread& thread) { serve(thread); });
 }
 

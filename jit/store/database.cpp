@@ -18,14 +18,14 @@ constexpr int64_t kMostVersions = 4;
 constexpr int64_t kMostVersionsInUse = 64;
 
 // Of one program. What is dropped is checked again at its next use, and so comes back as the newest.
-constexpr int64_t kMostCheckBytes = 8 << 20;
+constexpr int64_t kMostMemoBytes = 8 << 20;
 constexpr int64_t kFirstFormatWithRuns = 3;
-constexpr int64_t kFirstFormatWithChecks = 4;
+constexpr int64_t kFirstFormatWithMemos = 4;
 
-constexpr const char* kChecksTable = R"(
-  CREATE TABLE IF NOT EXISTS checks (
+constexpr const char* kMemosTable = R"(
+  CREATE TABLE IF NOT EXISTS memos (
     id INTEGER PRIMARY KEY, program INTEGER, build INTEGER, checksum INTEGER, record BLOB);
-  CREATE INDEX IF NOT EXISTS checks_by_program ON checks (program);
+  CREATE INDEX IF NOT EXISTS memos_by_program ON memos (program);
 )";
 
 // Records of code have a table of their own, so that noting a use rewrites only a small row.
@@ -111,7 +111,7 @@ std::expected<void, StoreProblem> Database::start() {
 }
 
 void Database::createTables() {
-  connection_.runScript(fmt::format(kTables, kChecksTable, kApplicationId, kStoreFormat));
+  connection_.runScript(fmt::format(kTables, kMemosTable, kApplicationId, kStoreFormat));
 }
 
 // The tables are the same, but that format's code may hold secrets. So may the pages that it has freed, which
@@ -133,7 +133,7 @@ void Database::migrateFromFormat2() {
 }
 
 void Database::migrateFromFormat3() {
-  connection_.runScript(fmt::format("BEGIN IMMEDIATE; {} PRAGMA user_version = 4; COMMIT", kChecksTable));
+  connection_.runScript(fmt::format("BEGIN IMMEDIATE; {} PRAGMA user_version = 4; COMMIT", kMemosTable));
   if (connection_.isDamaged()) recover();
 }
 
@@ -210,11 +210,11 @@ std::optional<std::vector<uint8_t>> Database::profileOf(uint64_t method) {
   return found;
 }
 
-std::vector<std::string> Database::checksOf(std::string_view program, uint64_t build) {
+std::vector<std::string> Database::memosOf(std::string_view program, uint64_t build) {
   std::vector<std::string> batches;
-  if (format_ < kFirstFormatWithChecks) return batches;
+  if (format_ < kFirstFormatWithMemos) return batches;
   for (sql::Query rows = connection_.query(
-           "SELECT checksum, record FROM checks WHERE program = (SELECT id FROM programs WHERE name = ?) AND "
+           "SELECT checksum, record FROM memos WHERE program = (SELECT id FROM programs WHERE name = ?) AND "
            "build = ? ORDER BY id",
            program, build);
        rows.next();) {
@@ -225,16 +225,16 @@ std::vector<std::string> Database::checksOf(std::string_view program, uint64_t b
   return batches;
 }
 
-void Database::add(const StoreChanges::Checks& checks, int64_t program) {
-  if (format_ < kFirstFormatWithChecks) return;
-  const std::span<const uint8_t> record = classfile::asBytes(checks.record);
-  connection_.run("INSERT INTO checks (program, build, checksum, record) VALUES (?, ?, ?, ?)", program,
-                  checks.build, checksumOf(record, checks.build), record);
+void Database::add(const StoreChanges::Memos& memos, int64_t program) {
+  if (format_ < kFirstFormatWithMemos) return;
+  const std::span<const uint8_t> record = classfile::asBytes(memos.record);
+  connection_.run("INSERT INTO memos (program, build, checksum, record) VALUES (?, ?, ?, ?)", program,
+                  memos.build, checksumOf(record, memos.build), record);
   connection_.run(
-      "DELETE FROM checks WHERE id IN (SELECT id FROM (SELECT id, sum(length(record)) OVER (ORDER BY id "
+      "DELETE FROM memos WHERE id IN (SELECT id FROM (SELECT id, sum(length(record)) OVER (ORDER BY id "
       "DESC) AS "
-      "bytes FROM checks WHERE program = ?) WHERE bytes > ?)",
-      program, kMostCheckBytes);
+      "bytes FROM memos WHERE program = ?) WHERE bytes > ?)",
+      program, kMostMemoBytes);
 }
 
 void Database::add(const StoreChanges::Code& code, int64_t program, int64_t nowMillis) {
@@ -275,8 +275,8 @@ Database::Written Database::write(std::string_view program, const StoreChanges& 
   for (const StoreChanges::Code& code : changes.code) {
     add(code, programId, nowMillis);
   }
-  for (const StoreChanges::Checks& checks : changes.checks) {
-    add(checks, programId);
+  for (const StoreChanges::Memos& memos : changes.memos) {
+    add(memos, programId);
   }
   for (const CodeKey& key : changes.failed) {
     connection_.run("UPDATE code SET failed = 1 WHERE method = ? AND checksum = ?", key.method, key.checksum);
@@ -308,7 +308,7 @@ void Database::shrinkTo(size_t maxBytes) {
   if (usedBytes() > maxBytes) {
     const size_t wantedBytes = maxBytes / 4 * 3;
     // They are cheap to make again.
-    if (format_ >= kFirstFormatWithChecks) connection_.run("DELETE FROM checks");
+    if (format_ >= kFirstFormatWithMemos) connection_.run("DELETE FROM memos");
     while (usedBytes() > wantedBytes && connection_.run("SELECT count(*) FROM code") != 0) {
       connection_.run(
           "DELETE FROM code WHERE id IN (SELECT id FROM code ORDER BY used, id LIMIT (SELECT count(*) / 16 + "
@@ -333,7 +333,7 @@ std::expected<void, std::string> Database::outcome() {
 
 std::expected<void, std::string> Database::clear() {
   connection_.runScript(
-      "BEGIN IMMEDIATE; DELETE FROM records; DELETE FROM code; DELETE FROM profiles; DELETE FROM checks; "
+      "BEGIN IMMEDIATE; DELETE FROM records; DELETE FROM code; DELETE FROM profiles; DELETE FROM memos; "
       "DELETE FROM varying_fields; DELETE FROM programs; PRAGMA incremental_vacuum; COMMIT");
   if (connection_.isDamaged()) recover();
   return outcome();

@@ -48,14 +48,14 @@ struct StoreChanges {
     std::vector<uint8_t> record;
   };
 
-  // A batch of CheckedClasses.
-  struct Checks {
+  // A batch of ClassMemos.
+  struct Memos {
     uint64_t build;
     std::string record;
   };
 
   std::vector<Code> code;
-  std::vector<Checks> checks;
+  std::vector<Memos> memos;
   std::vector<Profile> profiles;
   std::vector<CodeKey> used;
   std::vector<CodeKey> failed;
@@ -63,7 +63,7 @@ struct StoreChanges {
   std::vector<uint64_t> varyingFields;
 
   bool empty() const {
-    return code.empty() && checks.empty() && profiles.empty() && used.empty() && failed.empty() &&
+    return code.empty() && memos.empty() && profiles.empty() && used.empty() && failed.empty() &&
            damaged.empty() && varyingFields.empty();
   }
 };
@@ -84,7 +84,7 @@ class Database {
   std::vector<CodeVersion> versionsOf(uint64_t method);
   std::optional<std::vector<uint8_t>> recordOf(const CodeVersion& version);
   std::optional<std::vector<uint8_t>> profileOf(uint64_t method);
-  std::vector<std::string> checksOf(std::string_view program, uint64_t build);  // Oldest first.
+  std::vector<std::string> memosOf(std::string_view program, uint64_t build);  // Oldest first.
 
   enum class Written : uint8_t { All, NothingYet, Nothing };
   // All or nothing. It then drops what was least recently used, to stay within `maxBytes`.
@@ -106,7 +106,7 @@ class Database {
   void recover();
   std::expected<void, std::string> outcome();
   void add(const StoreChanges::Code& code, int64_t program, int64_t nowMillis);
-  void add(const StoreChanges::Checks& checks, int64_t program);
+  void add(const StoreChanges::Memos& memos, int64_t program);
   size_t usedBytes();
   void shrinkTo(size_t maxBytes);
 

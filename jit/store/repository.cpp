@@ -11,7 +11,7 @@
 #include "runtime/base/hashing.h"
 #include "runtime/base/os.h"
 #include "runtime/base/warning.h"
-#include "runtime/core/linking/checked_classes.h"
+#include "runtime/core/loading/class_memos.h"
 
 namespace jkiln::jit {
 namespace {
@@ -70,7 +70,7 @@ void Repository::openFile() {
   database_ = std::move(*database);
   mayHavePast_ = database_->knowsProgram(program_);
   // The program is loading its classes already.
-  if (mayHavePast_) the<CheckedClasses>().adopt(database_->checksOf(program_, thisBuild()));
+  if (mayHavePast_) the<ClassMemos>().adopt(database_->memosOf(program_, thisBuild()));
   machine_ = target_.get().hash();
   newestRow_ = database_->newestCodeRow();
   isWritable_ = !database_->file().isReadOnly;
@@ -180,8 +180,8 @@ bool Repository::flush(Thread& thread) {
     const MutexLock changing(changesMutex_);
     return std::exchange(changes_, {});
   }();
-  if (std::string batch = the<CheckedClasses>().takeBatch(); !batch.empty())
-    changes.checks.push_back({thisBuild(), std::move(batch)});
+  if (std::string batch = the<ClassMemos>().takeBatch(); !batch.empty())
+    changes.memos.push_back({thisBuild(), std::move(batch)});
   if (changes.empty() || !isWritable_ || database_ == nullptr) return false;
   const Database::Written written =
       database_->write(program_, changes, os::wallClockMillis(), options_.compiler.store.maxBytes);
@@ -200,7 +200,7 @@ bool Repository::flush(Thread& thread) {
 void Repository::putBack(StoreChanges changes) {
   const MutexLock lock(changesMutex_);
   moveToEnd(changes_.code, changes.code);
-  moveToEnd(changes_.checks, changes.checks);
+  moveToEnd(changes_.memos, changes.memos);
   moveToEnd(changes_.profiles, changes.profiles);
   moveToEnd(changes_.used, changes.used);
   moveToEnd(changes_.failed, changes.failed);

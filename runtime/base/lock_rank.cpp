@@ -29,7 +29,7 @@ constexpr LockRankInfo kRanks[] = {
     {LockRank::CallSites, "call-sites", kGlobal},
     {LockRank::HandlePrimitives, "handle-primitives", kGlobal},
     {LockRank::LoaderCreation, "loader-creation", kGlobal},
-    {LockRank::CheckedClasses, "checked classes", kGlobal},
+    {LockRank::ClassMemos, "class memos", kGlobal},
     {LockRank::Dictionary, "dictionary", kGlobal},
     {LockRank::MonitorEntrants, "monitor-entrants", kOneOfMany},
     {LockRank::Unblocker, "unblocker", kGlobal},

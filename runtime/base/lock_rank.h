@@ -35,7 +35,7 @@ enum class LockRank : uint8_t {
   CallSites,
   HandlePrimitives,
   LoaderCreation,
-  CheckedClasses,
+  ClassMemos,
   Dictionary,
   MonitorEntrants,
   Unblocker,

@@ -67,6 +67,12 @@ void* MetadataArena::allocate(size_t bytes, size_t alignment) {
   return reinterpret_cast<void*>(start);
 }
 
+void MetadataArena::reserve(size_t bytes) {
+  const MutexLock lock(mutex_);
+  current_.top = addChunk(bytes);
+  current_.end = current_.top + bytes;
+}
+
 std::string_view MetadataArena::copy(std::string_view text) {
   auto* characters = static_cast<char*>(allocate(text.size() + 1, 1));
   std::ranges::copy(text, characters);

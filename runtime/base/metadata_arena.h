@@ -50,6 +50,9 @@ class MetadataArena {
     return {static_cast<T*>(allocate(count * sizeof(T), alignof(T))), count};
   }
 
+  // What is allocated next lies together, up to so much. It is a power of two.
+  void reserve(size_t bytes);
+
   // The copy is followed by a zero byte.
   std::string_view copy(std::string_view text);
 

@@ -5,20 +5,7 @@
 #include <cerrno>
 #include <cstring>
 
-#include "runtime/base/options.h"
-
 namespace jkiln {
-namespace {
-
-constexpr int kBlockOrder = 26;
-constexpr size_t kBlockBytes = size_t{1} << kBlockOrder;
-// A block's worth is left at each end: for a host's own image, and so that an address plus an offset still
-// fits.
-constexpr uintptr_t kHighestEnd = 2 * kGiB - kBlockBytes;
-constexpr size_t kSmallPagedBytes = 4 * kMiB;
-
-}  // namespace
-
 MetadataRange& MetadataRange::instance() {
   // Never destroyed: other threads still run Java code while the process exits.
   static auto* const range = new MetadataRange;
@@ -27,7 +14,7 @@ MetadataRange& MetadataRange::instance() {
 
 bool MetadataRange::reserveBlock(int order) {
   const size_t bytes = size_t{1} << order;
-  for (uintptr_t end = kHighestEnd / bytes * bytes; end > bytes; end -= bytes) {
+  for (uintptr_t end = kUsualEnd / bytes * bytes; end > bytes; end -= bytes) {
     if (reserveAt(end - bytes, bytes)) {
       madvise(reinterpret_cast<void*>(end - bytes), bytes, MADV_HUGEPAGE);  // Every call reads a Method.
       free_[order].insert(end - bytes);
@@ -45,12 +32,12 @@ void MetadataRange::reserveAhead(size_t bytes) {
   }
 }
 
-bool MetadataRange::startAt(uintptr_t address) {
+bool MetadataRange::useImageBlock() {
   const MutexLock lock(mutex_);
-  std::set<uint32_t>& blocks = free_[kBlockOrder];
-  if (!isUntouched_ || address % kBlockBytes != 0 || !reserveAt(address, kBlockBytes)) return false;
-  blocks.insert(address);
-  return *blocks.begin() == address;
+  // AddressSanitizer's shadow starts just below the end of the block, which no image reaches.
+  if (highestEnd_ != 0 || !reserveAt(kUsualEnd, kBlockBytes - kHugePageBytes)) return false;
+  free_[kBlockOrder] = {kUsualEnd};
+  return true;
 }
 
 int MetadataRange::orderWithRoom(int order) {
@@ -68,8 +55,6 @@ void* MetadataRange::take(size_t bytes) {
   if (found == kAddressBits) return nullptr;
   const uint32_t address = *free_[found].begin();
   void* chunk = reinterpret_cast<void*>(uintptr_t{address});
-  // A small program stays within these.
-  if (std::exchange(isUntouched_, false)) madvise(chunk, kSmallPagedBytes, MADV_NOHUGEPAGE);
   if (!commits_.commit(address, bytes)) return nullptr;
   free_[found].erase(address);
   while (--found >= order) {

@@ -14,6 +14,11 @@ namespace jkiln {
 // are free: a host that is not position-independent has its own heap somewhere among them.
 class MetadataRange {
  public:
+  static constexpr int kBlockOrder = 26;
+  static constexpr size_t kBlockBytes = size_t{1} << kBlockOrder;
+  // A block's worth is left at each end: for a host's own image, and for the boot image.
+  static constexpr uintptr_t kUsualEnd = (uintptr_t{2} << 30) - kBlockBytes;
+
   static MetadataRange& instance();
 
   // Zeroed. Null if the system has no addresses or no memory for it.
@@ -24,8 +29,8 @@ class MetadataRange {
   // Takes addresses now that a growing host might take later. It is content with fewer.
   void reserveAhead(size_t bytes);
 
-  // Before anything is taken: has chunks come from this address upwards. False if it is not free.
-  bool startAt(uintptr_t address);
+  // Before anything is taken: has chunks come from the boot image's block. False if that is not free.
+  bool useImageBlock();
 
   // No chunk has ever reached beyond it.
   uintptr_t highestEnd() const { return highestEnd_; }
@@ -42,7 +47,6 @@ class MetadataRange {
   std::atomic<size_t> usedBytes_ = 0;
   std::atomic<uintptr_t> highestEnd_ = 0;
   CommitMap commits_ GUARDED_BY(mutex_){0, size_t{1} << kAddressBits, kHugePageBytes};
-  bool isUntouched_ GUARDED_BY(mutex_) = true;
   // By the logarithm of the size. All are zeroed.
   std::array<std::set<uint32_t>, kAddressBits> free_ GUARDED_BY(mutex_);
 };

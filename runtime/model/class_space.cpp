@@ -24,7 +24,9 @@ Class* ClassSpace::newClass(uint32_t vtableLength) {
 
 Class* ClassSpace::draftClass(MetadataArena& arena, uint32_t vtableLength) {
   const size_t bytes = sizeof(Class) + (vtableLength * sizeof(LowPointer<Method>));
-  auto* klass = new ((shelves != nullptr ? shelves->classes : arena).allocate(bytes, alignof(Class))) Class;
+  auto* klass = new (
+      (shelves != nullptr && shelves->classes ? *shelves->classes : arena).allocate(bytes, alignof(Class)))
+      Class;
   klass->self = klass;
   klass->serial = the<LoadedClasses>().newSerial();
   klass->vtableLength = vtableLength;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <optional>
 
 #include "runtime/base/mutex.h"
 #include "runtime/model/arena_list.h"
@@ -16,8 +17,8 @@ class ClassSpace {
   // While a boot image is made. What a collection reads, and what nothing writes, then lie apart from the
   // rest, so that a process touches few of the image's pages and copies fewer.
   struct Shelves {
-    MetadataArena classes;
     MetadataArena files;
+    std::optional<MetadataArena> classes;
   };
 
   ClassSpace(Loader* loader, bool isCollectable, bool isLoadersOwn);

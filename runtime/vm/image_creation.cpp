@@ -1,8 +1,9 @@
 #include "runtime/vm/image_creation.h"
 
+#include <algorithm>
+
 #include <fmt/core.h>
 
-#include "runtime/base/metadata_range.h"
 #include "runtime/base/settings.h"
 #include "runtime/core/execution/calls.h"
 #include "runtime/core/image/archived_modules.h"
@@ -44,6 +45,19 @@ constinit const KnownMethod builtInLoaders[] = {
     {"jdk/internal/loader/ClassLoaders", "appClassLoader", "()Ljava/lang/ClassLoader;"},
 };
 
+struct ReflectedKind {
+  KnownMethod getMembers;
+  KnownMethod acquireAccessor;
+};
+
+constinit const ReflectedKind reflectedKinds[] = {
+    {{"java/lang/Class", "getDeclaredMethods", "()[Ljava/lang/reflect/Method;"},
+     {"java/lang/reflect/Method", "acquireMethodAccessor", "()Ljdk/internal/reflect/MethodAccessor;"}},
+    {{"java/lang/Class", "getDeclaredConstructors", "()[Ljava/lang/reflect/Constructor;"},
+     {"java/lang/reflect/Constructor", "acquireConstructorAccessor",
+      "()Ljdk/internal/reflect/ConstructorAccessor;"}},
+};
+
 // Each class of a loader drops what it has of this run, such as the class path.
 Throws<> resetLoaders(Thread& thread) {
   for (const KnownMethod& getter : builtInLoaders) {
@@ -80,31 +94,60 @@ std::string namesOfBootClasses() {
   return lines;
 }
 
-std::expected<void, std::string> finishImage(ImageDraft& draft, HeapArchiver& archiver) {
+// Returns what went wrong, or "".
+std::string archiveHeap(ImageDraft& draft, HeapArchiver& archiver) {
   const auto fields = archiveFields(draft, archiver);
-  if (!fields) return std::unexpected(fields.error());
+  if (!fields) return fields.error();
   ImageHeader header = draft.header();
   header.fields = draft.add(*fields);
   header.modules = archiveModules(draft, archiver);
   const auto heap = archiver.finish();
-  if (!heap) return std::unexpected(heap.error());
+  if (!heap) return heap.error();
   header.heap = *heap;
+  draft.header() = header;
+  return "";
+}
+
+// Since release 18 reflection runs on method handles, whose forms depend only on the kinds of the parameters.
+Throws<> generateCommonForms(Thread& thread) {
+  for (const std::string_view name : {"java/util/ArrayList", "java/util/Objects", "java/lang/Error"}) {
+    const Class* klass = TRY(initializeKnown(thread, KnownClass(name)));
+    for (const auto& [getMembers, acquireAccessor] : reflectedKinds) {
+      const Local members(thread, TRY(call(thread, getMembers, klass->mirrorHandle())).asRef());
+      for (int32_t index = 0; index < members->length(); ++index) {
+        const Local member(thread, members->element(index));
+        TRY(call(thread, acquireAccessor, member));
+      }
+    }
+  }
+  return {};
+}
+
+void archiveMemosAndSources(ImageDraft& draft) {
+  const std::string batch = the<ClassMemos>().takeBatch();
+  std::vector<ClassMemos::Memo> memos = ClassMemos::split(batch);
+  std::ranges::sort(memos, {}, &ClassMemos::Memo::key);
+  for (ClassMemos::Memo& memo : memos) {
+    memo.text = draft.add(memo.text);
+  }
   const std::string sources = namesOfBootClasses();
+  ImageHeader header = draft.header();
+  header.memos = draft.add(memos);
   header.sourceClasses = draft.add(sources);
   header.sourceHash = hashOfClasses(the<Loading>().bootClassPath.modules(), sources);
   draft.header() = header;
-  return writeImage(vmOptions().javaHome, std::move(draft).take());
 }
 
 }  // namespace
 
 Throws<std::string> createBootImage(Thread& thread) {
   TRY(preloadClasses(thread));
-  ImageDraft draft(MetadataRange::instance().highestEnd());
+  ImageDraft draft = copyMetadata();
   const PreloadedClasses classes = archiveClasses(draft);
   draft.header().classes = classes;
   HeapArchiver archiver(thread, draft);
 
+  the<ClassMemos>().startRecording();
   // Else a program's first objects would get the same identity hashes as the archived ones.
   thread.control->hashState = ~thread.control->hashState;
   if (!TRY(bootLibrary(thread))) return "the module system did not start";
@@ -112,8 +155,12 @@ Throws<std::string> createBootImage(Thread& thread) {
     TRY(initializeKnown(thread, KnownClass(field.holder)));
   }
   TRY(resetLoaders(thread));
-  const auto finished = finishImage(draft, archiver);
-  return finished ? "" : finished.error();
+  if (std::string error = archiveHeap(draft, archiver); !error.empty()) return error;
+
+  TRY(generateCommonForms(thread));
+  archiveMemosAndSources(draft);
+  const auto written = writeImage(vmOptions().javaHome, std::move(draft).take());
+  return written ? "" : written.error();
 }
 
 }  // namespace jkiln

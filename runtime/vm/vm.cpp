@@ -7,13 +7,13 @@
 
 #include "runtime/base/event_log.h"
 #include "runtime/base/float_mode.h"
-#include "runtime/base/metadata_range.h"
 #include "runtime/base/os.h"
 #include "runtime/base/signal_chain.h"
 #include "runtime/core/concurrency/java_threads.h"
 #include "runtime/core/execution/calls.h"
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/core/execution/stubs.h"
+#include "runtime/core/image/preloading.h"
 #include "runtime/core/loading/loading.h"
 #include "runtime/core/objects/throwables.h"
 #include "runtime/heap/heap.h"
@@ -85,8 +85,7 @@ Vm::Vm(Ingredients ingredients, std::unique_ptr<Spaces> spaces)
 
 jint Vm::create(Ingredients ingredients, JavaVM** vm, JNIEnv** env) {
   const JavaFloatMode floatMode;
-  if (ingredients.settings->options.loading.bootImage == ImageMode::Create &&
-      !MetadataRange::instance().startAt(kImageMetadataStart))
+  if (ingredients.settings->options.loading.bootImage == ImageMode::Create && !claimImageAddresses())
     exitWithImage("its addresses are taken");
   const HeapOptions& heapOptions = ingredients.settings->options.heap;
   std::unique_ptr<Spaces> spaces = Heap::reserve(heapOptions);

@@ -11,8 +11,8 @@
 #include "runtime/core/concurrency/unblocking.h"
 #include "runtime/core/execution/deoptimization_stress.h"
 #include "runtime/core/image/boot_image.h"
-#include "runtime/core/linking/checked_classes.h"
 #include "runtime/core/linking/linking_state.h"
+#include "runtime/core/loading/class_memos.h"
 #include "runtime/core/loading/dictionary.h"
 #include "runtime/core/loading/loading_state.h"
 #include "runtime/core/loading/unloading.h"
@@ -89,7 +89,7 @@ class Vm : public Part<Vm> {
   Dictionary dictionary_;
   ClassUnloader unloader_{collector_};
   Linking linking_;
-  CheckedClasses checkedClasses_;
+  ClassMemos classMemos_{image_.memos()};
   OutOfMemoryErrors outOfMemoryErrors_;
   MonitorTable monitors_{collector_};
   Unblocker unblocker_;

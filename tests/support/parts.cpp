@@ -2,8 +2,8 @@
 
 #include "runtime/base/settings.h"
 #include "runtime/code/hooks.h"
-#include "runtime/core/linking/checked_classes.h"
 #include "runtime/core/linking/linking_state.h"
+#include "runtime/core/loading/class_memos.h"
 #include "runtime/core/loading/dictionary.h"
 #include "runtime/model/loaded_classes.h"
 
@@ -14,7 +14,7 @@ void makeLowParts() {
   static LoadedClasses classes;
   static Dictionary dictionary;
   static Linking linking;
-  static CheckedClasses checkedClasses;
+  static ClassMemos classMemos;
   static HookSwitch hooks;
 }
 

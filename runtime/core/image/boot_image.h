@@ -15,6 +15,9 @@ class BootImage : public Part<BootImage> {
 
   // Null without an image.
   const PreloadedClasses* classes() const { return header_ != nullptr ? &header_->classes : nullptr; }
+  std::span<const ClassMemos::Memo> memos() const {
+    return header_ != nullptr ? header_->memos : std::span<const ClassMemos::Memo>();
+  }
 
   // Before any object is made. False if the heap has no memory for them.
   [[nodiscard]] bool restoreObjects();

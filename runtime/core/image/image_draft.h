@@ -13,10 +13,7 @@ namespace jkiln {
 // The bytes of an image that is being made. A pointer or span is what it will be once they are mapped.
 class ImageDraft {
  public:
-  // Copies all metadata as it is now, which starts at kImageMetadataStart.
-  explicit ImageDraft(uintptr_t metadataEnd) : bytes_(kImageMetadataStart - kImageStart, '\0') {
-    bytes_.append(reinterpret_cast<const char*>(kImageMetadataStart), metadataEnd - kImageMetadataStart);
-  }
+  explicit ImageDraft(std::string_view metadata) : bytes_(metadata) {}
 
   // These two are good until something is added.
   template <typename T>

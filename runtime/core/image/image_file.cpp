@@ -52,6 +52,15 @@ void writeSeal(const std::string& javaHome, std::string_view seal) {
   close(file);
 }
 
+// Linux caches a file in pieces as large as its writes, and maps a whole piece at the first touch. All that
+// would count as resident.
+bool writeInPieces(int file, std::string_view bytes) {
+  for (size_t start = 0; start < bytes.size(); start += kLargestPageBytes) {
+    if (!os::writeAll(file, bytes.substr(start, kLargestPageBytes))) return false;
+  }
+  return true;
+}
+
 // Empty if there is none.
 std::string_view findFault(const ImageHeader& header, const std::string& javaHome) {
   const std::string_view bytes(reinterpret_cast<const char*>(&header), header.label.fileBytes);
@@ -62,6 +71,22 @@ std::string_view findFault(const ImageHeader& header, const std::string& javaHom
              : "the JDK has changed";
 }
 
+// Nearly every hot page would be copied at its first write. Reading them all into a huge page takes a fifth
+// of the time of those faults.
+bool mapInPlace(int file, size_t fileBytes) {
+  auto* start = reinterpret_cast<char*>(kImageStart);
+  constexpr int kAccess = PROT_READ | PROT_WRITE;
+  if (mprotect(start, kImageHotBytes, kAccess) != 0) return false;
+  madvise(start, kImageHotBytes, MADV_HUGEPAGE);
+  char* rest = start + kImageHotBytes;
+  const size_t restBytes = fileBytes - kImageHotBytes;
+  if (pread(file, start, kImageHotBytes, 0) != kImageHotBytes ||
+      mmap(rest, restBytes, kAccess, MAP_PRIVATE | MAP_FIXED, file, kImageHotBytes) == MAP_FAILED)
+    return false;
+  madvise(rest, restBytes, MADV_NOHUGEPAGE);  // Else all of it would count as resident.
+  return true;
+}
+
 std::expected<const ImageHeader*, std::string> mapOpenImage(int file, const std::string& javaHome) {
   const auto discard = [&](std::string_view fault) {
     unlink(imagePathIn(javaHome).c_str());
@@ -69,13 +94,13 @@ std::expected<const ImageHeader*, std::string> mapOpenImage(int file, const std:
   };
   struct stat status{};
   ImageLabel label;
-  if (fstat(file, &status) != 0 || status.st_size < static_cast<off_t>(sizeof(ImageHeader)) ||
+  if (fstat(file, &status) != 0 || status.st_size <= static_cast<off_t>(kImageHotBytes) ||
       pread(file, &label, sizeof label, 0) != sizeof label || label != labelFor(status.st_size))
     return discard("it is damaged, or is for another build");
 
   auto* header = reinterpret_cast<ImageHeader*>(kImageStart);
   if (!reserveAt(kImageStart, label.fileBytes)) return std::unexpected("its addresses are taken");
-  if (mmap(header, label.fileBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_FIXED, file, 0) == MAP_FAILED) {
+  if (!mapInPlace(file, label.fileBytes)) {
     munmap(header, label.fileBytes);
     return std::unexpected("it cannot be mapped");
   }
@@ -111,7 +136,7 @@ std::expected<void, std::string> writeImage(const std::string& javaHome, std::st
   const int file = open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, kReadableByAll);
   struct stat status{};
   // The seal must not outlast the bytes if the machine stops.
-  const bool isWritten = file >= 0 && os::writeAll(file, bytes) && fsync(file) == 0 &&
+  const bool isWritten = file >= 0 && writeInPieces(file, bytes) && fsync(file) == 0 &&
                          rename(draft.c_str(), path.c_str()) == 0 && fstat(file, &status) == 0;
   const int error = errno;
   if (file >= 0) close(file);

@@ -5,7 +5,9 @@
 #include <span>
 #include <string_view>
 
+#include "runtime/base/metadata_range.h"
 #include "runtime/base/reservation.h"
+#include "runtime/core/loading/class_memos.h"
 #include "runtime/model/loaded_classes.h"
 
 namespace jkiln {
@@ -14,8 +16,10 @@ namespace jkiln {
 // plain pointers, but only into itself. docs/boot-image.md describes it.
 
 inline constexpr uint32_t kImageFormat = 1;
-inline constexpr uintptr_t kImageMetadataStart = 0x6800'0000;
-inline constexpr uintptr_t kImageStart = kImageMetadataStart - kLargestPageBytes;  // That of the header.
+// That of the header. It lies above all other metadata.
+inline constexpr uintptr_t kImageStart = MetadataRange::kUsualEnd;
+// The start holds the classes that every run links, and so writes.
+inline constexpr size_t kImageHotBytes = kHugePageBytes;
 
 // The place of an object among ArchivedHeap::bytes.
 using ObjectOffset = uint32_t;
@@ -82,6 +86,7 @@ struct ImageHeader {
   ArchivedHeap heap;
   std::span<const ArchivedField> fields;
   std::span<const ArchivedModule> modules;
+  std::span<const ClassMemos::Memo> memos;
 };
 
 }  // namespace jkiln

@@ -1,6 +1,9 @@
 #include "runtime/core/image/preloading.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
+#include <bit>
 #include <set>
 
 #include <fmt/core.h>
@@ -9,6 +12,7 @@
 #include "runtime/base/os.h"
 #include "runtime/base/settings.h"
 #include "runtime/base/text.h"
+#include "runtime/core/image/startup_classes.h"
 #include "runtime/core/linking/linking.h"
 #include "runtime/core/loading/loading.h"
 #include "runtime/core/loading/loading_state.h"
@@ -46,12 +50,12 @@ constexpr std::string_view kWholePackages[] = {
 // Those that a start loads come first, so that they share pages.
 std::vector<std::string> chooseClasses() {
   const classfile::ModuleImage& modules = the<Loading>().bootClassPath.modules();
-  std::vector<std::string> names;
+  std::vector<std::string> names = startupClasses();
   for (const std::string& line :
        split(os::readFile(vmOptions().javaHome + "/lib/classlist").value_or(""), '\n')) {
-    const std::string_view name = splitOnce(line, ' ').first;
-    if (modules.findClass("java.base", name)) names.emplace_back(name);
+    names.emplace_back(splitOnce(line, ' ').first);
   }
+  std::erase_if(names, [&](const std::string& name) { return !modules.findClass("java.base", name); });
   std::set<std::string> others;
   for (const classfile::ModuleImage::Resource& resource : modules.resources()) {
     if (resource.module == "java.base" && resource.extension == "class" &&
@@ -84,16 +88,27 @@ Throws<> makeArrayClasses(Thread& thread, const Class& klass) {
 
 }  // namespace
 
+bool claimImageAddresses() {
+  MetadataRange& range = MetadataRange::instance();
+  return range.useImageBlock() &&
+         range.take(std::bit_ceil(sizeof(ImageHeader))) == reinterpret_cast<void*>(kImageStart);
+}
+
 Throws<> preloadClasses(Thread& thread) {
   ClassSpace& space = bootLoader()->space();
   space.shelves = new ClassSpace::Shelves;  // The classes keep their memory.
+  // So large a chunk leaves the hot start of the image to the rest.
+  constexpr size_t kUsualFileBytes = 16 * kMiB;
+  space.shelves->files.reserve(kUsualFileBytes);
   TRY(startLoading(thread));
   const std::vector<std::string> names = chooseClasses();
   for (const std::string& name : names) {
     bootLoader()->packageFor(packageNameOf(name));
   }
   for (const std::string& name : names) {
-    TRY(loadClass(thread, bootLoader(), name));
+    const Class* klass = TRY(loadClass(thread, bootLoader(), name));
+    if (!space.shelves->classes && klass->self.address() > kImageStart + kImageHotBytes)
+      space.shelves->classes.emplace();
   }
   const std::vector<Class*> classes = loadedClasses();
   for (const Class* klass : classes) {
@@ -123,6 +138,14 @@ PreloadedClasses archiveClasses(ImageDraft& draft) {
   PreloadedClasses classes = the<LoadedClasses>().describe();
   classes.byFingerprint = draft.add(rows);
   return classes;
+}
+
+ImageDraft copyMetadata() {
+  const size_t bytes = MetadataRange::instance().highestEnd() - kImageStart;
+  auto* start = reinterpret_cast<char*>(kImageStart);
+  // Some addresses between the chunks have never been committed.
+  if (mprotect(start, bytes, PROT_READ | PROT_WRITE) != 0) exitForWantOfMemory("the boot image");
+  return ImageDraft({start, bytes});
 }
 
 }  // namespace jkiln

@@ -83,9 +83,8 @@ bool finishLinking(Class* klass, const InlinedCode& inlined) {
   if (klass->state != ClassState::Loaded) return false;
   // A boot image cannot know the address.
   for (Method& method : klass->methods) {
-    if (method.entry.load(std::memory_order_relaxed) != nullptr) continue;
-    const void* none = nullptr;
-    method.entry.compare_exchange_strong(none, addressOf(jkilnInterpreterEntry));
+    if (method.entry.load(std::memory_order_relaxed) == nullptr)
+      method.entry.store(addressOf(jkilnInterpreterEntry), std::memory_order_relaxed);
   }
   for (const auto& [method, code] : inlined) {
     method->body = MethodBody::create(*method, *code, *klass->pool);

@@ -27,6 +27,7 @@ struct Linking : Part<Linking> {
 
   Mutex primitivesMutex{LockRank::HandlePrimitives};
   NameTable<HandlePrimitive> primitives GUARDED_BY(primitivesMutex);
+  Method* formGenerator GUARDED_BY(primitivesMutex) = nullptr;  // See form_memos.h.
 };
 
 }  // namespace jkiln

@@ -1,5 +1,6 @@
 // Resolving the entries of constant pools for instructions (JVMS 5.4.3), and the compiler's view of the same.
 #include "classfile/instruction.h"
+#include "runtime/core/bootstraps/form_memos.h"
 #include "runtime/core/linking/access.h"
 #include "runtime/core/linking/dynamic_linking.h"
 #include "runtime/core/linking/members.h"
@@ -93,7 +94,9 @@ Linked<CallLink> linkInstruction(const Use& use, Class* referenced) {
                                classfile::readableMethod(referenced->name, query.name, query.descriptor),
                                referenced->isInterface() ? "Interface" : "")});
   }
-  return linkCall(query, referenceKindOf(use.op));
+  Linked<CallLink> link = linkCall(query, referenceKindOf(use.op));
+  if (link && isFormGenerator(*link->method.get())) link->method = standInFor(link->method);
+  return link;
 }
 
 Throws<const CallLink*> linkAnyCall(Thread& thread, const Use& use) {
@@ -126,12 +129,16 @@ const CallLink* peekCallOf(const Use& use) {
   return entry.publish(use.from.space->arena().create<CallLink>(*link));
 }
 
-// The primitives of method handles are no class's own methods, so no linking would give them an entry.
-bool mayNamePrimitive(const Use& use) {
+// Whether the call may be linked to a method that the VM makes up, which no linking would give an entry.
+bool mayCallStandIn(const Use& use) {
   const Class* referenced = peekClass(use.from, use.classIndex());
-  return referenced != nullptr && referenced->package->name == "java/lang/invoke" &&
-         findSignaturePolymorphic(findLoadedClass(bootLoader(), "java/lang/invoke/MethodHandle"),
-                                  use.pool().memberRef(use.poolIndex).name) != nullptr;
+  if (referenced == nullptr) return false;
+  const MemberQuery query = use.query(nullptr);
+  const Class* handle = findLoadedClass(bootLoader(), "java/lang/invoke/MethodHandle");
+  const Method* declared = referenced->findMethod(query.name, query.descriptor);
+  return declared != nullptr
+             ? isFormGenerator(*declared) || isSignaturePolymorphic(declared)
+             : referenced->isSubtypeOf(handle) && findSignaturePolymorphic(handle, query.name) != nullptr;
 }
 
 // A hidden class can name itself, though its loader does not know it.
@@ -252,7 +259,7 @@ void resolveAhead(const Class& klass) {
       if (op < Op::GetStatic || op > Op::InvokeInterface) continue;
       if (const Use use(from, &code[bci]); op <= Op::PutField) {
         peekFieldOf(use);
-      } else if (!mayNamePrimitive(use)) {
+      } else if (!mayCallStandIn(use)) {
         peekCallOf(use);
       }
     }

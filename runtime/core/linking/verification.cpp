@@ -7,7 +7,7 @@
 #include "runtime/base/event_log.h"
 #include "runtime/base/hashing.h"
 #include "runtime/core/execution/exceptions.h"
-#include "runtime/core/linking/checked_classes.h"
+#include "runtime/core/loading/class_memos.h"
 #include "runtime/core/loading/loading.h"
 #include "runtime/model/runtime_pool.h"
 
@@ -64,14 +64,16 @@ class LoadedHierarchy final : public classfile::ClassHierarchy {
         result.error().message);
   }
 
-  Verification record() const {
+  // Each class that was loaded, after the verified one itself: its name, under the digest up to it.
+  std::string memo() const {
     Acquaintance acquaintance(class_);
-    Verification verification{.firstDigest = acquaintance.digest()};
+    std::string steps;
+    ClassMemos::append(steps, {acquaintance.digest(), ""});
     for (const Class* loaded : loaded_) {
       acquaintance.meet(loaded);
-      verification.loads.push_back({loaded->name, acquaintance.digest()});
+      ClassMemos::append(steps, {acquaintance.digest(), loaded->name});
     }
-    return verification;
+    return steps;
   }
 
  private:
@@ -87,11 +89,10 @@ class LoadedHierarchy final : public classfile::ClassHierarchy {
 };
 
 // False at the first difference. Up to there the verifier would have done just the same.
-Throws<bool> repeat(Thread& thread, const Class* klass, const Verification& earlier) {
+Throws<bool> repeat(Thread& thread, const Class* klass, std::string_view memo) {
   Acquaintance acquaintance(klass);
-  if (acquaintance.digest() != earlier.firstDigest) return false;
-  for (const auto& [name, digest] : earlier.loads) {
-    acquaintance.meet(TRY(loadClass(thread, klass->loader, name)));
+  for (const auto [digest, name] : ClassMemos::split(memo)) {
+    if (!name.empty()) acquaintance.meet(TRY(loadClass(thread, klass->loader, name)));
     if (acquaintance.digest() != digest) return false;
   }
   return true;
@@ -100,15 +101,15 @@ Throws<bool> repeat(Thread& thread, const Class* klass, const Verification& earl
 }  // namespace
 
 Throws<> verifyClass(Thread& thread, Class* klass) {
-  CheckedClasses& checked = the<CheckedClasses>();
+  ClassMemos& memos = the<ClassMemos>();
   const uint64_t fingerprint = klass->pool->fingerprint;
-  const std::optional<Verification> earlier = checked.verificationOf(fingerprint);
+  const std::optional<std::string_view> earlier = memos.find(fingerprint);
   const bool isRepeated = earlier && TRY(repeat(thread, klass, *earlier));
   if (!isRepeated) {
     LoadedHierarchy hierarchy(thread, klass, *klass->file);
     TRY(hierarchy.verify());
     // The fingerprint of a hidden class leaves out some of its bytes.
-    if (checked.isRecording() && !klass->isHidden) checked.noteVerified(fingerprint, hierarchy.record());
+    if (memos.isRecording() && !klass->isHidden) memos.note(fingerprint, hierarchy.memo());
   }
   if (Event::enabled(EventKind::Verified))
     Event(EventKind::Verified).add("class", klass->javaName()).add("stored", isRepeated).emit();

@@ -12,6 +12,7 @@
 #include "classfile/module_image.h"
 #include "classfile/scratch_arena.h"
 #include "runtime/base/options.h"
+#include "runtime/core/bootstraps/form_memos.h"
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/core/loading/defining.h"
 #include "runtime/core/loading/loading.h"
@@ -104,7 +105,11 @@ Throws<Class*> BootClassPath::load(Thread& thread, std::string_view name) const 
   }
 
   const auto resource = module->isNamed() ? image_->findClass(module->name, name) : std::nullopt;
-  if (!resource) return nullptr;
+  if (!resource) {
+    definition.bytes = classfile::asBytes(findSpecies(name));
+    definition.source = "java.lang.invoke.BoundMethodHandle";
+    return definition.bytes.empty() ? nullptr : defineClass(thread, definition);
+  }
   const auto bytes = image_->read(*resource, classfile::Allocator::of(bootLoader()->arena()));
   if (!bytes) return throwUnreadable(thread, name, bytes.error());
   definition.bytes = *bytes;

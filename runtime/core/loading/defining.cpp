@@ -6,13 +6,14 @@
 #include "runtime/base/hashing.h"
 #include "runtime/base/settings.h"
 #include "runtime/code/hooks.h"
+#include "runtime/core/bootstraps/form_memos.h"
 #include "runtime/core/concurrency/monitors.h"
 #include "runtime/core/execution/calls.h"
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/core/linking/access.h"
-#include "runtime/core/linking/checked_classes.h"
 #include "runtime/core/linking/lookup.h"
 #include "runtime/core/loading/assembly.h"
+#include "runtime/core/loading/class_memos.h"
 #include "runtime/core/loading/dictionary.h"
 #include "runtime/core/loading/fingerprinting.h"
 #include "runtime/core/loading/limits.h"
@@ -49,10 +50,11 @@ std::string withFileName(const std::string& message, const Definition& definitio
 
 Throws<const ClassFile*> parse(Thread& thread, const Definition& definition, uint64_t bytesHash,
                                MetadataArena& arena) {
-  CheckedClasses& checked = the<CheckedClasses>();
+  // A memo under that hash says that the file is well formed.
+  ClassMemos& memos = the<ClassMemos>();
   const bool checksFormat = !definition.isWrittenByVm &&
                             (definition.alwaysCheckFormat || isVerified(definition.loader)) &&
-                            !checked.isWellFormed(bytesHash);
+                            !memos.find(bytesHash);
   const auto allocator = classfile::Allocator::of(arena);
   const classfile::ParseOptions options{
       .expectedName = definition.name,
@@ -67,7 +69,7 @@ Throws<const ClassFile*> parse(Thread& thread, const Definition& definition, uin
                     withFileName(parsed.error().message, definition));
   }
 
-  if (checksFormat && !definition.isHidden) checked.noteWellFormed(bytesHash);
+  if (checksFormat && !definition.isHidden) memos.note(bytesHash, "");
 
   const ClassFile* file = *parsed;
   if (!definition.isHidden && !definition.name.empty() && definition.name != file->name) {
@@ -232,6 +234,7 @@ Throws<Class*> defineNamedClass(Thread& thread, const Definition& definition) {
   Class* recorded = TRY(the<Dictionary>().record(thread, loader, klass));
   if (recorded != klass) return yieldTo(thread, definition, klass, recorded);
   announce(klass, definition.source);
+  if (loader->isBoot() && !definition.mayLoseRace) noteIfSpecies(*klass);
   if (!loader->isBoot()) TRY(call(thread, addClassMethod, loader->object(), klass->mirrorHandle()));
   if (definition.transformed != nullptr) TRY(letModuleReadAgents(thread, klass));
   if (Hooks* hooks = hooksFor(Hook::Classes)) hooks->classLoaded(thread, *klass);

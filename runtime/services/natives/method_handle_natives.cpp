@@ -1,5 +1,6 @@
 // java.lang.invoke.MethodHandleNatives.
 #include "runtime/code/invalidation.h"
+#include "runtime/core/bootstraps/form_memos.h"
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/core/linking/call_sites.h"
 #include "runtime/core/linking/member_names.h"
@@ -89,6 +90,7 @@ Throws<> refuseInvokeExact(Thread& thread) {
 
 constexpr std::string_view kOwner = "java/lang/invoke/MethodHandleNatives";
 constexpr std::array kNatives = {
+    native<compileForm>("java/lang/invoke/InvokerBytecodeGenerator", "generateCustomizedCode"),
     native<initializeFromReflected>(kOwner, "init"),
     native<expandMemberName>(kOwner, "expand"),
     native<resolve>(kOwner, "resolve"),
