@@ -58,6 +58,9 @@ constinit const ReflectedKind reflectedKinds[] = {
       "()Ljdk/internal/reflect/ConstructorAccessor;"}},
 };
 
+constinit const KnownMethod defaultNumberFormat("java/text/NumberFormat", "getInstance",
+                                                "()Ljava/text/NumberFormat;");
+
 // Each class of a loader drops what it has of this run, such as the class path.
 Throws<> resetLoaders(Thread& thread) {
   for (const KnownMethod& getter : builtInLoaders) {
@@ -120,6 +123,8 @@ Throws<> generateCommonForms(Thread& thread) {
       }
     }
   }
+  // This finds its providers through a ServiceLoader, and maps a file.
+  TRY(call(thread, defaultNumberFormat));
   return {};
 }
 

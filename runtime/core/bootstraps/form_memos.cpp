@@ -1,7 +1,5 @@
 #include "runtime/core/bootstraps/form_memos.h"
 
-#include <algorithm>
-
 #include "runtime/base/hashing.h"
 #include "runtime/base/settings.h"
 #include "runtime/code/hooks.h"
@@ -22,6 +20,7 @@ namespace {
 
 constexpr std::string_view kGenerator = "java/lang/invoke/InvokerBytecodeGenerator";
 constexpr std::string_view kGenerate = "generateCustomizedCode";
+constexpr std::string_view kFunction = "java/lang/invoke/LambdaForm$NamedFunction";
 constexpr std::string_view kSpeciesPrefix = "java/lang/invoke/BoundMethodHandle$Species_";
 
 constinit const KnownClass generatorClass(kGenerator);
@@ -35,6 +34,10 @@ constinit const KnownMethod generate(
 constinit const KnownMethod resolveInvokerMember(
     kGenerator, "resolveInvokerMember",
     "(Ljava/lang/Class;Ljava/lang/String;Ljava/lang/invoke/MethodType;)Ljava/lang/invoke/MemberName;");
+constinit const KnownClass functionClass(kFunction);
+constinit const KnownField resolvedHandleField(kFunction, "resolvedHandle",
+                                               "Ljava/lang/invoke/MethodHandle;");
+constinit const KnownMethod resolvedHandle(kFunction, "resolvedHandle", "()Ljava/lang/invoke/MethodHandle;");
 constinit const KnownMethod listOf("java/util/List", "of", "([Ljava/lang/Object;)Ljava/util/List;");
 constinit const KnownMethod listToArray("java/util/List", "toArray", "()[Ljava/lang/Object;");
 
@@ -64,16 +67,31 @@ std::optional<uint64_t> keyOfSpecies(std::string_view className) {
   return hashText(className, specializerClass.ifLoaded()->fingerprint);
 }
 
-// Null if another thread has changed the form meanwhile.
-Throws<Ref> defineFromMemo(Thread& thread, Handle form, Handle invokerType, uint64_t key,
+// A datum is an object of the shape, or the handle of a function there, which is resolved at first need.
+uint64_t placeOf(size_t index, bool isOfFunction) { return 2 * index + (isOfFunction ? 1 : 0); }
+
+std::optional<uint64_t> findDatum(const FormShape& shape, Ref datum) {
+  for (size_t index = 0; index < shape.objects.size(); ++index) {
+    const Ref object = shape.objects[index].get();
+    if (object == datum) return placeOf(index, false);
+    if (functionClass.isInstance(object) && getField(object, resolvedHandleField) == datum)
+      return placeOf(index, true);
+  }
+  return std::nullopt;
+}
+
+Throws<Ref> datumAt(Thread& thread, const FormShape& shape, uint64_t place) {
+  const Handle object = shape.objects.at(place / 2);
+  return place % 2 == 0 ? object.get() : TRY(call(thread, resolvedHandle, object)).asRef();
+}
+
+Throws<Ref> defineFromMemo(Thread& thread, const FormShape& shape, Handle invokerType,
                            std::string_view memo) {
   const std::vector<ClassMemos::Memo> parts = ClassMemos::split(memo);
   const auto count = static_cast<int32_t>(parts.size() - kFirstDatum);
   Local data(thread, TRY(allocateArray(thread, TRY(loadKnown(thread, objectArrayClass)), count)));
-  const std::optional<FormShape> shape = FormShape::of(form.get(), invokerType.get());
-  if (!shape || keyOf(*shape) != key) return Ref();
   for (int32_t index = 0; index < count; ++index) {
-    data->setElement(index, shape->objects.at(parts[kFirstDatum + index].key));
+    setElement(data, index, TRY(datumAt(thread, shape, parts[kFirstDatum + index].key)));
   }
   if (static_cast<ClassData>(parts[kBytes].key) == ClassData::Listed) {
     data.set(TRY(call(thread, listOf, data)).asRef());
@@ -94,13 +112,11 @@ Throws<Ref> defineFromMemo(Thread& thread, Handle form, Handle invokerType, uint
 }
 
 // Nothing is noted unless all of the class data could be found again in another form of this shape.
-Throws<> noteForm(Thread& thread, Handle form, Handle invokerType, uint64_t key, const Method& invoker) {
+Throws<> noteForm(Thread& thread, const FormShape& shape, const Method& invoker) {
   const Class& klass = *invoker.holder.get();
   Local data(thread, getField(klass.mirror, classDataField));
   const bool isListed = listClass.isInstance(data.get());
   if (isListed) data.set(TRY(call(thread, listToArray, data)).asRef());
-  const std::optional<FormShape> shape = FormShape::of(form.get(), invokerType.get());
-  if (!shape || keyOf(*shape) != key) return {};
 
   std::string memo;
   const ClassData kind = isListed ? ClassData::Listed : ClassData::Bare;
@@ -109,12 +125,11 @@ Throws<> noteForm(Thread& thread, Handle form, Handle invokerType, uint64_t key,
   ClassMemos::append(memo, {0, invoker.name()});
   const int32_t count = isListed ? data->length() : data ? 1 : 0;
   for (int32_t index = 0; index < count; ++index) {
-    const auto found =
-        std::ranges::find(shape->objects, (isListed ? data->element(index) : data.get()).get());
-    if (found == shape->objects.end()) return {};
-    ClassMemos::append(memo, {static_cast<uint64_t>(found - shape->objects.begin()), ""});
+    const std::optional<uint64_t> place = findDatum(shape, isListed ? data->element(index) : data.get());
+    if (!place) return {};
+    ClassMemos::append(memo, {*place, ""});
   }
-  the<ClassMemos>().note(key, std::move(memo));
+  the<ClassMemos>().note(keyOf(shape), std::move(memo));
   return {};
 }
 
@@ -145,15 +160,12 @@ Throws<Ref> compileForm(Thread& thread, Handle form, Handle invokerType) {
       mayUseMemos() ? FormShape::of(form.get(), invokerType.get()) : std::nullopt;
   if (!shape) return TRY(call(thread, generate, form, invokerType)).asRef();
 
-  const uint64_t key = keyOf(*shape);
-  if (const std::optional<std::string_view> memo = the<ClassMemos>().find(key)) {
-    if (const Ref member = TRY(defineFromMemo(thread, form, invokerType, key, *memo))) return member;
-  }
+  if (const std::optional<std::string_view> memo = the<ClassMemos>().find(keyOf(*shape)))
+    return defineFromMemo(thread, *shape, invokerType, *memo);
   const Local member(thread, TRY(call(thread, generate, form, invokerType)).asRef());
   // Some forms come with the library.
   const Method* invoker = methodOfMemberName(member.get());
-  if (invoker->holder->isHidden && the<ClassMemos>().isRecording())
-    TRY(noteForm(thread, form, invokerType, key, *invoker));
+  if (invoker->holder->isHidden && the<ClassMemos>().isRecording()) TRY(noteForm(thread, *shape, *invoker));
   return member.get();
 }
 

@@ -36,7 +36,7 @@ class ShapeWalk {
     meet(form.get());
     meet(invokerType.get());
     for (size_t next = 0; next < shape_.objects.size(); ++next) {
-      if (!isOpaque_[next] && !describe(shape_.objects[next])) return std::nullopt;
+      if (!isOpaque_[next] && !describe(shape_.objects[next].get().get())) return std::nullopt;
     }
     shape_.hash = hashText({reinterpret_cast<const char*>(words_.data()), words_.size() * sizeof(uint64_t)});
     return std::move(shape_);
@@ -47,7 +47,7 @@ class ShapeWalk {
     if (object == nullptr) return words_.push_back(UINT64_MAX);
     const auto [known, isNew] = numbers_.try_emplace(object, shape_.objects.size());
     if (isNew) {
-      shape_.objects.push_back(object);
+      shape_.objects.emplace_back(object);
       isOpaque_.push_back(isOpaque);
     }
     words_.push_back(known->second);

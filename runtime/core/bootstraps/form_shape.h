@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "runtime/model/ref.h"
+#include "runtime/heap/global.h"
 
 namespace jkiln {
 
@@ -13,8 +13,7 @@ struct FormShape {
   // Forms with the same hash compile to the same bytes.
   uint64_t hash = 0;
   // What the form leads to. In forms with the same hash, the objects at the same place play the same part.
-  // They are good until the next safepoint.
-  std::vector<Object*> objects;
+  std::vector<Global> objects;
 
   // Nothing if it names a class that another run may know otherwise.
   static std::optional<FormShape> of(Ref form, Ref invokerType);
