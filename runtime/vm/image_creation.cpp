@@ -58,8 +58,8 @@ constinit const ReflectedKind reflectedKinds[] = {
       "()Ljdk/internal/reflect/ConstructorAccessor;"}},
 };
 
-constinit const KnownMethod defaultNumberFormat("java/text/NumberFormat", "getInstance",
-                                                "()Ljava/text/NumberFormat;");
+constinit const KnownMethod getImageReader("jdk/internal/jimage/ImageReaderFactory", "getImageReader",
+                                           "()Ljdk/internal/jimage/ImageReader;");
 
 // Each class of a loader drops what it has of this run, such as the class path.
 Throws<> resetLoaders(Thread& thread) {
@@ -123,8 +123,8 @@ Throws<> generateCommonForms(Thread& thread) {
       }
     }
   }
-  // This finds its providers through a ServiceLoader, and maps a file.
-  TRY(call(thread, defaultNumberFormat));
+  // The first class that is not the boot loader's maps the JDK's modules, by reflection.
+  TRY(call(thread, getImageReader));
   return {};
 }
 

@@ -49,19 +49,20 @@ ObjectOffset HeapArchiver::place(Object* object) {
 ObjectOffset HeapArchiver::offsetOf(Object* object) {
   if (const auto known = copies_.find(object); known != copies_.end()) return known->second;
   Class* klass = object->klass();
-  const Class* needed = klass->shape == Shape::Mirror ? classOfMirror(object) : klass;
+  const bool isMirror = klass->shape == Shape::Mirror;
+  const Class* needed = isMirror ? classOfMirror(object) : klass;
   if (!mirrors_.contains(needed) || isReferenceShape(klass->shape) || klass->hasFinalizer) {
-    error_ = fmt::format("it would hold {} {}", needed == klass ? "an instance of" : "the class",
-                         needed->javaName());
+    error_ =
+        fmt::format("it would hold {} {}", isMirror ? "the class" : "an instance of", needed->javaName());
     return 0;
   }
-  const ObjectOffset offset = needed == klass ? place(object) : mirrors_[needed];
+  const ObjectOffset offset = isMirror ? mirrors_[needed] : place(object);
   // A table may lie in the order of the hash. A monitor means nothing to another process.
   if (object->status() != 0) {
     at(offset)->status() =
         static_cast<uint32_t>(identityHash(thread_, object)) << status::kPayloadShift | status::kHashed;
   }
-  if (needed != klass) return offset;
+  if (isMirror) return offset;
 
   copies_.emplace(object, offset);
   for (const Class* holder = klass; holder != nullptr; holder = holder->super) {
