@@ -145,6 +145,15 @@ void Database::recover() {
   if (connection_.hasFailed()) connection_.clearError();
 }
 
+void Database::beginReading() {
+  if (!connection_.isInTransaction()) connection_.run("BEGIN");
+}
+
+void Database::endReading() {
+  if (connection_.isInTransaction()) connection_.run("COMMIT");
+  recover();
+}
+
 bool Database::knowsProgram(std::string_view name) {
   const bool knows = connection_.run("SELECT id FROM programs WHERE name = ?", name) != 0;
   recover();
@@ -167,6 +176,7 @@ std::vector<uint64_t> Database::varyingFields() {
 }
 
 std::vector<CodeVersion> Database::versionsOf(uint64_t method) {
+  beginReading();
   std::vector<CodeVersion> versions;
   const char* selection =
       format_ >= kFirstFormatWithRuns
@@ -188,7 +198,9 @@ std::vector<CodeVersion> Database::versionsOf(uint64_t method) {
 }
 
 std::optional<std::vector<uint8_t>> Database::recordOf(const CodeVersion& version) {
+    beginReading();
   std::optional<std::vector<uint8_t>> found;
+
   if (sql::Query rows = connection_.query("SELECT record FROM records WHERE id = ?", version.row);
       rows.next()) {
     const std::span<const uint8_t> record = rows.bytes(0);
@@ -199,7 +211,9 @@ std::optional<std::vector<uint8_t>> Database::recordOf(const CodeVersion& versio
 }
 
 std::optional<std::vector<uint8_t>> Database::profileOf(uint64_t method) {
+    beginReading();
   std::optional<std::vector<uint8_t>> found;
+
   if (sql::Query rows = connection_.query("SELECT checksum, record FROM profiles WHERE method = ?", method);
       rows.next()) {
     const std::span<const uint8_t> record = rows.bytes(1);
@@ -258,6 +272,7 @@ void Database::add(const StoreChanges::Code& code, int64_t program, int64_t nowM
 Database::Written Database::write(std::string_view program, const StoreChanges& changes, int64_t nowMillis,
                                   size_t maxBytes) {
   if (file_.isReadOnly) return Written::Nothing;
+  endReading();
   firstWriteMillis_ = std::min(firstWriteMillis_, nowMillis);
   connection_.run("BEGIN IMMEDIATE");
   connection_.run("INSERT OR IGNORE INTO programs (name) VALUES (?)", program);

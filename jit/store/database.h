@@ -77,7 +77,9 @@ class Database {
   // For jkiln-store's reports.
   sql::Connection& connection() { return connection_; }
 
-  // A read that fails finds nothing, and so does one of a record that does not match its checksum.
+  // A read that fails finds nothing, and so does one of a record that does not match its checksum. Reads share
+  // one transaction, whose locks would cost more than they do, until `endReading` or a change.
+  void endReading();
   bool knowsProgram(std::string_view name);
   int64_t newestCodeRow();
   std::vector<uint64_t> varyingFields();
@@ -98,6 +100,7 @@ class Database {
   explicit Database(const StoreFile& file) : file_(file), connection_(file.path, file.isReadOnly) {}
 
   std::expected<void, StoreProblem> start();
+  void beginReading();
   void createTables();
   void migrateFromFormat1();
   void migrateFromFormat2();

@@ -176,6 +176,7 @@ bool Repository::flush(Thread& thread) {
 
   // The file first, so that changes are written in their order.
   const MutexLock lock(fileMutex_);
+  if (database_ != nullptr) database_->endReading();
   StoreChanges changes = [&] {
     const MutexLock changing(changesMutex_);
     return std::exchange(changes_, {});

@@ -110,6 +110,8 @@ void Connection::runScript(const std::string& statements) {
   if (!hasFailed()) check(sqlite3_exec(handle_, statements.c_str(), nullptr, nullptr, nullptr));
 }
 
+bool Connection::isInTransaction() const { return sqlite3_get_autocommit(handle_) == 0; }
+
 bool Connection::isBusy() const { return error_ == SQLITE_BUSY || error_ == SQLITE_PROTOCOL; }
 
 // Our statements are right, so a plain error means that the schema is not.
@@ -119,7 +121,7 @@ bool Connection::isDamaged() const {
 }
 
 void Connection::clearError() {
-  if (sqlite3_get_autocommit(handle_) == 0) sqlite3_exec(handle_, "ROLLBACK", nullptr, nullptr, nullptr);
+  if (isInTransaction()) sqlite3_exec(handle_, "ROLLBACK", nullptr, nullptr, nullptr);
   error_ = SQLITE_OK;
 }
 

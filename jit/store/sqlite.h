@@ -70,6 +70,7 @@ class Connection {
   // After an error nothing runs, until it is cleared. That also rolls an open transaction back.
   bool hasFailed() const { return error_ != 0; }
   const std::string& errorMessage() const { return message_; }
+  bool isInTransaction() const;
   bool isBusy() const;
   bool isDamaged() const;
   void clearError();

@@ -85,9 +85,10 @@ class ShapeWalk {
   bool describeFields(Object* object, bool isStructural) {
     for (const Class* holder = object->klass(); holder != nullptr; holder = holder->super) {
       for (const Field& field : holder->fields) {
+        if (field.isStatic()) continue;
         const bool counts = isStructural ? std::ranges::count(kUnread, field.name()) == 0
                                          : std::ranges::count(kEssentials, field.name()) != 0;
-        if (field.isStatic() || !counts) continue;
+        if (!counts) continue;
         const Slot value = loadValue(object, field.offset, field.type);
         // The handle for which a form is customized is only loaded.
         field.type == classfile::Type::Reference ? meet(value.object, field.name() == "customized")
