@@ -66,7 +66,7 @@ Cell Sequences::longestAt(const Cell* pc) const {
 
 void considerSettling(Cell* pc, ptrdiff_t length, Handler alone) {
   // Threads may lose each other's counts.
-  constexpr uint32_t kPeriod = 8;
+  constexpr uint32_t kPeriod = 32;
   static std::atomic<uint32_t> calls = 0;
   const uint32_t count = calls.load(std::memory_order_relaxed) + 1;
   calls.store(count, std::memory_order_relaxed);

@@ -65,6 +65,8 @@ endif()
 # An emulated program cannot start another, as the launcher does, and limits on resources would hit the emulator.
 if(NOT CMAKE_CROSSCOMPILING)
   python_test(launcher "" launcher/launcher_test.py)
+  python_test(startup.image "" startup/image_test.py)
+  python_test(startup.memos "" startup/memos_test.py)
   python_test(trouble "" trouble/trouble_test.py)
   add_library(process_natives MODULE process/natives.cpp)
   set_target_properties(process_natives PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
@@ -121,6 +123,8 @@ java_test(marking "java;slow" --tier marking java --exclude contracts ${starting
 # ManagementFigures prints the alignment.
 java_test(aligned "java;slow" --option=-XX:ObjectAlignmentInBytes=32 --tier mixed --tier quick ${quick_cases}
   --exclude ManagementFigures)
+java_test(plain-sample java --option=-Xshare:off --option=-XX:+UseLibraryBootstraps java/invoke java/startup)
+java_test(unshared "java;slow" --option=-Xshare:off java --exclude contracts ${starting_jvms})
 java_test(stored "java;slow" --prime 2 java --exclude contracts ${starting_jvms})
 java_test(contracts "java;slow" java/contracts)
 

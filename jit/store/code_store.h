@@ -13,9 +13,9 @@ namespace jkiln::jit {
 // waits for a fact, and writes what is new.
 class CodeStore {
  public:
-  // So many calls, or backward branches, cost the interpreter about what restoring costs.
-  static constexpr uint32_t kWarmCalls = 64;
-  static constexpr uint32_t kWarmLoops = 1000;
+  // A method that has stored code will run far more often, and restoring it takes another thread's time.
+  static constexpr uint32_t kWarmCalls = 8;
+  static constexpr uint32_t kWarmLoops = 200;
 
   // Tells the scheduler what earlier runs did towards compiling a method, and how many its quick code has
   // served.

@@ -27,12 +27,6 @@ std::string folderOf(const std::string& absolutePath) {
   return folder.empty() ? "/" : folder;
 }
 
-void createFolders(const std::string& folder) {
-  if (mkdir(folder.c_str(), S_IRWXU) == 0 || errno != ENOENT || folder == "/") return;
-  createFolders(folderOf(folder));
-  mkdir(folder.c_str(), S_IRWXU);
-}
-
 bool hasTrustedOwner(const struct stat& status) { return status.st_uid == geteuid() || status.st_uid == 0; }
 
 // Root may write anything, but should not where the owner has said no.
@@ -54,7 +48,7 @@ std::expected<std::string, StoreProblem> StoreFile::locate(const std::string& pa
 std::expected<StoreFile, StoreProblem> StoreFile::prepare(const std::string& path) {
   const auto located = locate(path);
   if (!located) return std::unexpected(located.error());
-  if (path.empty()) createFolders(folderOf(*located));
+  if (path.empty()) os::createFolders(folderOf(*located));
   // Never a file that exists: closing that would drop the locks that this process holds on it.
   const int created = open(located->c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
   if (created >= 0) {

@@ -1,6 +1,7 @@
 #include "runtime/base/os.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -67,6 +68,12 @@ std::string parentPath(std::string_view path, int levels) {
     path = path.substr(0, slash == std::string_view::npos ? 0 : slash);
   }
   return std::string(path);
+}
+
+void createFolders(const std::string& folder) {
+  if (folder.empty() || mkdir(folder.c_str(), S_IRWXU) == 0 || errno != ENOENT) return;
+  createFolders(parentPath(folder));
+  mkdir(folder.c_str(), S_IRWXU);
 }
 
 std::optional<std::string> cacheFolder() {

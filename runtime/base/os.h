@@ -31,6 +31,9 @@ std::optional<std::string> realPath(const std::string& path);
 // The path without its last `levels` components.
 std::string parentPath(std::string_view path, int levels = 1);
 
+// With its parents, for the user alone. The path is absolute.
+void createFolders(const std::string& folder);
+
 // jkiln's folder in the user's cache, if the environment names one. It need not exist.
 std::optional<std::string> cacheFolder();
 

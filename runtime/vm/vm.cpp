@@ -55,7 +55,7 @@ Throws<bool> runBootSteps(Thread& thread) {
   if (!the<BootImage>().restoreObjects()) exitForWantOfMemory("the objects of the boot image");
   TRY(startLoading(thread));
   if (!TRY(bootLibrary(thread))) return false;
-  the<BootImage>().endBoot();
+  TRY(the<BootImage>().endBoot(thread));
   // What agents do as they start is worth compiling, as a program is.
   if (tiers().compiler != nullptr) tiers().compiler->start(thread);
   jvmti::enterPhase(thread, jvmti::Phase::Live);

@@ -93,6 +93,10 @@ class FindingTheJdk(LauncherCase):
         self.environment["JAVA_HOME"] = str(self.folder)
         self.assert_fails(probe(), f"JAVA_HOME: {self.folder} is not a JDK")
 
+    def install(self, prefix: Path) -> Path:
+        self.output_of(shutil.which("cmake") or "cmake", "--install", BUILD, "--prefix", prefix)
+        return prefix / "bin/jkiln"
+
     def make_other_jdk(self) -> Path:
         other = self.folder / "other jdk"
         other.mkdir()
@@ -109,15 +113,17 @@ class FindingTheJdk(LauncherCase):
 
     def test_another_jdk_gets_a_home_in_the_cache(self) -> None:
         self.make_other_jdk()
-        self.assertTrue(self.output_of(JKILN, "--print-home").startswith(f"{self.folder}/.cache/jkiln/"))
-        self.assert_answers(probe())
+        jkiln = self.install(self.folder / "installed")
+        self.assertTrue(self.output_of(jkiln, "--print-home").startswith(f"{self.folder}/.cache/jkiln/"))
+        self.assertEqual(self.output_of(jkiln, *probe()), "jkiln\n")
 
     def test_unusable_cache_gives_way_to_a_private_folder(self) -> None:
         self.make_other_jdk()
         self.write(".cache", b"")
-        home = Path(self.output_of(JKILN, "--print-home").strip())
+        jkiln = self.install(self.folder / "installed")
+        home = Path(self.output_of(jkiln, "--print-home").strip())
         self.assertEqual((home.parents[1], home.parent.stat().st_mode & 0o777), (self.folder, 0o700))
-        self.assert_answers(probe())
+        self.assertEqual(self.output_of(jkiln, *probe()), "jkiln\n")
 
     def test_printed_home_serves_as_java_home(self) -> None:
         home = self.environment["JAVA_HOME"] = self.output_of(JKILN, "--print-home").strip()
@@ -125,8 +131,7 @@ class FindingTheJdk(LauncherCase):
         self.assert_answers(probe("property", "java.home"), home)
 
     def test_installation_can_move(self) -> None:
-        cmake = shutil.which("cmake") or "cmake"
-        self.output_of(cmake, "--install", BUILD, "--prefix", self.folder / "first")
+        self.install(self.folder / "first")
         moved = (self.folder / "first").rename(self.folder / "sécond place")
         self.assertEqual(self.output_of(moved / "bin/jkiln", *probe("property", "java.home")),
                          f"jkiln\n{moved}/lib/jkiln/home\n")

@@ -2,13 +2,16 @@
 
 #include <fcntl.h>
 #include <spawn.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include <array>
+#include <csignal>
 #include <ctime>
 #include <string_view>
+#include <tuple>
 #include <vector>
 
 #include "runtime/core/image/image_file.h"
@@ -17,14 +20,12 @@ namespace jkiln::launcher {
 
 namespace {
 
-// So that neither processes that start together, nor each start on a full disk, spend the time.
-bool claimAttempt(const std::string& marker) {
+// A marker that is not empty tells of a failure. So not every start on a full disk spends the time.
+bool hasJustFailed(int marker) {
   constexpr time_t kSecondsBetweenAttempts = 3600;
-  if (struct stat status{};
-      stat(marker.c_str(), &status) == 0 && time(nullptr) - status.st_mtime > kSecondsBetweenAttempts)
-    unlink(marker.c_str());
-  const int file = open(marker.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  return file >= 0 && close(file) == 0;
+  struct stat status{};
+  return fstat(marker, &status) == 0 && status.st_size != 0 &&
+         time(nullptr) - status.st_mtime < kSecondsBetweenAttempts;
 }
 
 // A user's options might be refused.
@@ -58,10 +59,18 @@ void runSilently(std::string program, std::string argument) {
 
 void ensureBootImage(const std::string& home) {
   const std::string image = imagePathIn(home);
-  const std::string marker = image + ".attempt";
-  if (access(image.c_str(), F_OK) == 0 || !claimAttempt(marker)) return;
-  runSilently(home + "/bin/java", "-Xshare:dump");
-  if (access(image.c_str(), F_OK) == 0) unlink(marker.c_str());
+  if (access(image.c_str(), F_OK) == 0) return;
+  const int marker = open((image + ".attempt").c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, S_IRUSR | S_IWUSR);
+  if (marker < 0) return;
+  // Processes that start meanwhile go on without an image.
+  if (flock(marker, LOCK_EX | LOCK_NB) == 0 && !hasJustFailed(marker)) {
+    runSilently(home + "/bin/java", "-Xshare:dump");
+    const sighandler_t earlier = std::signal(SIGXFSZ, SIG_IGN);
+    std::ignore = ftruncate(marker, access(image.c_str(), F_OK) == 0 ? 0 : 1);
+    std::signal(SIGXFSZ, earlier);
+    futimens(marker, nullptr);
+  }
+  close(marker);
 }
 
 }  // namespace jkiln::launcher

@@ -56,6 +56,8 @@ void DynamicSite::addEntry(classfile::ClassWriter& writer, std::string_view desc
 }
 
 Throws<Class*> DynamicSite::defineNestmate(classfile::ClassWriter& writer) const {
+  // The site may name that class, for which the new one would take itself.
+  if (findLoadedClass(caller()->loader, writer.name()) != nullptr) return nullptr;
   Class* host = TRY(nestHostOf(thread, caller()));
   const Local domain(thread, protectionDomainOf(caller()));
   return define(thread, writer,

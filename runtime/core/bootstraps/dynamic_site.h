@@ -39,7 +39,7 @@ class DynamicSite {
   // The class's last method, which the site comes to call. Reflection does not show it.
   static void addEntry(classfile::ClassWriter& writer, std::string_view descriptor,
                        const classfile::CodeWriter& code);
-  // Both define a hidden class and initialize it. Null if it is too large.
+  // Both define a hidden class and initialize it. Null if it is too large, or its name is taken.
   Throws<Class*> defineNestmate(classfile::ClassWriter& writer) const;
   Throws<Class*> defineInLibrary(classfile::ClassWriter& writer) const;
   // A call of the class's entry. Null for no class.

@@ -147,15 +147,23 @@ Throws<> BootImage::applyModuleOptions(Thread& thread) {
   return {};
 }
 
-void BootImage::endBoot() {
-  if (header_ == nullptr || usesModuleGraph_) return;
+Throws<> BootImage::endBoot(Thread& thread) {
+  if (header_ == nullptr) return {};
   for (const ArchivedField& archived : header_->fields) {
-    if (archived.holdsModuleGraph) roots_->setElement(archived.value, nullptr);
+    if (archived.holdsModuleGraph && !usesModuleGraph_) {
+      roots_->setElement(archived.value, nullptr);
+      continue;
+    }
+    // An agent may find their instances before the library asks for them.
+    for (Class* klass : archived.classes) {
+      TRY(linkClass(thread, klass));
+    }
   }
   for (const ArchivedModule& module : header_->modules) {
     roots_->setElement(module.object, nullptr);
     roots_->setElement(module.classLoader, nullptr);
   }
+  return {};
 }
 
 }  // namespace jkiln

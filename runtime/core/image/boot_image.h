@@ -26,7 +26,7 @@ class BootImage : public Part<BootImage> {
   Throws<> restoreFieldsOf(Thread& thread, const Class* holder);
   Throws<> defineArchivedModules(Thread& thread);
   // Lets go of what the library has not asked for, and would not.
-  void endBoot();
+  Throws<> endBoot(Thread& thread);
 
  private:
   Throws<> applyModuleOptions(Thread& thread);

@@ -1,12 +1,14 @@
 #include "runtime/core/image/image_file.h"
 
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstring>
+#include <vector>
 
 #include <fmt/core.h>
 
@@ -24,7 +26,14 @@ constexpr size_t kCheckedStart = offsetof(ImageHeader, checksum) + sizeof(uint64
 constexpr mode_t kReadableByAll = S_IRUSR | S_IWUSR | S_IRGRP | S_IROTH;
 
 std::string modulesPathIn(const std::string& javaHome) { return javaHome + "/lib/modules"; }
-std::string sealPathIn(const std::string& javaHome) { return imagePathIn(javaHome) + ".seal"; }
+
+// Beside the image, and in the cache of a user who cannot write there.
+std::vector<std::string> sealPathsFor(const std::string& javaHome) {
+  std::vector<std::string> paths = {imagePathIn(javaHome) + ".seal"};
+  if (const std::optional<std::string> cache = os::cacheFolder())
+    paths.push_back(fmt::format("{}/image-{:016x}.seal", *cache, hashText(javaHome)));
+  return paths;
+}
 
 ImageLabel labelFor(size_t fileBytes) {
   return {.build = hashText(buildIdAround(reinterpret_cast<const void*>(&labelFor))), .fileBytes = fileBytes};
@@ -45,11 +54,14 @@ std::string sealOf(const struct stat& image, const std::string& javaHome) {
 
 // A seal that is written in part matches nothing.
 void writeSeal(const std::string& javaHome, std::string_view seal) {
-  const int file =
-      open(sealPathIn(javaHome).c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, kReadableByAll);
-  if (file < 0) return;
-  os::writeAll(file, seal);
-  close(file);
+  for (const std::string& path : sealPathsFor(javaHome)) {
+    os::createFolders(os::parentPath(path));
+    const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, kReadableByAll);
+    if (file < 0) continue;
+    os::writeAll(file, seal);
+    close(file);
+    return;
+  }
 }
 
 // Linux caches a file in pieces as large as its writes, and maps a whole piece at the first touch. All that
@@ -105,12 +117,16 @@ std::expected<const ImageHeader*, std::string> mapOpenImage(int file, const std:
     return std::unexpected("it cannot be mapped");
   }
   const std::string seal = sealOf(status, javaHome);
-  if (os::readFile(sealPathIn(javaHome)) == seal) return header;
+  for (const std::string& path : sealPathsFor(javaHome)) {
+    if (os::readFile(path) == seal) return header;
+  }
   if (const std::string_view fault = findFault(*header, javaHome); !fault.empty()) {
     munmap(header, label.fileBytes);
     return discard(fault);
   }
   writeSeal(javaHome, seal);
+  // Nothing has been written yet, so these pages come back from the file.
+  std::ignore = releasePages(kImageStart + kImageHotBytes, kImageStart + label.fileBytes);
   return header;
 }
 
@@ -132,19 +148,25 @@ std::expected<void, std::string> writeImage(const std::string& javaHome, std::st
   header.checksum = hashText(std::string_view(bytes).substr(kCheckedStart));
 
   const std::string path = imagePathIn(javaHome);
-  const std::string draft = fmt::format("{}.{}", path, getpid());
-  const int file = open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, kReadableByAll);
+  // One name serves all writers in turn, so one that is killed leaves nothing behind for good.
+  const std::string draft = path + ".draft";
+  const int folder = open(os::parentPath(path).c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  const int file = folder >= 0 && flock(folder, LOCK_EX) == 0
+                       ? open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, kReadableByAll)
+                       : -1;
   struct stat status{};
   // The seal must not outlast the bytes if the machine stops.
   const bool isWritten = file >= 0 && writeInPieces(file, bytes) && fsync(file) == 0 &&
                          rename(draft.c_str(), path.c_str()) == 0 && fstat(file, &status) == 0;
   const int error = errno;
   if (file >= 0) close(file);
-  if (!isWritten) {
+  if (isWritten) {
+    writeSeal(javaHome, sealOf(status, javaHome));
+  } else {
     unlink(draft.c_str());
-    return std::unexpected(fmt::format("cannot write {}: {}", path, std::strerror(error)));
   }
-  writeSeal(javaHome, sealOf(status, javaHome));
+  if (folder >= 0) close(folder);
+  if (!isWritten) return std::unexpected(fmt::format("cannot write {}: {}", path, std::strerror(error)));
   return {};
 }
 

@@ -13,7 +13,7 @@
 namespace jkiln {
 
 // A boot image is a piece of a VM's memory, which is mapped at the address where it was made. So it holds
-// plain pointers, but only into itself. docs/boot-image.md describes it.
+// plain pointers, but only into itself. docs/start-up.md describes it.
 
 inline constexpr uint32_t kImageFormat = 1;
 // That of the header. It lies above all other metadata.

@@ -48,22 +48,20 @@ std::string withFileName(const std::string& message, const Definition& definitio
                      definition.source);
 }
 
-Throws<const ClassFile*> parse(Thread& thread, const Definition& definition, uint64_t bytesHash,
-                               MetadataArena& arena) {
+Throws<const ClassFile*> parse(Thread& thread, const Definition& definition, classfile::Bytes bytes,
+                               uint64_t bytesHash, classfile::Allocator allocator) {
   // A memo under that hash says that the file is well formed.
   ClassMemos& memos = the<ClassMemos>();
   const bool checksFormat = !definition.isWrittenByVm &&
                             (definition.alwaysCheckFormat || isVerified(definition.loader)) &&
                             !memos.find(bytesHash);
-  const auto allocator = classfile::Allocator::of(arena);
   const classfile::ParseOptions options{
       .expectedName = definition.name,
       .newestMajorVersion = jdkRelease().classFileVersion(),
       .previewEnabled = vmOptions().loading.enablePreview,
       .checkFormat = checksFormat,
       .privileged = definition.hasVmAnnotations || isPrivileged(definition.loader)};
-  const auto parsed = classfile::parseClassFile(
-      definition.copyBytes ? allocator.copyArray(definition.bytes) : definition.bytes, options, allocator);
+  const auto parsed = classfile::parseClassFile(bytes, options, allocator);
   if (!parsed) {
     return throwNew(thread, errorClassOf(parsed.error().kind),
                     withFileName(parsed.error().message, definition));
@@ -151,9 +149,11 @@ Throws<> checkSupertype(Thread& thread, const Class* klass, const Class* super) 
 
 // The class, complete but for its mirror, and as yet unknown to other threads.
 Throws<Class*> derive(Thread& thread, const Definition& definition, ClassSpace& space, MetadataArena& arena) {
-  const uint64_t bytesHash = hashText(classfile::asText(definition.bytes));
-  const ClassFile& file =
-      *TRY(parse(thread, definition, bytesHash, space.shelves != nullptr ? space.shelves->files : arena));
+  const auto allocator = classfile::Allocator::of(space.shelves != nullptr ? space.shelves->files : arena);
+  const classfile::Bytes bytes =
+      definition.copyBytes ? allocator.copyArray(definition.bytes) : definition.bytes;
+  const uint64_t bytesHash = hashText(classfile::asText(bytes));
+  const ClassFile& file = *TRY(parse(thread, definition, bytes, bytesHash, allocator));
   const Supertypes supertypes = TRY(loadSupertypes(thread, file, definition, arena));
   TRY(checkSupertypeCount(thread, file, supertypes));
   const std::string_view name = definition.name.empty() ? file.name : definition.name;
