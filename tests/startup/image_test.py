@@ -68,8 +68,9 @@ class Surroundings(StartupTest):
         run = self.run_vm("--patch-module=java.base=patch/java.base", *program("optional"))
         self.assertEqual((run.stdout, run.image), ("Optional.EMPTY\n", "--patch-module"))
 
-    def test_an_agent_sees_the_library_being_loaded(self) -> None:
+    def make_agent(self, transformation: str) -> None:
         (self.folder / "Agent.java").write_text("""
+            import static java.nio.charset.StandardCharsets.ISO_8859_1;
             import java.lang.instrument.*;
             public class Agent implements ClassFileTransformer {
                 public static void premain(String options, Instrumentation instrumentation) throws Exception {
@@ -77,16 +78,24 @@ class Surroundings(StartupTest):
                     Class.forName("java.util.concurrent.Phaser");
                 }
                 public byte[] transform(ClassLoader loader, String name, Class<?> old,
-                                        java.security.ProtectionDomain domain, byte[] bytes) {
-                    if (name.endsWith("/Phaser")) System.out.println("saw Phaser");
-                    return null;
-                }
-            }""")
+                                        java.security.ProtectionDomain domain, byte[] bytes) { %s }
+            }""" % transformation)
         self.command(JDK / "bin/javac", "Agent.java")
         with zipfile.ZipFile(self.folder / "agent.jar", "w") as jar:
             jar.writestr("META-INF/MANIFEST.MF", "Premain-Class: Agent\n")
             jar.write(self.folder / "Agent.class", "Agent.class")
+
+    def test_an_agent_sees_the_library_being_loaded(self) -> None:
+        self.make_agent('if (name.endsWith("/Phaser")) System.out.println("saw Phaser"); return null;')
         self.check("saw Phaser", "-javaagent:agent.jar", image="an agent")
+
+    def test_an_agent_that_changes_the_spinner_of_lambdas_gets_them_all(self) -> None:
+        self.make_agent("""
+            if (!name.endsWith("/InnerClassLambdaMetafactory")) return null;
+            String text = new String(bytes, ISO_8859_1);
+            return text.replace("$$Lambda", "$$Lambdo").getBytes(ISO_8859_1);""")
+        run = self.run_vm("-javaagent:agent.jar", *program())
+        self.assertIn("Surroundings$$Lambdo", " ".join(event["class"] for event in run.of_kind("loaded")))
 
     def test_the_order_of_a_set_still_varies(self) -> None:
         self.assertGreater(len({self.run_vm(*program("order")).stdout for _ in range(12)}), 1)

@@ -2,8 +2,8 @@
 
 #include "runtime/base/hashing.h"
 #include "runtime/base/settings.h"
-#include "runtime/code/hooks.h"
 #include "runtime/core/bootstraps/form_shape.h"
+#include "runtime/core/bootstraps/known_bootstraps.h"
 #include "runtime/core/execution/calls.h"
 #include "runtime/core/linking/dispatch_tables.h"
 #include "runtime/core/linking/linking.h"
@@ -50,11 +50,9 @@ constexpr size_t kFirstDatum = 3;
 // The key of the first part.
 enum class ClassData : uint8_t { Bare, Listed };
 
-// Agents and the library's own options expect to see it generate classes.
-bool mayUseMemos() {
-  const LoadingOptions& options = vmOptions().loading;
-  return options.linksKnownBootstraps && options.patchedModules.empty() &&
-         hooksFor(Hook::ClassFiles) == nullptr;
+bool mayStandInFor(const KnownClass& generator) {
+  const Class* klass = generator.ifLoaded();
+  return vmOptions().loading.linksKnownBootstraps && klass != nullptr && isAsShipped(*klass);
 }
 
 uint64_t keyOf(const FormShape& shape) {
@@ -62,8 +60,7 @@ uint64_t keyOf(const FormShape& shape) {
 }
 
 std::optional<uint64_t> keyOfSpecies(std::string_view className) {
-  if (!className.starts_with(kSpeciesPrefix) || !mayUseMemos() || specializerClass.ifLoaded() == nullptr)
-    return std::nullopt;
+  if (!className.starts_with(kSpeciesPrefix) || !mayStandInFor(specializerClass)) return std::nullopt;
   return hashText(className, specializerClass.ifLoaded()->fingerprint);
 }
 
@@ -157,7 +154,7 @@ Method* standInFor(Method* generator) {
 
 Throws<Ref> compileForm(Thread& thread, Handle form, Handle invokerType) {
   const std::optional<FormShape> shape =
-      mayUseMemos() ? FormShape::of(form.get(), invokerType.get()) : std::nullopt;
+      mayStandInFor(generatorClass) ? FormShape::of(form.get(), invokerType.get()) : std::nullopt;
   if (!shape) return TRY(call(thread, generate, form, invokerType)).asRef();
 
   if (const std::optional<std::string_view> memo = the<ClassMemos>().find(keyOf(*shape)))
@@ -175,7 +172,7 @@ std::string_view findSpecies(std::string_view className) {
 }
 
 void noteIfSpecies(const Class& klass) {
-  if (const std::optional<uint64_t> key = keyOfSpecies(klass.name))
+  if (const std::optional<uint64_t> key = keyOfSpecies(klass.name); key && isAsShipped(klass))
     the<ClassMemos>().note(*key, std::string(classfile::asText(klass.file->bytes)));
 }
 

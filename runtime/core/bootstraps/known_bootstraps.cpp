@@ -6,6 +6,7 @@
 #include "runtime/code/hooks.h"
 #include "runtime/core/bootstraps/dynamic_site.h"
 #include "runtime/core/execution/stack_limits.h"
+#include "runtime/core/loading/known_loading.h"
 #include "runtime/model/loader.h"
 
 namespace jkiln {
@@ -26,13 +27,26 @@ constexpr KnownBootstrap kKnownBootstraps[] = {
     {"java/lang/runtime/SwitchBootstraps", "typeSwitch", linkTypeSwitch},
 };
 
-// Agents instrument lambdas by changing the classes that spin them.
+constinit const KnownClass lambdaSpinner("java/lang/invoke/InnerClassLambdaMetafactory");
+
 bool mayLinkFor(const Class* caller) {
-  return vmOptions().loading.linksKnownBootstraps && hooksFor(Hook::ClassFiles) == nullptr &&
-         !caller->isHidden && !caller->isMagicAccessor;
+  return vmOptions().loading.linksKnownBootstraps && !caller->isHidden && !caller->isMagicAccessor;
+}
+
+// Agents instrument lambdas by changing the class that spins them, perhaps as it is loaded.
+Throws<bool> isSpinnerAsShipped(Thread& thread) {
+  const Class* spinner = hooksFor(Hook::ClassFiles) != nullptr ? TRY(loadKnown(thread, lambdaSpinner))
+                                                               : lambdaSpinner.ifLoaded();
+  return spinner == nullptr || isAsShipped(*spinner);
 }
 
 }  // namespace
+
+bool isAsShipped(const Class& klass) {
+  const bool isPatched =
+      std::ranges::count(vmOptions().loading.patchedModules, "java.base", &PatchedModule::module) != 0;
+  return !isPatched && klass.pool->fingerprint == klass.fingerprint && !klass.pool->isTransformed;
+}
 
 Throws<const CallLink*> linkKnownCallSite(Thread& thread, const RuntimePool& from, uint32_t poolIndex) {
   if (!mayLinkFor(from.holder)) return nullptr;
@@ -50,8 +64,9 @@ Throws<const CallLink*> linkKnownCallSite(Thread& thread, const RuntimePool& fro
 
   TRY(checkStackRoom(thread));
   const Class* holder = TRY(resolveClass(thread, from, member.classIndex));
-  const bool isAsShipped = holder->currentPool == holder->pool && !holder->pool->isTransformed;
-  if (!isAsShipped || holder->findMethod(member.name, member.descriptor) == nullptr) return nullptr;
+  if (!isAsShipped(*holder) || holder->findMethod(member.name, member.descriptor) == nullptr ||
+      !TRY(isSpinnerAsShipped(thread)))
+    return nullptr;
   TRY(resolveSignature(thread, from.holder, member.descriptor));
   Signature type = TRY(resolveSignature(thread, from.holder, site.descriptor));
   return known->link({thread, from, site.name, std::move(type), specifier.arguments});

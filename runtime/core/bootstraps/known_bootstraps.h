@@ -12,4 +12,7 @@ namespace jkiln {
 // been asked only for what the library would ask for first.
 Throws<const CallLink*> linkKnownCallSite(Thread& thread, const RuntimePool& from, uint32_t poolIndex);
 
+// Whether neither an agent nor a patch may have changed what a class of java.base does.
+bool isAsShipped(const Class& klass);
+
 }  // namespace jkiln

@@ -124,7 +124,9 @@ public class RandomLambdaSites extends ClassLoader {
     }
 
     static String describe(Object value) {
-        return value == null ? "null " : value.getClass().getSimpleName() + "=" + value + " ";
+        // Releases print decimals differently.
+        Object exact = value instanceof Float || value instanceof Double ? String.format("%a", value) : value;
+        return value == null ? "null " : value.getClass().getSimpleName() + "=" + exact + " ";
     }
 
     public static void main(String[] args) throws ReflectiveOperationException {
