@@ -198,7 +198,7 @@ std::vector<CodeVersion> Database::versionsOf(uint64_t method) {
 }
 
 std::optional<std::vector<uint8_t>> Database::recordOf(const CodeVersion& version) {
-    beginReading();
+  beginReading();
   std::optional<std::vector<uint8_t>> found;
 
   if (sql::Query rows = connection_.query("SELECT record FROM records WHERE id = ?", version.row);
@@ -211,7 +211,7 @@ std::optional<std::vector<uint8_t>> Database::recordOf(const CodeVersion& versio
 }
 
 std::optional<std::vector<uint8_t>> Database::profileOf(uint64_t method) {
-    beginReading();
+  beginReading();
   std::optional<std::vector<uint8_t>> found;
 
   if (sql::Query rows = connection_.query("SELECT checksum, record FROM profiles WHERE method = ?", method);

@@ -77,8 +77,8 @@ class Database {
   // For jkiln-store's reports.
   sql::Connection& connection() { return connection_; }
 
-  // A read that fails finds nothing, and so does one of a record that does not match its checksum. Reads share
-  // one transaction, whose locks would cost more than they do, until `endReading` or a change.
+  // A read that fails finds nothing, and so does one of a record that does not match its checksum. Reads
+  // share one transaction, whose locks would cost more than they do, until `endReading` or a change.
   void endReading();
   bool knowsProgram(std::string_view name);
   int64_t newestCodeRow();

@@ -64,7 +64,8 @@ class Surroundings(StartupTest):
     def test_a_patched_module(self) -> None:
         self.command(JDK / "bin/jimage", "extract", "--dir", "patch", "--include",
                      "/java.base/java/util/Optional.class", JDK / "lib/modules")
-        overwrite(self.folder / "patch/java.base/java/util/Optional.class", b"Optional.empty", b"Optional.EMPTY")
+        optional = self.folder / "patch/java.base/java/util/Optional.class"
+        overwrite(optional, b"Optional.empty", b"Optional.EMPTY")
         run = self.run_vm("--patch-module=java.base=patch/java.base", *program("optional"))
         self.assertEqual((run.stdout, run.image), ("Optional.EMPTY\n", "--patch-module"))
 

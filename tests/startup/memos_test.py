@@ -35,7 +35,8 @@ class Memos(StartupTest):
         return ["-cp", "app.jar", "Main"]
 
     def test_a_loader_sees_the_same_calls_and_classes_start_in_the_same_order(self) -> None:
-        plain = self.run_vm("-Xshare:off", "-XX:CodeStore=off", "-XX:+UseLibraryBootstraps", *program("loader"))
+        nothing_kept = ("-Xshare:off", "-XX:CodeStore=off", "-XX:+UseLibraryBootstraps")
+        plain = self.run_vm(*nothing_kept, *program("loader"))
         first, second = (self.run_vm(*EAGER, *program("loader")) for _ in range(2))
         self.assertEqual((GUEST in remembered(first), GUEST in remembered(second)), (False, True))
         self.assertEqual(first.stdout, second.stdout)
