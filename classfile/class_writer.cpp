@@ -24,10 +24,41 @@ Op forType(Op ofInt, Type type) {
   return static_cast<Op>(std::to_underlying(ofInt) + distance);
 }
 
+void skipMember(ByteReader& reader) {
+  reader.skip(3 * sizeof(uint16_t));  // Its flags, name and descriptor.
+  for (uint16_t attributes = reader.u2(); attributes != 0; --attributes) {
+    reader.skip(sizeof(uint16_t));
+    reader.skip(reader.u4());
+  }
+}
+
 }  // namespace
 
 ClassWriter::ClassWriter(uint16_t majorVersion, uint16_t flags, std::string name)
     : majorVersion_(majorVersion), flags_(flags), name_(std::move(name)) {}
+
+ClassWriter::ClassWriter(const ClassFile& original)
+    : original_(&original),
+      majorVersion_(original.majorVersion),
+      flags_(original.flags),
+      name_(original.name),
+      pool_{original.pool.size(), std::string(asText(original.poolBytes))} {
+  ByteReader reader({original.poolBytes.end(), original.bytes.end()});
+  reader.skip(3 * sizeof(uint16_t));  // Its flags, itself and its superclass.
+  interfaces_.count = reader.u2();
+  interfaces_.bytes = asText(reader.take(interfaces_.count * sizeof(uint16_t)));
+  for (Section* section : {&fields_, &methods_}) {
+    section->count = reader.u2();
+    const uint8_t* start = reader.position();
+    for (uint32_t left = section->count; left != 0; --left) {
+      if (section == &methods_) methodOffsets_.push_back(reader.position() - start);
+      skipMember(reader);
+    }
+    section->bytes = asText({start, reader.position()});
+  }
+  attributes_.count = reader.u2();
+  attributes_.bytes = asText(reader.take(reader.remaining()));
+}
 
 uint16_t ClassWriter::entry(Tag tag, std::string_view content) {
   const auto [known, isNew] =
@@ -103,9 +134,22 @@ void ClassWriter::addMethod(uint16_t flags, std::string_view name, std::string_v
   methods_.bytes += attribute;
 }
 
+void ClassWriter::addNativeMethod(uint16_t flags, std::string_view name, std::string_view descriptor) {
+  beginMember(methods_, flags | kAccNative, name, descriptor);
+  put<uint16_t>(methods_.bytes, 0);  // Attributes.
+}
+
+void ClassWriter::changeMethod(const MethodInfo& method, uint16_t flags, std::string_view name) {
+  std::string start;
+  put<uint16_t>(start, flags);
+  put<uint16_t>(start, utf8(name));
+  methods_.bytes.replace(methodOffsets_[&method - original_->methods.data()], start.size(), start);
+}
+
 std::optional<std::string> ClassWriter::finish() {
-  const uint16_t self = naming(Tag::Class, name_);
-  const uint16_t super = naming(Tag::Class, "java/lang/Object");
+  const bool isNew = original_ == nullptr;
+  const uint16_t self = isNew ? naming(Tag::Class, name_) : original_->thisClassIndex;
+  const uint16_t super = isNew ? naming(Tag::Class, "java/lang/Object") : original_->superClassIndex;
   std::string file;
   const auto putSection = [&](const Section& section) {
     isTooLarge_ |= section.count > UINT16_MAX;
@@ -113,7 +157,7 @@ std::optional<std::string> ClassWriter::finish() {
     file += section.bytes;
   };
   put<uint32_t>(file, kMagic);
-  put<uint16_t>(file, 0);
+  put<uint16_t>(file, isNew ? 0 : original_->minorVersion);
   put<uint16_t>(file, majorVersion_);
   putSection(pool_);
   put<uint16_t>(file, flags_);
@@ -122,7 +166,7 @@ std::optional<std::string> ClassWriter::finish() {
   putSection(interfaces_);
   putSection(fields_);
   putSection(methods_);
-  putSection({});  // Attributes.
+  putSection(attributes_);
   if (isTooLarge_) return std::nullopt;
   return file;
 }

@@ -5,7 +5,9 @@
 #include <string>
 #include <string_view>
 #include <unordered_map>
+#include <vector>
 
+#include "classfile/class_file.h"
 #include "classfile/constant_pool.h"
 #include "classfile/descriptor.h"
 #include "classfile/opcodes.h"
@@ -22,16 +24,22 @@ struct MemberSymbol {
 
 class CodeWriter;
 
-// Writes the file of a small class that extends Object. It has no stack maps, so it cannot be verified.
+// Writes the file of a small class that extends Object, or adds to a class that exists. What it writes has no
+// stack maps, so code with a branch cannot be verified.
 class ClassWriter {
  public:
   ClassWriter(uint16_t majorVersion, uint16_t flags, std::string name);
+  // The file must outlive the writer.
+  explicit ClassWriter(const ClassFile& original);
 
   const std::string& name() const { return name_; }
 
   void addInterface(std::string_view name);
   void addField(uint16_t flags, std::string_view name, std::string_view descriptor);
   void addMethod(uint16_t flags, std::string_view name, std::string_view descriptor, const CodeWriter& code);
+  void addNativeMethod(uint16_t flags, std::string_view name, std::string_view descriptor);
+  // Gives one of the original's methods other flags and another name.
+  void changeMethod(const MethodInfo& method, uint16_t flags, std::string_view name);
   // Nothing if some part is larger than a class file allows.
   std::optional<std::string> finish();
 
@@ -52,6 +60,8 @@ class ClassWriter {
 
   void beginMember(Section& section, uint16_t flags, std::string_view name, std::string_view descriptor);
 
+  const ClassFile* const original_ = nullptr;
+  std::vector<size_t> methodOffsets_;  // Of the original's, in their section.
   const uint16_t majorVersion_;
   const uint16_t flags_;
   const std::string name_;
@@ -59,6 +69,7 @@ class ClassWriter {
   Section interfaces_;
   Section fields_;
   Section methods_;
+  Section attributes_;
   std::unordered_map<std::string, uint16_t> indices_;
   bool isTooLarge_ = false;
 };

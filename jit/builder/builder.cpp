@@ -33,6 +33,7 @@ std::expected<std::unique_ptr<Graph>, Refusal> buildGraph(Facts& facts, const Ta
   } else if (!parser.parseOsr(request.osrBci)) {
     return std::unexpected(Refusal::UnknownOsrState);
   }
+  graph->currentOrigin = Origin::kUnknown;
   if (parser.isTooLarge()) return std::unexpected(Refusal::TooLarge);
   tidy(*graph, facts);
   if (build->postponed.empty()) {

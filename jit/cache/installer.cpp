@@ -2,10 +2,7 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "jit/cache/externals.h"
-#include "jit/cache/perf_map.h"
 #include "jit/facts/inquiry.h"
 #include "runtime/base/event_log.h"
 #include "runtime/code/code_registry.h"
@@ -23,11 +20,6 @@ constexpr size_t kEvictionsPerFill = 4;
 uint32_t toleratedExitsOf(Level level, size_t codeBytes) {
   if (level == Level::Llvm) return std::max<size_t>(200, codeBytes / 2);
   return level == Level::Surveying ? 100 : 20;
-}
-
-std::string perfName(const CompiledMethod& code) {
-  const std::string name = fmt::format("{} #{} {}", code.method->fullName(), code.id, nameOf(code.level));
-  return code.isOsr() ? fmt::format("{} @{}", name, code.osrBci) : name;
 }
 
 }  // namespace
@@ -58,6 +50,7 @@ std::expected<uint32_t, Failure> Installer::install(Thread& thread, const Compil
   compiled->embodied.assign(things.embodied().begin(), things.embodied().end());
   compiled->safepoints = std::move(code.safepoints);
   compiled->nullFaults = std::move(code.nullFaults);
+  compiled->sourceMap = std::move(code.sourceMap);
   for (const ClassId klass : code.classes) {
     compiled->classes.push_back(things[klass]);
   }
@@ -83,13 +76,13 @@ std::expected<uint32_t, Failure> Installer::install(Thread& thread, const Compil
   }
   const uint32_t id = compiled->id = ++lastId_;
   onInstalling(id);
-  if (options_.perfMap) addToPerfMap(block->code, perfName(*compiled));
 
   const JavaScope scope(thread);
   if (!things.isStillTrue()) {
     cache_->free(*block);
     return std::unexpected(Failure{"an agent changed one of its methods during the compilation", false});
   }
+  perfFiles_.add(*compiled);
   for (size_t i = 0; i < code.constants.size(); ++i) {
     block->constants[i] = things[code.constants[i]].get().get();
   }
@@ -112,7 +105,7 @@ std::optional<CodeCache::Block> Installer::findRoom(Thread& thread, const Machin
       const JavaScope scope(thread);
       evict(bytes, "cache-full");
       Workers alone;
-      the<CodeRegistry>().releaseRetired(StoppedWorld(thread), alone);
+      the<CodeRegistry>().releaseRetired(StoppedWorld(thread, "ReleaseCode"), alone);
     }
     freeNamedBlocks();
     if (auto block = allocate()) return block;

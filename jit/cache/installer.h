@@ -7,6 +7,7 @@
 
 #include "jit/cache/code_cache.h"
 #include "jit/cache/compile_request.h"
+#include "jit/cache/perf_files.h"
 #include "runtime/base/mutex.h"
 #include "runtime/base/options.h"
 #include "runtime/code/tiers.h"
@@ -45,6 +46,7 @@ class Installer {
 
   const std::unique_ptr<CodeCache> cache_;
   const CompilerOptions& options_;
+  PerfFiles perfFiles_{options_};
   std::atomic<uint32_t> lastId_ = 0;
 
   std::atomic<size_t> bytesSinceSweep_ = 0;

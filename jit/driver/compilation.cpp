@@ -14,6 +14,7 @@
 #include "runtime/base/event_log.h"
 #include "runtime/base/os.h"
 #include "runtime/base/warning.h"
+#include "runtime/code/witness.h"
 
 namespace jkiln::jit {
 namespace {
@@ -22,6 +23,7 @@ struct Figures {
   uint32_t id = 0;
   size_t nodes = 0;
   size_t codeBytes = 0;
+  size_t inlinedBytes = 0;
   int64_t backEndNanos = 0;
   std::vector<std::string_view> passes;
 };
@@ -118,6 +120,9 @@ std::expected<Figures, Failure> run(Thread& thread, const CompileRequest& reques
                   .codeBytes = code->bytes.size(),
                   .backEndNanos = os::monotonicNanos() - startNanos,
                   .passes = graph.effectivePasses};
+  for (const InlineRecord& call : graph.inlining) {
+    if (inlines(call.verdict)) figures.inlinedBytes += call.warmBytes;
+  }
   facts.publishSurvey();
   const auto id =
       store != nullptr && mayBeStored(request.level)
@@ -156,6 +161,19 @@ std::expected<void, Failure> compile(Thread& thread, const CompileRequest& reque
     event.add("cpuMicros", (os::threadProcessorNanos() - startProcessorNanos) / kNanosPerMicro);
     event.add("micros", (os::monotonicNanos() - startNanos) / kNanosPerMicro).emit();
   }
+  CompilationReport report{.method = *request.method,
+                           .level = request.level,
+                           .isOsr = request.isOsr(),
+                           .startNanos = startNanos,
+                           .endNanos = os::monotonicNanos()};
+  if (result) {
+    report.id = result->id;
+    report.codeBytes = result->codeBytes;
+    report.inlinedBytes = result->inlinedBytes;
+  } else {
+    report.failure = result.error().reason;
+  }
+  tellWitnesses(Topic::Compilations, &Witness::compiled, thread, report);
   if (result) return {};
   if (result.error().reason.starts_with(kAbandoned)) {
     warn("the compilation of {} was {}", request.method->fullName(), result.error().reason);

@@ -167,6 +167,17 @@ class Jit final : public Compiler {
 
   int64_t compileNanos() const override { return threads_.compileNanos(); }
 
+  std::vector<std::string> queuedMethods(Level level) override {
+    std::vector<std::string> names;
+    queue_.withScheduler([&](const Scheduler& scheduler) {
+      for (const Request& request : scheduler.queuedRequests(laneOf(level))) {
+        const Method* method = static_cast<const MethodRecord*>(request.method)->method();
+        names.push_back(fmt::format("{} {}", nameOf(request.level), method->fullName()));
+      }
+    });
+    return names;
+  }
+
  private:
   enum class State : uint8_t { Booting, Dormant, Running, Stopped };
 

@@ -106,6 +106,9 @@ Node* Block::firstAfterPhis() const {
 Node* Block::insertBefore(Node* position, Node* node) {
   JKILN_CHECK(node->block == nullptr && (position == nullptr || position->block == this));
   Node*& before = position != nullptr ? position->previous : last;
+  if (const Node* neighbour = position != nullptr ? position : last;
+      node->origin == Origin::kUnknown && neighbour != nullptr)
+    node->origin = neighbour->origin;
   node->block = this;
   node->next = position;
   node->previous = before;
@@ -141,6 +144,7 @@ Node* Graph::newNode(Op op, Type type, std::span<Node* const> inputs) {
   node->op = op;
   node->type = type;
   node->id = nodeCount_++;
+  node->origin = currentOrigin;
   node->inputs = newArray<Use>(inputs.size());
   std::ranges::copy(inputs, node->inputs.begin());
   return node;

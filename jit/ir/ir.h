@@ -170,6 +170,15 @@ struct FrameState {
   void forEachValue(Visit visit);
 };
 
+// The bytecode instruction that a node was made for, within the calls that were inlined.
+struct Origin {
+  static constexpr uint32_t kUnknown = 0;
+
+  uint32_t caller = kUnknown;  // Like Node::origin. The root has none.
+  MethodId method = MethodId::None;
+  uint32_t bci = 0;
+};
+
 struct SwitchCase {
   int32_t key;
   uint32_t successor;
@@ -187,6 +196,7 @@ struct Node {
   uint32_t id = 0;               // Below Graph::nodeCount().
   RefType refType;
   Access access;
+  uint32_t origin = Origin::kUnknown;  // Into Graph::origins. A node without one takes its neighbour's.
   int64_t immediate = 0;
   std::span<Use> inputs;
   std::span<const SwitchCase> cases;  // By rising key.
@@ -304,6 +314,8 @@ class Graph {
   // The entry is the first, and has no predecessor.
   std::vector<Block*> blocks;
   std::vector<InlineRecord> inlining;
+  std::vector<Origin> origins{1};
+  uint32_t currentOrigin = Origin::kUnknown;      // That of new nodes, while bytecode is being parsed.
   std::vector<std::string_view> effectivePasses;  // The optimizations that have changed it.
   // Null once the graph holds no Invoke.
   std::unique_ptr<Inliner> inliner;

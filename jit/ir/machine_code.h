@@ -7,6 +7,7 @@
 #include "jit/ir/ids.h"
 #include "runtime/abi/null_fault.h"
 #include "runtime/abi/safepoint_table.h"
+#include "runtime/abi/source_map.h"
 
 // What every back end produces. It holds no address of this process, so it can be kept on disk.
 namespace jkiln::jit {
@@ -42,6 +43,7 @@ struct MachineCode {
   std::vector<ObjectId> constants;
   SafepointTable safepoints;
   std::vector<NullFault> nullFaults;  // By faultOffset.
+  SourceMap sourceMap;
 };
 
 }  // namespace jkiln::jit

@@ -129,7 +129,7 @@ class LlvmBackEnd final : public BackEnd {
     }
     const auto object = emit(module, llvm::CodeGenFileType::ObjectFile);
     if (!errors.empty()) return std::unexpected("LLVM: " + errors);
-    return readObject({reinterpret_cast<const uint8_t*>(object.data()), object.size()}, tables, graph.target);
+    return readObject({reinterpret_cast<const uint8_t*>(object.data()), object.size()}, tables, graph);
   }
 
  private:

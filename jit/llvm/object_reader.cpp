@@ -10,6 +10,7 @@
 #include <fmt/core.h>
 
 #include "jit/llvm/cpu.h"
+#include "jit/llvm/line_table.h"
 #include "jit/llvm/stack_maps.h"
 #include "runtime/base/alignment.h"
 
@@ -19,8 +20,8 @@ namespace {
 // The object is LLVM's own work, so its structure is trusted. What we do not support is reported.
 class ObjectReader {
  public:
-  ObjectReader(std::span<const uint8_t> object, const SideTables& tables, const Target& target)
-      : object_(object), tables_(tables), target_(target) {
+  ObjectReader(std::span<const uint8_t> object, SideTables& tables, const Graph& graph)
+      : object_(object), tables_(tables), graph_(graph) {
     const auto& header = *reinterpret_cast<const Elf64_Ehdr*>(object.data());
     sections_ = {reinterpret_cast<const Elf64_Shdr*>(object.data() + header.e_shoff), header.e_shnum};
     sectionNames_ = &sections_[header.e_shstrndx];
@@ -45,6 +46,8 @@ class ObjectReader {
     fillPadding(code_.bytes, contentOf(".llvm_stackmaps"), tables_.sites,
                 llvm_cpu::callThroughEntry(target_.layout.method.entry));
     code_.nullFaults = readNullFaults(contentOf(".llvm_faultmaps"));
+    code_.sourceMap = mapToSource(graph_, readLines(contentOf(".debug_line")),
+                                  [&](MethodId id) { return tables_.methods.indexOf(id); });
     code_.classes = tables_.classes.ids();
     code_.methods = tables_.methods.ids();
     code_.constants = tables_.constants.ids();
@@ -116,8 +119,9 @@ class ObjectReader {
   }
 
   std::span<const uint8_t> object_;
-  const SideTables& tables_;
-  const Target& target_;
+  SideTables& tables_;
+  const Graph& graph_;
+  const Target& target_ = graph_.target;
   std::span<const Elf64_Shdr> sections_;
   const Elf64_Shdr* sectionNames_;
   std::vector<std::optional<uint32_t>> placements_;  // Each section's offset in the code, if it is there.
@@ -126,9 +130,9 @@ class ObjectReader {
 
 }  // namespace
 
-std::expected<MachineCode, std::string> readObject(std::span<const uint8_t> object, const SideTables& tables,
-                                                   const Target& target) {
-  return ObjectReader(object, tables, target).read();
+std::expected<MachineCode, std::string> readObject(std::span<const uint8_t> object, SideTables& tables,
+                                                   const Graph& graph) {
+  return ObjectReader(object, tables, graph).read();
 }
 
 }  // namespace jkiln::jit

@@ -11,7 +11,7 @@
 namespace jkiln::jit {
 
 // Turns the ELF object of one function into our own format.
-std::expected<MachineCode, std::string> readObject(std::span<const uint8_t> object, const SideTables& tables,
-                                                   const Target& target);
+std::expected<MachineCode, std::string> readObject(std::span<const uint8_t> object, SideTables& tables,
+                                                   const Graph& graph);
 
 }  // namespace jkiln::jit

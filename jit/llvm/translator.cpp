@@ -12,6 +12,7 @@
 #include "jit/llvm/arithmetic.h"
 #include "jit/llvm/cpu.h"
 #include "jit/llvm/lanes.h"
+#include "jit/llvm/line_table.h"
 #include "jit/llvm/memory_access.h"
 #include "jit/llvm/references.h"
 
@@ -57,6 +58,7 @@ class Translator {
 
   llvm::Function& run() {
     createFunction();
+    keepLines(*function_);
     for (llvm::Argument& argument : llvm::drop_begin(function_->args(), kHiddenArguments)) {
       arguments_.push_back(&argument);
     }
@@ -101,6 +103,10 @@ class Translator {
 
   void translateNodes(const Block& block, const Node* end) {
     for (const Node* node = block.first; node != end; node = node->next) {
+      if (node->origin != origin_ && node->origin != Origin::kUnknown) {
+        origin_ = node->origin;
+        builder_.SetCurrentDebugLocation(lineFor(*function_, origin_));
+      }
       values_[node->id] = translate(*node);
     }
   }
@@ -463,6 +469,7 @@ class Translator {
     return exception;
   }
 
+  uint32_t origin_ = Origin::kUnknown;  // Of the instructions that are being made.
   const Graph& graph_;
   llvm::Module& module_;
   llvm::LLVMContext& context_;

@@ -301,4 +301,10 @@ void Scheduler::countQueues() {
   resources_.llvmQueueLength = queueLength(Lane::Llvm);
 }
 
+std::vector<Request> Scheduler::queuedRequests(Lane lane) const {
+  std::vector<Request> requests;
+  std::ranges::transform(queues_[static_cast<size_t>(lane)], std::back_inserter(requests), &Queued::request);
+  return requests;
+}
+
 }  // namespace jkiln::jit

@@ -66,6 +66,7 @@ class Scheduler {
   // Drops the queued requests of these methods, but for those that are awaited.
   void dropRequests(const std::function<bool(const MethodHistory&)>& isChosen, std::string_view reason);
 
+  std::vector<Request> queuedRequests(Lane lane) const;
   size_t queueLength(Lane lane) const { return queues_[static_cast<size_t>(lane)].size(); }
   // Removes the best request, and drops those that went cold. One of the next four must end it.
   std::optional<Request> take(Lane lane);

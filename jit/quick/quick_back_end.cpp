@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "jit/ir/origins.h"
 #include "jit/quick/cpu_emitter.h"
 #include "jit/quick/switches.h"
 #include "runtime/abi/transfer.h"
@@ -31,6 +32,7 @@ class Generator final : Mover {
         cpu_(createEmitter({graph.target, buffer_, registers_, safepoints_, program_.size()})),
         parallel_(*cpu_, machine_.scratch) {
     buffer_.code().bytes.reserve(size_t{16} * program_.size());
+    marks_.reserve(program_.size());
     // So a block's label has the block's id.
     for (uint32_t id = 0; id < graph.blockCount(); ++id) {
       buffer_.newLabel();
@@ -45,6 +47,7 @@ class Generator final : Mover {
     }
     for (const Detour& detour : detours_) {
       buffer_.bind(detour.label);
+      marks_.push_back({buffer_.size(), detour.target->first->origin});
       parallel_.emit(std::span(detourMoves_).subspan(detour.firstMove, detour.moveCount));
       cpu_->jump(labelOf(*detour.target));
     }
@@ -56,6 +59,7 @@ class Generator final : Mover {
     if (listing != nullptr) list(*listing);
     cpu_->finish(frameBytes);
     safepoints_.finish(frameBytes, graph_.migrates);
+    buffer_.code().sourceMap = mapToSource(graph_, marks_, [&](MethodId id) { return buffer_.indexOf(id); });
     if (listing != nullptr) listBytes(*listing);
     return std::move(buffer_.code());
   }
@@ -79,6 +83,7 @@ class Generator final : Mover {
     registers_.beginBlock(block);
     if (&block == graph_.entry()) emitEntry();
     for (Position position = program_.startOf(block); position < program_.endOf(block); ++position) {
+      marks_.push_back({buffer_.size(), program_[position].node->origin});
       registers_.beginInstruction(position);
       emit(program_[position]);
       if (position + 1 < program_.endOf(block)) registers_.endInstruction();
@@ -304,6 +309,7 @@ class Generator final : Mover {
   std::vector<Move> moves_;
   std::vector<Detour> detours_;
   std::vector<Move> detourMoves_;
+  std::vector<OriginMark> marks_;
 };
 
 class QuickBackEnd final : public BackEnd {

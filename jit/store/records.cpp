@@ -24,9 +24,11 @@ void transfer(auto& archive, Relocation& relocation) {
           relocation.addend);
 }
 
+void transfer(auto& archive, SourceMap& map) { map.transfer(archive); }
+
 void transfer(auto& archive, MachineCode& code) {
   archive(code.bytes, code.relocations, code.externals, code.classes, code.methods, code.constants,
-          code.safepoints, code.nullFaults);
+          code.safepoints, code.nullFaults, code.sourceMap);
 }
 
 void transfer(auto& archive, Fact& fact) {

@@ -31,6 +31,13 @@ void moveToEnd(std::vector<T>& from, std::vector<T>& to) {
 
 }  // namespace
 
+// An image that jlink has made may carry a store. Empty for the user's own.
+std::string storePathOf(const Options& options) {
+  const std::string carried = options.javaHome + "/lib/server/code.db";
+  const std::string& given = options.compiler.store.path;
+  return given.empty() && access(carried.c_str(), F_OK) == 0 ? carried : given;
+}
+
 std::string programNameOf(const Options& options) {
   const std::string_view command = options.property("sun.java.command").value_or("");
   const std::string_view jar = options.property("java.class.path").value_or("");
@@ -55,7 +62,7 @@ void Repository::open() { std::call_once(opened_, &Repository::openFile, this); 
 
 void Repository::openFile() {
   const MutexLock lock(fileMutex_);
-  const std::string& path = options_.compiler.store.path;
+  const std::string path = storePathOf(options_);
   auto database = Database::open(path);
   Event event(EventKind::Store);
   event.add("program", program_);

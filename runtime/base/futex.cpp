@@ -27,7 +27,7 @@ int64_t millisToNanos(int64_t millis) {
 
 Deadline Deadline::afterNanos(int64_t nanos) {
   const int64_t now = os::monotonicNanos();
-  return {.nanos = now + std::clamp<int64_t>(nanos, 0, kNever - now)};
+  return {.nanos = now + std::clamp<int64_t>(nanos, 0, kNever - now), .requestedNanos = nanos};
 }
 
 Deadline Deadline::afterMillis(int64_t millis) { return afterNanos(millisToNanos(millis)); }

@@ -12,6 +12,7 @@ struct Deadline {
 
   int64_t nanos = kNever;
   bool isWallClock = false;
+  int64_t requestedNanos = 0;  // How long the wait was to last, unless it is on the wall clock.
 
   static Deadline afterNanos(int64_t nanos);
   static Deadline afterMillis(int64_t millis);

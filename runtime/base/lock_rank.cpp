@@ -18,7 +18,14 @@ constexpr LockRankInfo kRanks[] = {
     {LockRank::StoredCode, "stored-code", kGlobal},
     {LockRank::CompileQueue, "compile-queue", kGlobal},
     {LockRank::NamedBlocks, "named-blocks", kGlobal},
+    {LockRank::JitDump, "jit-dump", kGlobal},
     {LockRank::Agents, "agents", kGlobal},
+    {LockRank::RecordingFile, "recording-file", kGlobal},
+    {LockRank::Recorder, "recorder", kGlobal},
+    {LockRank::CounterFile, "counter-file", kGlobal},
+    {LockRank::Counters, "counters", kGlobal},
+    {LockRank::CompilationFigures, "compilation-figures", kGlobal},
+    {LockRank::ManagedFlags, "managed-flags", kGlobal},
     {LockRank::Notifications, "notifications", kGlobal},
     {LockRank::PoolHistory, "pool-history", kGlobal},
     {LockRank::NativeBinding, "native-binding", kGlobal},
@@ -53,6 +60,7 @@ constexpr LockRankInfo kRanks[] = {
     {LockRank::ClassSpace, "class-space", kOneOfMany},
     {LockRank::Arena, "arena", kOneOfMany},
     {LockRank::MetadataRange, "metadata-range", kGlobal},
+    {LockRank::Logs, "logs", kGlobal},
     {LockRank::EventLog, "event-log", kGlobal},
 };
 static_assert(std::size(kRanks) == kLockRankCount && std::ranges::is_sorted(kRanks, {}, &LockRankInfo::rank));

@@ -20,9 +20,16 @@ enum class LockRank : uint8_t {
   StoredCode,
   CompileQueue,
   NamedBlocks,
+  JitDump,
 
   // Services.
   Agents,
+  RecordingFile,
+  Recorder,
+  CounterFile,
+  Counters,
+  CompilationFigures,
+  ManagedFlags,
   Notifications,
   PoolHistory,
   NativeBinding,
@@ -61,6 +68,7 @@ enum class LockRank : uint8_t {
   ClassSpace,
   Arena,
   MetadataRange,
+  Logs,
   EventLog,
 };
 inline constexpr size_t kLockRankCount = static_cast<size_t>(LockRank::EventLog) + 1;

@@ -116,4 +116,13 @@ void TentativeArena::keep() {
   borrowed_ = {};
 }
 
+size_t MetadataArena::heldBytes() {
+  const MutexLock lock(mutex_);
+  size_t bytes = 0;
+  for (const std::span<std::byte> chunk : chunks_) {
+    bytes += chunk.size();
+  }
+  return bytes;
+}
+
 }  // namespace jkiln

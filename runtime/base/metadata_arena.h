@@ -56,6 +56,8 @@ class MetadataArena {
   // The copy is followed by a zero byte.
   std::string_view copy(std::string_view text);
 
+  // What it has taken for itself, used or not.
+  size_t heldBytes();
   // Over all arenas.
   static size_t totalBytes();
   // Whether there is now a free piece of this size. An allocation that finds none ends the process.

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "runtime/base/text.h"
+
 namespace jkiln {
 namespace {
 
@@ -58,6 +60,14 @@ void Options::setProperty(std::string_view name, std::string_view value) {
   } else {
     found->value = value;
   }
+}
+
+bool isFlagOption(std::string_view argument) {
+  return argument.starts_with("-XX:+") || argument.starts_with("-XX:-");
+}
+
+std::string_view nameOfOption(std::string_view argument) {
+  return splitOnce(argument.substr(isFlagOption(argument) ? 5 : 4), '=').first;
 }
 
 }  // namespace jkiln

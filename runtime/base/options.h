@@ -109,6 +109,7 @@ struct CompilerOptions {
   MethodPatterns blackholes;
   MethodPatterns printIr;
   bool perfMap = false;
+  bool perfJitDump = false;
   bool printsPasses = false;  // With printIr: also after each pass.
   bool verifiesIr = false;
   std::vector<std::string> skippedPasses;
@@ -159,13 +160,31 @@ struct LogOptions {
   bool printCompilation = false;
   bool verboseClass = false;
   bool verboseGc = false;
+  std::vector<std::string> unified;  // What follows each `-Xlog:`, in order.
+};
+
+// The settings that a tool may change while the program runs.
+struct ManagedOptions {
+  bool dumpsHeapOnOutOfMemory = false;
+  std::string heapDumpPath;
+  int64_t heapDumpGzipLevel = 0;
+  bool printsConcurrentLocks = false;  // These two are for SIGQUIT.
+  bool printsClassHistogram = false;
+};
+
+struct DiagnosticOptions {
+  ManagedOptions managed;
+  bool sharesCounters = true;
+  bool checksJni = false;
+  std::vector<std::string> recordings;  // The parameters of each -XX:StartFlightRecording.
+  std::string recorderSettings;         // Those of -XX:FlightRecorderOptions.
 };
 
 // What follows a fatal signal. In the command and the path, `%p` stands for the process id.
 struct CrashOptions {
   bool reports = true;
   bool dumpsCore = true;
-  std::string reportPath;  // For a copy of the report. Empty for none.
+  std::string reportPath;  // For a copy of the report. Empty for the usual name.
   std::vector<std::string> commands;
 };
 
@@ -191,6 +210,7 @@ struct Options {
   AssertionOptions assertions;
   LogOptions log;
   CrashOptions crash;
+  DiagnosticOptions diagnostics;
   std::vector<AgentOption> agents;
   std::optional<bool>
       allowsLateAgents;  // If it is not given they are allowed, with a warning on some releases.
@@ -209,9 +229,15 @@ struct Options {
   std::vector<Property> properties;
   // The options as given, less those that the launcher adds, for RuntimeMXBean.getInputArguments.
   std::vector<std::string> arguments;
+  std::vector<std::string> environmentArguments;  // Those of them that come from a variable.
 
   std::optional<std::string_view> property(std::string_view name) const;
   void setProperty(std::string_view name, std::string_view value);
 };
+
+// Whether the argument is -XX:+Name or -XX:-Name.
+bool isFlagOption(std::string_view argument);
+// The Name of an argument that begins with -XX:.
+std::string_view nameOfOption(std::string_view argument);
 
 }  // namespace jkiln

@@ -1,6 +1,7 @@
 #include "runtime/base/os.h"
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -24,7 +25,23 @@ int64_t monotonicNanos() { return nanosOf(CLOCK_MONOTONIC); }
 
 int64_t threadProcessorNanos() { return nanosOf(CLOCK_THREAD_CPUTIME_ID); }
 
-int64_t wallClockMillis() { return nanosOf(CLOCK_REALTIME) / kNanosPerMillisecond; }
+int64_t wallClockNanos() { return nanosOf(CLOCK_REALTIME); }
+
+int64_t wallClockMillis() { return wallClockNanos() / kNanosPerMillisecond; }
+
+ProcessorTime processTime() {
+  rusage usage{};
+  getrusage(RUSAGE_SELF, &usage);
+  const auto toNanos = [](timeval time) { return time.tv_sec * kNanosPerSecond + time.tv_usec * 1000; };
+  return {toNanos(usage.ru_utime), toNanos(usage.ru_stime)};
+}
+
+std::string formatLocalTime(const char* format) {
+  const time_t now = time(nullptr);
+  tm parts{};
+  char text[64];
+  return {text, strftime(text, sizeof text, format, localtime_r(&now, &parts))};
+}
 
 bool writeAll(int file, std::string_view text) {
   while (!text.empty()) {

@@ -10,13 +10,26 @@
 namespace jkiln::os {
 
 inline constexpr int64_t kNanosPerMillisecond = 1'000'000;
+inline constexpr int64_t kNanosPerSecond = 1'000'000'000;
 
 constexpr double millisOf(int64_t nanos) { return static_cast<double>(nanos) / kNanosPerMillisecond; }
+constexpr double secondsOf(int64_t nanos) { return static_cast<double>(nanos) / kNanosPerSecond; }
 
 int64_t monotonicNanos();
+int64_t wallClockNanos();
 int64_t wallClockMillis();
 // The processor time that the calling thread has used.
 int64_t threadProcessorNanos();
+
+struct ProcessorTime {
+  int64_t userNanos = 0;
+  int64_t systemNanos = 0;
+};
+// What the whole process has used.
+ProcessorTime processTime();
+
+// The present local time, in a format of strftime.
+std::string formatLocalTime(const char* format);
 
 // Returns false, with errno set, if not all of the text could be written. Safe in a signal handler.
 bool writeAll(int file, std::string_view text);

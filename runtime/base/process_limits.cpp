@@ -57,4 +57,10 @@ void raiseOpenFileLimit() {
   setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+bool isInLimitedContainer() {
+  const Machine host = Machine::host();
+  const Machine limited = host.withinContainer();
+  return limited.memoryBytes < host.memoryBytes || limited.processorCount < host.processorCount;
+}
+
 }  // namespace jkiln

@@ -9,4 +9,7 @@ void prepareForProcessLimits();
 // Java programs expect as many files as the system allows.
 void raiseOpenFileLimit();
 
+// Whether a control group leaves the process less memory or fewer processors than the machine has.
+bool isInLimitedContainer();
+
 }  // namespace jkiln

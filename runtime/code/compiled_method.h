@@ -9,6 +9,7 @@
 
 #include "runtime/abi/null_fault.h"
 #include "runtime/abi/safepoint_table.h"
+#include "runtime/abi/source_map.h"
 #include "runtime/base/level.h"
 #include "runtime/model/class.h"
 #include "runtime/model/method_body.h"
@@ -46,6 +47,7 @@ struct CompiledMethod {
   std::vector<Assumption*> assumptions;
   SafepointTable safepoints;
   std::vector<NullFault> nullFaults;
+  SourceMap sourceMap;
 
   // The runtime's own.
   std::atomic<bool> isRetired = false;

@@ -7,7 +7,9 @@
 #include "runtime/base/signal_context.h"
 #include "runtime/code/code_registry.h"
 #include "runtime/code/compiled_method.h"
+#include "runtime/code/frames.h"
 #include "runtime/code/tiers.h"
+#include "runtime/code/witness.h"
 #include "runtime/threads/stopping.h"
 
 namespace jkiln {
@@ -38,8 +40,20 @@ void logSample(const Sample& sample) {
 
 }  // namespace
 
-Sample Sampler::locate(const Thread& thread, const uint8_t* address) const {
-  if (CompiledMethod* code = findCode(address)) return {Place::Compiled, code->method, code};
+Sample Sampler::locate(const Thread& thread, const void* context) const {
+  const auto* address = reinterpret_cast<const uint8_t*>(cpu::programCounter(context));
+  if (CompiledMethod* code = findCode(address)) {
+    const uintptr_t frame = cpu::framePointer(context);
+    const bool isOnStack = frame > thread.control->nativeStackEnd &&
+                           frame + sizeof(FrameRecord) <= thread.control->nativeStackStart;
+    return {.place = Place::Compiled,
+            .method = code->method,
+            .code = code,
+            .codeOffset = static_cast<uint32_t>(address - code->code.data()),
+            .framePointer = frame,
+            .returnAddress = isOnStack ? reinterpret_cast<const FrameRecord*>(frame)->returnAddress : nullptr,
+            .topFrame = thread.topFrame};
+  }
   // Elsewhere the newest frame may be half made.
   if (address >= interpreterCode_.data() && address < interpreterCode_.data() + interpreterCode_.size()) {
     if (thread.topFrame != nullptr) return {Place::Interpreter, thread.topFrame->method()};
@@ -59,36 +73,47 @@ void Sampler::onTimer(int signal, siginfo_t* info, void* context) {
   SamplingState& state = thread->control->sampling;
   // A thread that has not polled since the last sample is still in the same long call.
   if (state.pendingMicros.fetch_add((1 + info->si_overrun) * kPeriodMicros) == 0) {
-    state.pending =
-        the<Sampler>().locate(*thread, reinterpret_cast<const uint8_t*>(cpu::programCounter(context)));
+    state.pending = the<Sampler>().locate(*thread, context);
   }
   thread->control->requestAttention();
 }
 
-void Sampler::enable(SignalClaims& claims) {
+void Sampler::prepare(SignalClaims& claims) {
   interpreterCode_ = tiers().interpreter->handlerCode();
   claims.claim(kSignal, onTimer);
-  isEnabled_ = true;
+}
+
+void Sampler::enable(const StoppedWorld& world) {
+  if (isEnabled_.exchange(true)) return;
+  for (const Thread* thread : world.threads()) {
+    if (thread->object != nullptr && thread->control->osId != 0) startTimer(*thread->control);
+  }
 }
 
 bool Sampler::usesSignal(int signal) const { return isEnabled_ && signal == kSignal; }
 
-// A thread that can have no timer is not sampled. Its methods are still compiled by their counts.
 void Sampler::threadStarted(Thread& thread) {
   if (!isEnabled_) return;
-  SamplingState& state = thread.control->sampling;
-  sigevent event{};
-  event.sigev_notify = SIGEV_THREAD_ID;
-  event.sigev_signo = kSignal;
-  event.sigev_value.sival_ptr = this;  // Tells our timers from the program's.
-  event._sigev_un._tid = thread.control->osId;
-  state.hasTimer = timer_create(CLOCK_THREAD_CPUTIME_ID, &event, &state.timer) == 0;
-  if (!state.hasTimer) return;
-
   sigset_t signals;
   sigemptyset(&signals);
   sigaddset(&signals, kSignal);
   pthread_sigmask(SIG_UNBLOCK, &signals, nullptr);
+  startTimer(*thread.control);
+}
+
+// A thread that can have no timer is not sampled. Its methods are still compiled by their counts.
+void Sampler::startTimer(ThreadControl& control) {
+  SamplingState& state = control.sampling;
+  if (state.hasTimer.exchange(true)) return;
+  sigevent event{};
+  event.sigev_notify = SIGEV_THREAD_ID;
+  event.sigev_signo = kSignal;
+  event.sigev_value.sival_ptr = this;  // Tells our timers from the program's.
+  event._sigev_un._tid = control.osId;
+  if (timer_create(control.cpuClock(), &event, &state.timer) != 0) {
+    state.hasTimer = false;
+    return;
+  }
   constexpr timespec kPeriod{.tv_nsec = kPeriodMicros * 1000L};
   constexpr itimerspec kSchedule{.it_interval = kPeriod, .it_value = kPeriod};
   timer_settime(state.timer, 0, &kSchedule, nullptr);
@@ -96,7 +121,7 @@ void Sampler::threadStarted(Thread& thread) {
 
 void Sampler::threadEnding(Thread& thread) {
   SamplingState& state = thread.control->sampling;
-  if (std::exchange(state.hasTimer, false)) timer_delete(state.timer);
+  if (state.hasTimer.exchange(false)) timer_delete(state.timer);
   state.pendingMicros = 0;
 }
 
@@ -106,6 +131,7 @@ void reportSample(Thread& thread) {
   Sample sample = state.pending;
   sample.micros = state.pendingMicros.exchange(0);
   if (Event::enabled(EventKind::Sampled)) logSample(sample);
+  tellWitnesses(Topic::Samples, &Witness::sampled, thread, sample);
   if (tiers().compiler != nullptr) tiers().compiler->reportSample(thread, sample);
 }
 

@@ -19,8 +19,12 @@ class Sampler final : public Part<Sampler>, ThreadObserver {
  public:
   explicit Sampler(ThreadList& threads) { threads.addObserver(*this); }
 
-  // Before the first thread starts. Without it no thread is sampled.
-  void enable(SignalClaims& claims);
+  // Before the first thread starts. No thread is sampled yet.
+  void prepare(SignalClaims& claims);
+  // For the threads that start from now on.
+  void enable() { isEnabled_ = true; }
+  // For those that run too.
+  void enable(const StoppedWorld& world);
   bool usesSignal(int signal) const;
 
  private:
@@ -28,9 +32,10 @@ class Sampler final : public Part<Sampler>, ThreadObserver {
   void threadEnding(Thread& thread) override;
 
   static void onTimer(int signal, siginfo_t* info, void* context);
-  Sample locate(const Thread& thread, const uint8_t* address) const;
+  Sample locate(const Thread& thread, const void* context) const;
+  void startTimer(ThreadControl& control);
 
-  bool isEnabled_ = false;
+  std::atomic<bool> isEnabled_ = false;
   std::span<const uint8_t> interpreterCode_;
 };
 

@@ -3,7 +3,10 @@
 #include <cstdint>
 #include <memory>
 #include <span>
+#include <string>
+#include <vector>
 
+#include "runtime/base/level.h"
 #include "runtime/base/part.h"
 #include "runtime/base/throws.h"
 #include "runtime/code/sampling.h"
@@ -67,8 +70,11 @@ class Compiler {
   virtual void start(Thread& thread) = 0;
   // The process is about to exit. It waits for no compilation, unless an option asks for that.
   virtual void stop(Thread& thread) = 0;
-  // For the management beans.
+
+  // For the management beans and the diagnostic commands.
   virtual int64_t compileNanos() const = 0;
+  // The methods that wait for the compiler of that level, which is Quick or Llvm.
+  virtual std::vector<std::string> queuedMethods(Level level) = 0;
 };
 
 // Where the machine code lies that joins compiled code and C++: see runtime/core/execution/stubs.h.

@@ -133,9 +133,11 @@ void Collector::collectYoungAndAdvance(Pause& pause, CollectionContext& context,
   const bool begins = cycle_.phase() == Phase::Idle && allowsCycles_ &&
                       (request.beginsCycle || (!request.promotesAll && sizing_.wantsCycle(resizer_.use())));
   if (begins) beginCycle(request);
+  pause.beginsCycle = begins;
   report.phase = cycle_.phase();
   const int64_t mutatorEndNanos = os::monotonicNanos();
   report.evacuatedBytes = prepareOldSpace(context, mutatorEndNanos);
+  pause.evacuatesOld = report.evacuatedBytes != 0;
   if (request.promotesAll) spaces_.emptySurvivors().setCapacity(0);
 
   YoungOutcome outcome{.edenBytes = spaces_.eden.usedBytes(),

@@ -14,6 +14,7 @@
 namespace jkiln {
 
 inline constexpr std::string_view kAllocationCause = "allocation";
+inline constexpr std::string_view kCollectionPurpose = "Collection";
 
 struct PauseRequest {
   std::string_view cause;  // A literal.

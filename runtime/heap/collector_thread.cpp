@@ -153,7 +153,8 @@ bool CollectorThread::pauseAfter(Thread& thread, int64_t gapNanos, std::string_v
   }
   const uint64_t pauseCount = collector_.pauseCount();
   const CollectionLock lock(thread);
-  if (collector_.pauseCount() == pauseCount) collector_.collect(StoppedWorld(thread), {.cause = cause});
+  if (collector_.pauseCount() == pauseCount)
+    collector_.collect(StoppedWorld(thread, kCollectionPurpose), {.cause = cause});
   return true;
 }
 
@@ -176,10 +177,11 @@ bool CollectorThread::beginRequestedCycle(Thread& thread) {
   const bool shrinks = request->effort == Effort::Shrinking;
   if (request->effort != Effort::Usual) {
     const CollectionLock lock(thread);
-    collector_.collect(StoppedWorld(thread), {.cause = request->cause, .promotesAll = true});
+    collector_.collect(StoppedWorld(thread, kCollectionPurpose),
+                       {.cause = request->cause, .promotesAll = true});
   }
   const CollectionLock lock(thread);
-  collector_.collect(StoppedWorld(thread),
+  collector_.collect(StoppedWorld(thread, kCollectionPurpose),
                      {.cause = request->cause, .beginsCycle = true, .shrinks = shrinks});
   if (shrinks) releasesAll_ = true;
   return true;

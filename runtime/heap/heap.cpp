@@ -127,7 +127,7 @@ uintptr_t Heap::allocateOld(size_t bytes, bool holdsReferences, size_t mostFootp
       if (!relievingCycle_) {
         if (const uintptr_t start = allocateWithoutCollecting(thread, bytes, holdsReferences)) return start;
       }
-      const StoppedWorld world(thread);
+      const StoppedWorld world(thread, kCollectionPurpose);
       collector_.collect(world, {.cause = kAllocationCause, .awaitedBytes = isLarge(bytes) ? bytes : 0});
       collectorThread_.lookForWork();
       if (!sizing_.isExhausted(resizer_.use())) {
@@ -171,7 +171,7 @@ uintptr_t Heap::compactAndAllocate(const StoppedWorld& world, Thread& thread, si
   const CollectionLock lock(thread);
   if (!stress_.isDue()) return;
   const bool isFull = stress_.choosesOneIn(options_.stressesMarking ? 256 : 16);
-  collector_.collect(StoppedWorld(thread),
+  collector_.collect(StoppedWorld(thread, kCollectionPurpose),
                      {.cause = "stress", .isFull = isFull, .beginsCycle = stress_.choosesOneIn(8)});
   collectorThread_.lookForWork();
   stress_.rearm();
@@ -179,7 +179,7 @@ uintptr_t Heap::compactAndAllocate(const StoppedWorld& world, Thread& thread, si
 
 void Heap::collect(Thread& thread, const PauseRequest& request) {
   const CollectionLock lock(thread);
-  collector_.collect(StoppedWorld(thread), request);
+  collector_.collect(StoppedWorld(thread, kCollectionPurpose), request);
   collectorThread_.lookForWork();
 }
 
@@ -200,6 +200,11 @@ void Heap::collectExplicitly(Thread& thread, std::string_view cause) {
     collect(thread, {.cause = cause, .isFull = true, .shrinks = true});
     collectorThread_.requestRelease();
   }
+}
+
+void Heap::collectFully(Thread& thread, std::string_view cause) {
+  Ref::expireAll();
+  collect(thread, {.cause = cause, .isFull = true});
 }
 
 void Heap::collectAsLastResort(Thread& thread, std::string_view cause) {

@@ -41,7 +41,9 @@ class Heap final : public Part<Heap>, ThreadObserver {
   void collectConcurrently(Thread& thread, std::string_view cause, bool waits);
   // What a user asks for. It also gives memory back.
   void collectExplicitly(Thread& thread, std::string_view cause);
-  // Stops the world to compact everything, and clears all soft references.
+  // Stops the world to compact everything, whatever the options say of explicit collections.
+  void collectFully(Thread& thread, std::string_view cause);
+  // The same, but it clears all soft references.
   void collectAsLastResort(Thread& thread, std::string_view cause);
 
   // The size of the objects that all threads have made, those that have ended too.

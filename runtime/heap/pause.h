@@ -23,6 +23,9 @@ struct Pause {
   SoftReferences soft;
   bool seeksDeadClasses;  // It is full, or begins a cycle that has been asked for.
   Workers& workers;
+  // These two are known once it is over.
+  bool beginsCycle = false;
+  bool evacuatesOld = false;
 };
 
 // For an owner that has work to do at each collection, other than to offer roots. Both calls come while the

@@ -23,6 +23,7 @@ HeapFigures HeapStatistics::figures() {
     usage.committedBytes = std::clamp(usage.committedBytes, usage.usedBytes, usage.maxBytes);
   };
   setUsed(figures.young, figures_.young.usedBytes + spaces_.eden.usedBytes());
+  figures.survivorBytes = std::min(figures_.young.usedBytes, figures.young.usedBytes);
   figures.old.committedBytes = std::max(figures.old.committedBytes, spaces_.old.regions.residentBytes());
   setUsed(figures.old, spaces_.old.usedBytes());
   figures.whole.committedBytes = figures.young.committedBytes + figures.old.committedBytes;

@@ -27,6 +27,7 @@ struct CollectorFigures {
 struct HeapFigures {
   MemoryUsage whole;  // For Runtime: totalMemory is committedBytes.
   MemoryUsage young;
+  size_t survivorBytes = 0;  // Of its use. The rest is in eden.
   MemoryUsage old;
   std::array<CollectorFigures, kCollectionCount> collections;  // By Collection.
   size_t liveBytes = 0;                                        // At the last marking.

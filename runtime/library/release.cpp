@@ -19,7 +19,8 @@ constexpr std::array kReleases = {
             .hasSecurityManager = true,
             .contendsInWait = true,
             .passesPoolIndex = true,
-            .numbersLambdas = true},
+            .numbersLambdas = true,
+            .hasEventHandlers = true},
     Release{.number = 21,
             .jniVersion = 0x00150000,
             .managementVersion = 0x20040000,
@@ -28,7 +29,8 @@ constexpr std::array kReleases = {
             .hasVirtualThreads = true,
             .contendsInWait = true,
             .warnsOfLateAgents = true,
-            .hasLongBufferCapacity = true},
+            .hasLongBufferCapacity = true,
+            .hasInternalEvents = true},
     Release{.number = 25,
             .jniVersion = 0x00180000,
             .managementVersion = 0x20040000,
@@ -39,7 +41,9 @@ constexpr std::array kReleases = {
             .hasLongBufferCapacity = true,
             .declaresClassFields = true,
             .hasClassFrames = true,
-            .restrictsNativeAccess = true},
+            .restrictsNativeAccess = true,
+            .hasInternalEvents = true,
+            .hasEventLevels = true},
 };
 
 struct Renaming {

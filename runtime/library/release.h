@@ -39,6 +39,12 @@ struct Release {
   // The library checks that a class may bind a native method, and has the options that govern such checks.
   bool restrictsNativeAccess = false;
 
+  // The Flight Recorder's library generates a handler for each event class, and its writer commits by itself.
+  bool hasEventHandlers = false;
+  // Its file of types says which are internal, and which levels an event has.
+  bool hasInternalEvents = false;
+  bool hasEventLevels = false;
+
   uint16_t classFileVersion() const { return number + 44; }
 };
 

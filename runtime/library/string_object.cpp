@@ -43,4 +43,6 @@ std::string toModifiedUtf8(Ref string) {
 
 bool hasContent(Ref string) { return bool(getField(string, valueField)); }
 
+std::string toStandardUtf8(Ref string) { return classfile::toStandardUtf8(toModifiedUtf8(string)); }
+
 }  // namespace jkiln

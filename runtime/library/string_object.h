@@ -37,4 +37,7 @@ std::u16string toUtf16(Ref string, size_t start = 0, size_t count = std::u16stri
 
 std::string toModifiedUtf8(Ref string);
 
+// As the system has file names.
+std::string toStandardUtf8(Ref string);
+
 }  // namespace jkiln

@@ -17,6 +17,7 @@ Loader::Loader(const LoaderTraits& traits)
     : kind_(traits.kind),
       isParallelCapable_(traits.isParallelCapable),
       object_(traits.object.get()),
+      objectClass_(traits.objectClass),
       parent_(traits.parent),
       space_(ClassSpace::createForLoader(this, !isBuiltIn())),
       description_(arena().copy(traits.description)) {

@@ -21,6 +21,7 @@ struct LoaderTraits {
   LoaderKind kind;
   bool isParallelCapable;
   Ref object;
+  const Class* objectClass;
   Loader* parent;
   std::string_view description;
   Ref unnamedModule;
@@ -59,6 +60,8 @@ class Loader {
   // Otherwise the VM holds the loader's monitor while it loads or defines a class.
   bool isParallelCapable() const { return isParallelCapable_; }
   Handle object() const { return Handle(&object_); }
+  // That of the object, which is known even once the object is dead. Null for the boot loader.
+  const Class* objectClass() const { return objectClass_; }
   Loader* parent() const { return parent_; }
   std::string_view description() const { return description_; }
   ClassSpace& space() const { return *space_; }
@@ -91,6 +94,7 @@ class Loader {
   LoaderKind kind_;
   bool isParallelCapable_ = true;
   Object* object_ = nullptr;
+  const Class* objectClass_ = nullptr;
   Loader* parent_ = nullptr;
   ClassSpace* space_;
   std::string_view description_;

@@ -82,4 +82,8 @@ std::string describeOrigins(const Class* first, const Class* second) {
   return fmt::format("{} and {} are in {}", first->javaName(), second->javaName(), describePlace(second));
 }
 
+std::string versionedNameOf(const Module& module) {
+  return fmt::format("{}{}{}", module.name, module.version.empty() ? "" : "@", module.version);
+}
+
 }  // namespace jkiln

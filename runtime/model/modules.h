@@ -73,6 +73,8 @@ bool isPrivileged(const Loader* loader);
 std::string describeLoader(const Loader* loader);
 // "module java.base" or "unnamed module @0x1b6d3586".
 std::string describeModule(const Module* module);
+// "java.base@17.0.2", or the name alone if it has no version.
+std::string versionedNameOf(const Module& module);
 // "java.lang.String is in module java.base of loader 'bootstrap'".
 std::string describeOrigin(const Class* klass);
 // The same, followed by ", parent loader 'platform'" unless the loader is built in.

@@ -10,6 +10,7 @@
 namespace jkiln {
 
 struct CompiledMethod;
+struct Frame;
 struct Method;
 
 struct Sample {
@@ -19,12 +20,18 @@ struct Sample {
   Method* method = nullptr;        // Null in the runtime.
   CompiledMethod* code = nullptr;  // For Place::Compiled.
   uint32_t micros = 0;             // The time that it stands for.
+
+  // For Place::Compiled: where the thread was.
+  uint32_t codeOffset = 0;
+  uintptr_t framePointer = 0;
+  const void* returnAddress = nullptr;  // Beside that. It is not to be trusted.
+  const Frame* topFrame = nullptr;
 };
 
 // See runtime/code/sampling.h.
 struct SamplingState {
   timer_t timer{};
-  bool hasTimer = false;
+  std::atomic<bool> hasTimer = false;
   Sample pending;
   std::atomic<uint32_t> pendingMicros = 0;  // While it is zero, the signal handler may write `pending`.
 };

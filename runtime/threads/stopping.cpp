@@ -68,8 +68,11 @@ void Thread::setNativeStackLimit(uintptr_t limit) {
   if (seen != kAttentionNeeded) stackLimit.compare_exchange_strong(seen, limit);
 }
 
-StoppedWorld::StoppedWorld(Thread& requester) : ThreadListLock(requester), wasStopped_(isHeldBy(requester)) {
-  const int64_t startNanos = os::monotonicNanos();
+StoppedWorld::StoppedWorld(Thread& requester, std::string_view purpose)
+    : ThreadListLock(requester),
+      purpose_(purpose),
+      startNanos_(os::monotonicNanos()),
+      wasStopped_(isHeldBy(requester)) {
   list_.worldStopper_ = &requester;
   for (Thread* thread : threads()) {
     if (thread != &requester) tryHold(*thread, Hold::ForWorld);
@@ -79,7 +82,7 @@ StoppedWorld::StoppedWorld(Thread& requester) : ThreadListLock(requester), wasSt
       awaitArrival(*thread);
     }
   }
-  stoppingNanos_ = os::monotonicNanos() - startNanos;
+  stoppingNanos_ = os::monotonicNanos() - startNanos_;
 }
 
 StoppedWorld::~StoppedWorld() {
@@ -90,6 +93,9 @@ StoppedWorld::~StoppedWorld() {
   }
   ++list_.worldResumptions_;
   futexWake(&list_.worldResumptions_);
+  for (ThreadObserver* observer : list_.observers()) {
+    observer->worldResumed(*this);
+  }
 }
 
 void handshake(const ThreadListLock& /*list*/, std::span<Thread* const> targets,

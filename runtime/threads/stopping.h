@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <span>
+#include <string_view>
 
 #include "runtime/threads/thread_list.h"
 
@@ -14,16 +15,22 @@ namespace jkiln {
 // may itself wait out another thread's.
 class StoppedWorld : public ThreadListLock {
  public:
-  explicit StoppedWorld(Thread& requester);
+  // `purpose` is a literal, which names the safepoint in logs.
+  explicit StoppedWorld(Thread& requester, std::string_view purpose = "Inspection");
   ~StoppedWorld();
 
-  // From the request until the last thread had stopped.
+  std::string_view purpose() const { return purpose_; }
+  // When it was requested, on the monotonic clock.
+  int64_t startNanos() const { return startNanos_; }
+  // From then until the last thread had stopped.
   int64_t stoppingNanos() const { return stoppingNanos_; }
 
   // Whether the thread has stopped the others, so that none of them will ever release what it holds.
   static bool isHeldBy(const Thread& thread) { return the<ThreadList>().worldStopper_ == &thread; }
 
  private:
+  const std::string_view purpose_;
+  const int64_t startNanos_;
   int64_t stoppingNanos_ = 0;
   const bool wasStopped_;
 };

@@ -16,6 +16,9 @@
 namespace jkiln {
 
 struct FrameEdits;
+namespace jfr {
+struct RecordedThread;
+}
 
 // How often and how long a thread has been kept from running for one kind of reason.
 struct Stalls {
@@ -67,11 +70,13 @@ class ThreadControl {
   Stalls waited;
   SamplingState sampling;
   MappedFaultState mappedFault;
-  const Method* compiling = nullptr;  // For a crash report.
+  const Method* compiling = nullptr;        // For a crash report.
+  jfr::RecordedThread* recorded = nullptr;  // The Flight Recorder owns it.
 
   ThreadWork work = ThreadWork::Java;
   bool isDaemon = false;
   std::atomic<pid_t> osId = 0;   // 0 until it runs.
+  int64_t startNanos = 0;        // When it was made, on the monotonic clock.
   sigset_t earlierSignalMask{};  // Of its OS thread.
   size_t stackBytes = 0;
   uintptr_t nativeStackStart = 0;  // Just above the oldest frame.
@@ -94,7 +99,9 @@ class ThreadControl {
       futexWait(&suspensions, seen);
     }
   }
-  // The processor time that it has used, or -1.
+  // The clock of the processor time that it has used. It runs.
+  clockid_t cpuClock(bool userOnly = false) const;
+  // That time, or -1.
   int64_t cpuNanos(bool userOnly = false) const;
 };
 

@@ -56,6 +56,7 @@ void reset(ThreadControl& control) {
   control.mappedFault.isPending = false;
   control.blocked = control.waited = {};
   control.osId = 0;
+  control.startNanos = os::monotonicNanos();
 }
 
 void limitNativeStack(Thread& thread) {
@@ -195,17 +196,20 @@ bool startVmThread(std::string_view name, size_t stackBytes, std::function<void(
   return false;
 }
 
-int64_t ThreadControl::cpuNanos(bool userOnly) const {
+clockid_t ThreadControl::cpuClock(bool userOnly) const {
   // Linux's clock of one thread: the complement of its id, a bit for "thread", and two for the kind of time.
   constexpr uint32_t kPerThread = 4;
   constexpr uint32_t kUserTime = 1;
   constexpr uint32_t kScheduledTime = 2;
   const auto task = static_cast<uint32_t>(osId.load());
-  if (task == 0) return 0;
+  return static_cast<clockid_t>(~task << 3 | kPerThread | (userOnly ? kUserTime : kScheduledTime));
+}
+
+int64_t ThreadControl::cpuNanos(bool userOnly) const {
+  if (osId == 0) return 0;
   timespec time{};
-  const auto clock =
-      static_cast<clockid_t>(~task << 3 | kPerThread | (userOnly ? kUserTime : kScheduledTime));
-  return clock_gettime(clock, &time) == 0 ? time.tv_sec * 1'000'000'000 + time.tv_nsec : -1;
+  return clock_gettime(cpuClock(userOnly), &time) == 0 ? time.tv_sec * os::kNanosPerSecond + time.tv_nsec
+                                                       : -1;
 }
 
 }  // namespace jkiln

@@ -13,6 +13,8 @@
 
 namespace jkiln {
 
+class StoppedWorld;
+
 // For a layer above that keeps something for each thread.
 class ThreadObserver {
  public:
@@ -23,6 +25,8 @@ class ThreadObserver {
   virtual void threadStarted(Thread& /*thread*/) {}
   // In the Java state, on whichever OS thread destroys it.
   virtual void threadEnding(Thread& /*thread*/) {}
+  // At the end of a safepoint. The threads run again, but the next one cannot begin yet.
+  virtual void worldResumed(const StoppedWorld& /*world*/) {}
 
  protected:
   ~ThreadObserver() = default;

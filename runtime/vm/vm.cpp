@@ -18,12 +18,14 @@
 #include "runtime/core/objects/throwables.h"
 #include "runtime/heap/heap.h"
 #include "runtime/jvmti/agent_loading.h"
+#include "runtime/services/commands/agent_commands.h"
+#include "runtime/services/commands/attach_listener.h"
+#include "runtime/services/jni/checked_functions.h"
 #include "runtime/services/jni/jni_support.h"
 #include "runtime/services/jni/libraries.h"
-#include "runtime/services/management/attach_listener.h"
-#include "runtime/services/management/diagnostic_commands.h"
 #include "runtime/services/management/flags.h"
 #include "runtime/services/natives/natives.h"
+#include "runtime/services/recorder/recorder_commands.h"
 #include "runtime/services/signals/signals.h"
 #include "runtime/threads/stopping.h"
 #include "runtime/threads/thread_life.h"
@@ -60,7 +62,9 @@ Throws<bool> runBootSteps(Thread& thread) {
   if (tiers().compiler != nullptr) tiers().compiler->start(thread);
   jvmti::enterPhase(thread, jvmti::Phase::Live);
   TRY(prepareForAttaching(thread));
+  the<Counters>().start();
   TRY(startManagementAgentIfWanted(thread));
+  TRY(jfr::startRecordingsOfOptions(thread));
   return true;
 }
 
@@ -105,6 +109,8 @@ jint Vm::create(Ingredients ingredients, JavaVM** vm, JNIEnv** env) {
 }
 
 std::string Vm::prepare() {
+  if (std::string error = logs_.start(options_.log); !error.empty()) return error;
+  if (options_.diagnostics.checksJni) checkJniCalls();
   if (!heap_.start())
     return fmt::format("Could not commit enough memory for the initial heap: {}", std::strerror(errno));
   if (std::string error = openJavaLibrary(options_.javaHome); !error.empty()) return error;
@@ -113,8 +119,9 @@ std::string Vm::prepare() {
   {
     SignalClaims claims;
     handleFaults(claims);
-    if (tiers_.compiler != nullptr || Event::enabled(EventKind::Sampled)) sampler_.enable(claims);
+    sampler_.prepare(claims);
   }
+  if (tiers_.compiler != nullptr || Event::enabled(EventKind::Sampled)) sampler_.enable();
   return jvmti::loadAgents();
 }
 
@@ -135,9 +142,11 @@ void Vm::stopRunning(Thread& thread) {
   if (StoppedWorld::isHeldBy(thread)) return;  // An exit handler halts.
   jvmti::endAgents(thread);
   removeAttachSocket();
+  counters_.stop();
   if (tiers_.compiler != nullptr) tiers_.compiler->stop(thread);
-  lastStop_ = std::make_unique<StoppedWorld>(thread);
+  lastStop_ = std::make_unique<StoppedWorld>(thread, "Exit");
   logFinalCounts(*lastStop_);
+  logs_.stop();
   threads_.isStoppedForGood = true;
   running = nullptr;
 }

@@ -22,9 +22,13 @@
 #include "runtime/library/intern_table.h"
 #include "runtime/library/java_references.h"
 #include "runtime/model/loaded_classes.h"
+#include "runtime/services/counters/counters.h"
 #include "runtime/services/foreign/upcall_stubs.h"
+#include "runtime/services/heap_dump/heap_dump.h"
 #include "runtime/services/jni/jni_state.h"
+#include "runtime/services/logging/logs.h"
 #include "runtime/services/management/management.h"
+#include "runtime/services/recorder/recorder.h"
 #include "runtime/services/signals/signals.h"
 
 namespace jkiln {
@@ -76,6 +80,7 @@ class Vm : public Part<Vm> {
   // code
   Tiers tiers_;
   HookSwitch hookSwitch_;
+  Witnesses witnesses_;
   CodeRegistry code_;
   FrameRoots frameRoots_{collector_.roots()};
   Sampler sampler_{threads_};
@@ -100,7 +105,11 @@ class Vm : public Part<Vm> {
   Jni jni_;
   UpcallStubs upcallStubs_;
   PendingSignals pendingSignals_;
-  Management management_{collector_};
+  Management management_{options_, threads_, collector_, witnesses_};
+  Logs logs_{witnesses_};
+  Counters counters_{witnesses_};
+  OutOfMemoryDumper outOfMemoryDumper_{witnesses_};
+  jfr::Recorder recorder_{threads_, witnesses_};
 
   // jvmti
   jvmti::Agents agents_{hookSwitch_, collector_};

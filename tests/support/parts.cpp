@@ -2,6 +2,7 @@
 
 #include "runtime/base/settings.h"
 #include "runtime/code/hooks.h"
+#include "runtime/code/witness.h"
 #include "runtime/core/linking/linking_state.h"
 #include "runtime/core/loading/class_memos.h"
 #include "runtime/core/loading/dictionary.h"
@@ -16,6 +17,7 @@ void makeLowParts() {
   static Linking linking;
   static ClassMemos classMemos;
   static HookSwitch hooks;
+  static Witnesses witnesses;
 }
 
 }  // namespace jkiln::test

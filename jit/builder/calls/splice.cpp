@@ -77,6 +77,7 @@ uint32_t splice(Build& build, Node* invoke, Timing timing) {
   Block* start = invoke->block;
   const Continuations after = cutOut(build.graph, invoke);
 
+  build.graph.currentOrigin = invoke->origin;
   Emitter emit(build.graph, build.facts, start);
   for (Node* argument : arguments) {
     emit.import(argument);
@@ -88,6 +89,7 @@ uint32_t splice(Build& build, Node* invoke, Timing timing) {
     Node* exception = emit.enter(site.thrown, Type::Ref);
     continueWith(build.graph, emit, after.handler->first, exception, after.handler);
   }
+  build.graph.currentOrigin = Origin::kUnknown;
   return emit.size();
 }
 

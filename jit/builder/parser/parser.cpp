@@ -88,6 +88,7 @@ void Parser::parseRoot() {
 }
 
 void Parser::enter(Arguments arguments) {
+  setOrigin(0);
   for (Node* argument : arguments) {
     push(argument);
   }
@@ -113,6 +114,7 @@ void Parser::enter(Arguments arguments) {
 Node* Parser::parseInlined(Arguments arguments) {
   enter(arguments);
   parseRemainingBlocks();
+  graph_.currentOrigin = callerOrigin_;
   Node* exception = emit_.enter(throws_, Type::Ref);
   caller_->dispatch(exception, callerState_);
   return emit_.enter(returns_, typeOf(classfile::returnType(about_.descriptor)));
@@ -129,6 +131,7 @@ bool Parser::parseOsr(uint32_t bci) {
                                              osrArena_.allocator());
   if (!monitors || osrKinds_ == nullptr || !osrKinds_->isReachable(bci)) return false;
 
+  setOrigin(bci);
   graph_.parameterTypes = {Type::Long};
   Node* slots = emit_.add(Op::Parameter, Type::Long);
   int32_t offset = 0;
@@ -291,7 +294,13 @@ void Parser::unflatten(std::span<Node* const> values, size_t lockCount) {
   frame_.locks.assign(locks, values.end());
 }
 
+void Parser::setOrigin(uint32_t bci) {
+  graph_.currentOrigin = graph_.origins.size();
+  graph_.origins.push_back({callerOrigin_, method_, bci});
+}
+
 void Parser::begin(uint32_t bci) {
+  setOrigin(bci);
   instruction_ = classfile::decode(about_.code->bytes, bci);
   stackBefore_ = frame_.stack;
   stateBefore_ = stateAfterCall_ = nullptr;

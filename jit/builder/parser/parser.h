@@ -68,6 +68,7 @@ class Parser final : public Site {
   bool needsLocal(uint32_t slot, uint32_t bci) const;
   std::vector<Node*> flatten(uint32_t bci) const;
   void unflatten(std::span<Node* const> values, size_t lockCount);
+  void setOrigin(uint32_t bci);
   void begin(uint32_t bci);
   void push(Node* value);
   Node* pop(Type type);
@@ -108,6 +109,7 @@ class Parser final : public Site {
   void parseInstanceOf();
 
   Site* const caller_;
+  const uint32_t callerOrigin_ = graph_.currentOrigin;
   classfile::ScratchArena osrArena_;
   const classfile::ReferenceMap* osrKinds_ = nullptr;  // Null unless this is the root, entered at a loop.
 

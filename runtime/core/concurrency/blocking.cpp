@@ -9,24 +9,42 @@
 
 namespace jkiln {
 
+namespace {
+
+ThreadStatus statusFor(Stall::Kind kind, Deadline deadline) {
+  const bool isTimed = deadline.nanos != Deadline::kNever;
+  switch (kind) {
+    case Stall::Kind::Entering: return ThreadStatus::Blocked;
+    case Stall::Kind::Waiting: return isTimed ? ThreadStatus::InTimedObjectWait : ThreadStatus::InObjectWait;
+    case Stall::Kind::Parking: return isTimed ? ThreadStatus::TimedParked : ThreadStatus::Parked;
+    case Stall::Kind::Sleeping: return ThreadStatus::Sleeping;
+  }
+  std::unreachable();
+}
+
+}  // namespace
+
 void showStatus(const Thread& thread, ThreadStatus status) {
   if (thread.object != nullptr) ThreadObject(thread.object).setStatus(status);
 }
 
-StatusScope::StatusScope(Thread& thread, ThreadStatus status, Ref monitor)
+StatusScope::StatusScope(Thread& thread, Stall::Kind kind, Deadline deadline, Ref monitor)
     : thread_(thread),
-      stalls_(status == ThreadStatus::Blocked ? thread.control->blocked : thread.control->waited) {
+      stalls_(kind == Stall::Kind::Entering ? thread.control->blocked : thread.control->waited),
+      stall_{.kind = kind, .startNanos = os::monotonicNanos(), .deadline = deadline} {
   ++stalls_.count;
-  stalls_.sinceNanos = os::monotonicNanos();
+  stalls_.sinceNanos = stall_.startNanos;
   thread.control->awaitedMonitor = monitor.get();
-  showStatus(thread, status);
+  showStatus(thread, statusFor(kind, deadline));
 }
 
 StatusScope::~StatusScope() {
   thread_.stopIfSuspended();
-  stalls_.nanos += os::monotonicNanos() - std::exchange(stalls_.sinceNanos, 0);
-  thread_.control->awaitedMonitor = nullptr;
+  stall_.endNanos = os::monotonicNanos();
+  stalls_.nanos += stall_.endNanos - std::exchange(stalls_.sinceNanos, 0);
+  stall_.monitor = std::exchange(thread_.control->awaitedMonitor, nullptr);
   showStatus(thread_, ThreadStatus::Runnable);
+  tellWitnesses(Topic::Stalls, &Witness::stalled, thread_, stall_);
 }
 
 bool isDisturbed(const Thread& thread) {
@@ -54,7 +72,7 @@ Throws<> sleepFor(Thread& thread, int64_t millis) {
 
 Throws<> sleepUntil(Thread& thread, Deadline deadline) {
   {
-    const StatusScope status(thread, ThreadStatus::Sleeping);
+    const StatusScope status(thread, Stall::Kind::Sleeping, deadline);
     while (!isDisturbed(thread) && !deadline.hasPassed()) {
       const NativeScope scope(thread);
       thread.control->wakeUp.take(deadline);
@@ -66,8 +84,7 @@ Throws<> sleepUntil(Thread& thread, Deadline deadline) {
 void park(Thread& thread, Deadline deadline) {
   Permit& permit = thread.control->parkPermit;
   if (permit.tryTake() || isDisturbed(thread) || deadline.hasPassed()) return;
-  const StatusScope status(
-      thread, deadline.nanos == Deadline::kNever ? ThreadStatus::Parked : ThreadStatus::TimedParked);
+  const StatusScope status(thread, Stall::Kind::Parking, deadline);
   const NativeScope scope(thread);
   permit.take(deadline);
 }

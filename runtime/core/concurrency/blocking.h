@@ -1,6 +1,7 @@
 #pragma once
 
 #include "runtime/base/throws.h"
+#include "runtime/code/witness.h"
 #include "runtime/library/thread_object.h"
 #include "runtime/threads/thread_control.h"
 
@@ -27,14 +28,18 @@ Throws<> throwIfDisturbed(Thread& thread, std::string_view message = {});
 // Shows Java code, for a C++ scope, why a thread is not running. Begins and ends in the Java state.
 class StatusScope {
  public:
-  StatusScope(Thread& thread, ThreadStatus status, Ref monitor = {});
+  StatusScope(Thread& thread, Stall::Kind kind, Deadline deadline, Ref monitor = {});
   StatusScope(const StatusScope&) = delete;
   StatusScope& operator=(const StatusScope&) = delete;
   ~StatusScope();
 
+  // See Stall::otherLockWord.
+  void blame(uint32_t lockWord) { stall_.otherLockWord = lockWord; }
+
  private:
   Thread& thread_;
   Stalls& stalls_;
+  Stall stall_;
 };
 
 // Does nothing for a thread that Java code cannot see.

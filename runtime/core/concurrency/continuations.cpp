@@ -246,6 +246,10 @@ Pinning findPinning(Thread& thread, Handle scope) {
   return Pinning::None;
 }
 
+Pinning presentPinning(const Thread& thread) {
+  return thread.continuation != nullptr ? pinningOf(thread, *thread.continuation) : Pinning::None;
+}
+
 void pinContinuation(Thread& thread) {
   if (thread.continuation != nullptr) ++thread.continuation->criticalSections;
 }

@@ -21,6 +21,9 @@ Throws<Pinning> yieldContinuation(Thread& thread);
 // What would keep the continuations from yielding, out to the one of that ContinuationScope.
 Pinning findPinning(Thread& thread, Handle scope);
 
+// What has kept the innermost one from yielding, where it has failed to.
+Pinning presentPinning(const Thread& thread);
+
 // Critical sections, which nest. Outside a continuation these do nothing.
 void pinContinuation(Thread& thread);
 // False if there is none to leave.

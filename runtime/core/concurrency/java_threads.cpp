@@ -9,6 +9,7 @@
 #include "runtime/base/os.h"
 #include "runtime/base/settings.h"
 #include "runtime/code/hooks.h"
+#include "runtime/code/witness.h"
 #include "runtime/core/concurrency/monitors.h"
 #include "runtime/core/execution/calls.h"
 #include "runtime/core/execution/exceptions.h"
@@ -73,6 +74,11 @@ Throws<> joinGroup(Thread& thread, std::string_view name, Handle group, bool isD
   return addToThreadGroup(thread, group, Handle(&thread.object));
 }
 
+void announce(Thread& thread) {
+  tellWitnesses(Topic::Threads, &Witness::threadBegan, thread);
+  if (Hooks* hooks = hooksFor(Hook::Threads)) hooks->threadStarted(thread);
+}
+
 void reportUncaught(Thread& thread, Handle object) {
   const Local uncaught(thread, takeException(thread));
   if (!call(thread, dispatchUncaught, object, uncaught).threw()) return;
@@ -89,6 +95,7 @@ void endJavaLife(Thread& thread) {
   thread.control->pendingStop = nullptr;
   if (call(thread, exitMethod, object).threw()) takeException(thread);
   if (Hooks* hooks = hooksFor(Hook::Threads)) hooks->threadEnded(thread);
+  tellWitnesses(Topic::Threads, &Witness::threadEnded, thread);
   // The thread's lock word will serve another, which would then hold whatever this one still does.
   for (Object* lock : std::exchange(thread.jniMonitors, {})) {
     static_cast<void>(exitMonitor(thread, lock));  // Java code may have left it already.
@@ -123,9 +130,10 @@ Throws<> start(Thread& thread, Handle object, const ThreadBody& body) {
   if (child == nullptr) return throwCannotStart(thread);
 
   bind(*child, object.get(), ThreadObject(object.get()).isDaemon());
+  tellWitnesses(Topic::Threads, &Witness::threadStarting, thread, *child);
   const bool launched = launchThread(*child, name, [body](Thread& self) {
     const JavaScope scope(self);
-    if (Hooks* hooks = hooksFor(Hook::Threads)) hooks->threadStarted(self);
+    announce(self);
     static_cast<void>(body(self));  // What it throws stays pending, and is reported next.
     endJavaLife(self);
   });
@@ -157,7 +165,7 @@ Thread* attachJavaThread(std::string_view name, Handle group, bool isDaemon) {
   {
     const JavaScope scope(*thread);
     if (!joinGroup(*thread, name, group ? group : Handle(the<JavaThreads>().mainGroup), isDaemon).threw()) {
-      if (Hooks* hooks = hooksFor(Hook::Threads)) hooks->threadStarted(*thread);
+      announce(*thread);
       return thread;
     }
     if (thread->object != nullptr) unbind(*thread, ThreadStatus::Terminated);

@@ -134,7 +134,8 @@ void Monitor::enter(Thread& thread) {
   ++users_;
   Hooks* hooks = hooksFor(Hook::Monitors);
   {
-    const StatusScope status(thread, ThreadStatus::Blocked, object_);
+    StatusScope status(thread, Stall::Kind::Entering, Deadline(), object_);
+    status.blame(owner());
     if (hooks != nullptr) hooks->contentionBegins(thread, Handle(&object_));
     sleepToLock(thread);
   }
@@ -144,12 +145,7 @@ void Monitor::enter(Thread& thread) {
 
 bool Monitor::wait(Thread& thread, Deadline deadline, bool isVisible) {
   std::optional<StatusScope> status;
-  if (isVisible) {
-    status.emplace(
-        thread,
-        deadline.nanos == Deadline::kNever ? ThreadStatus::InObjectWait : ThreadStatus::InTimedObjectWait,
-        object_);
-  }
+  if (isVisible) status.emplace(thread, Stall::Kind::Waiting, deadline, object_);
   Waiter waiter{.thread = &thread, .isVisible = isVisible};
   waiting_.push(waiter);
   const uint32_t extraEntries = std::exchange(extraEntries_, 0);
@@ -171,6 +167,7 @@ bool Monitor::wait(Thread& thread, Deadline deadline, bool isVisible) {
   }
   --users_;
   extraEntries_ = extraEntries;
+  if (status) status->blame(waiter.notifier);
   return withdraw(waiter);
 }
 
@@ -183,6 +180,7 @@ bool Monitor::withdraw(Waiter& waiter) {
 void Monitor::notify(bool all) {
   while (Waiter* waiter = waiting_.pop()) {
     waiter->state = Waiter::State::Notified;
+    waiter->notifier = owner();
     notified_.push(*waiter);
     if (waiter->thread == nullptr) {
       VirtualThreadObject(waiter->virtualThread.get()).markNotified();

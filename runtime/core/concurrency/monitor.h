@@ -66,6 +66,7 @@ class alignas(64) Monitor {
     Handle virtualThread;
     bool isVisible = true;
     std::atomic<State> state = State::Waiting;
+    uint32_t notifier = 0;  // Its lock word.
     Waiter* next = nullptr;
     Waiter* previous = nullptr;
   };

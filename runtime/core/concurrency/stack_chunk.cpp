@@ -46,18 +46,24 @@ Throws<> StackChunk::makeRoom(Thread& thread, Handle continuation, FrozenExtent 
   return {};
 }
 
-std::vector<FrozenFrame> StackChunk::frames() const {
-  if (!object_ || field<int32_t>(kSp) == 0) return {};
+void StackChunk::walk(const std::function<void(StackWalk)>& use) const {
   Object* const wordArray = words().get();
   Object* const referenceArray = references().get();
   const FrozenCallers frozen{
       .outer = nullptr, .base = nullptr, .words = Handle(&wordArray), .references = Handle(&referenceArray)};
+  use(StackWalk(frozen));
+}
+
+std::vector<FrozenFrame> StackChunk::frames() const {
   std::vector<FrozenFrame> all;
-  for (StackWalk walk(frozen); !walk.done(); walk.next()) {
-    all.push_back({.body = &walk.body(), .bci = walk.bci(), .monitors = walk.monitors(), .locals = {}});
-    std::ranges::transform(walk.locals(), std::back_inserter(all.back().locals),
-                           &StackWalk::TypedSlot::value);
-  }
+  if (!isSuspended()) return all;
+  walk([&](StackWalk frame) {
+    for (; !frame.done(); frame.next()) {
+      all.push_back({.body = &frame.body(), .bci = frame.bci(), .monitors = frame.monitors(), .locals = {}});
+      std::ranges::transform(frame.locals(), std::back_inserter(all.back().locals),
+                             &StackWalk::TypedSlot::value);
+    }
+  });
   return all;
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "runtime/base/throws.h"
 #include "runtime/code/frozen_stack.h"
+#include "runtime/code/stack_walk.h"
 #include "runtime/core/concurrency/monitor.h"
 #include "runtime/library/known.h"
 
@@ -33,6 +35,9 @@ class StackChunk {
   bool hasRoom(FrozenExtent top) const;
   // Newest first, and none while it runs. Its continuation cannot start to run meanwhile.
   std::vector<FrozenFrame> frames() const;
+  // Hands `use` a walk of the same frames. It is suspended.
+  void walk(const std::function<void(StackWalk)>& use) const;
+  bool isSuspended() const { return object_ && field<int32_t>(kSp) != 0; }
 
   // The library takes a chunk for empty unless this is set, as it is from a yield to the next run.
   void setSuspended(bool isSuspended) const { field<int32_t>(kSp) = isSuspended ? 1 : 0; }

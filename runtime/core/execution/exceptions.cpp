@@ -6,6 +6,7 @@
 #include <fmt/compile.h>
 
 #include "runtime/code/hooks.h"
+#include "runtime/code/witness.h"
 #include "runtime/core/execution/calls.h"
 #include "runtime/core/objects/strings.h"
 #include "runtime/core/objects/throwables.h"
@@ -44,8 +45,8 @@ Thrown throwConstructed(Thread& thread, const KnownMethod& constructor, std::str
 }
 
 // The constructors of these classes only set fields, and would take as long as all the rest. An agent may
-// have changed them, or be watching them.
-bool maySkipConstructors() { return hooksFor(Hook::Threads) == nullptr; }
+// have changed them, or be watching them, and the Flight Recorder counts exceptions in them.
+bool maySkipConstructors() { return hooksFor(Hook::Threads) == nullptr && !isWitnessed(Topic::Exceptions); }
 
 Throws<Ref> newUnconstructed(Thread& thread, const KnownMethod& constructor, std::string_view message) {
   const Local throwable(thread, TRY(newBareThrowable(thread, TRY(constructor.get(thread))->holder, message)));

@@ -8,6 +8,7 @@
 #include "runtime/code/compiled_method.h"
 #include "runtime/code/hooks.h"
 #include "runtime/code/tiers.h"
+#include "runtime/code/witness.h"
 #include "runtime/core/execution/deoptimization.h"
 #include "runtime/core/execution/deoptimization_stress.h"
 #include "runtime/core/execution/frame_edits.h"
@@ -38,7 +39,7 @@ uint64_t blamedContext(const CompiledMethod& code, const DeoptState& state, Deop
 }
 
 // Makes sure that the same guess is not made again.
-void learnFrom(CompiledMethod& code, const DeoptState& state, DeoptReason reason) {
+void learnFrom(Thread& thread, CompiledMethod& code, const DeoptState& state, DeoptReason reason) {
   const DeoptFrame& site = state.frames.back();
   Method* method = code.methods[site.methodIndex];
   if (Event::enabled(EventKind::Deoptimized)) {
@@ -50,6 +51,7 @@ void learnFrom(CompiledMethod& code, const DeoptState& state, DeoptReason reason
         .add("bci", site.bci)
         .emit();
   }
+  tellWitnesses(Topic::Deoptimizations, &Witness::deoptimized, thread, code, site, nameOf(reason));
   if (reason == DeoptReason::Invalidated || reason == DeoptReason::Stress) return;
   code.bodies[site.methodIndex]->recordFailure(site.bci, reason, blamedContext(code, state, reason));
   if (code.exits++ >= code.toleratedExits) the<CodeRegistry>().retire(&code, nameOf(reason));
@@ -94,7 +96,7 @@ void Exit::unwind(bool hasCallerEnded) {
 void Exit::deoptimizeCaller(Cause cause) {
   const CompiledFrame frame = caller();
   const DeoptState state = frame.code->safepoints.state(*frame.safepoint);
-  learnFrom(*frame.code, state, reasonFor(cause, frame, state));
+  learnFrom(thread_, *frame.code, state, reasonFor(cause, frame, state));
   const DeoptimizedFrames* frames = copyOutFrames(thread_, frame, state, transfer_.registers).release();
   // Rebuilding objects may have stopped for a safepoint, which may have diverted the frame.
   if (caller().isDiverted) forgetDiversion(thread_, frame);

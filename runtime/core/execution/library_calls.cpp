@@ -45,7 +45,6 @@ constinit const KnownMethod initGuardedCommandInfo(
     kCommandInfo, "<init>",
     "(Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;Ljava/lang/String;"
     "Ljava/lang/String;Ljava/lang/String;ZLjava/util/List;)V");
-constinit const KnownMethod emptyList("java/util/Collections", "emptyList", "()Ljava/util/List;");
 
 template <typename... Extra>
 Throws<Ref> bootstrap(Thread& thread, const KnownMethod& plain, const KnownMethod& indexed,
@@ -91,8 +90,8 @@ Throws<> addToThreadGroup(Thread& thread, Handle group, Handle object) {
   return {};
 }
 
-Throws<Ref> newDiagnosticCommandInfo(Thread& thread, Handle name, Handle description, Handle impact) {
-  const Local arguments(thread, TRY(call(thread, emptyList)).asRef());
+Throws<Ref> newDiagnosticCommandInfo(Thread& thread, Handle name, Handle description, Handle impact,
+                                     Handle arguments) {
   if (!jdkRelease().hasSecurityManager)
     return construct(thread, initCommandInfo, name, description, impact, /*enabled=*/true, arguments);
   const Local permission(thread, TRY(newString(thread, "java.lang.management.ManagementPermission")));

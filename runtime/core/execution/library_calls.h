@@ -32,7 +32,8 @@ Throws<Ref> newDirectBuffer(Thread& thread, void* address, int32_t capacity);
 // Enters a thread that the VM has made in its group's list, where groups have one.
 Throws<> addToThreadGroup(Thread& thread, Handle group, Handle object);
 
-// Of a command that is enabled and lists no arguments.
-Throws<Ref> newDiagnosticCommandInfo(Thread& thread, Handle name, Handle description, Handle impact);
+// Of a command that is enabled. `arguments` is a List.
+Throws<Ref> newDiagnosticCommandInfo(Thread& thread, Handle name, Handle description, Handle impact,
+                                     Handle arguments);
 
 }  // namespace jkiln

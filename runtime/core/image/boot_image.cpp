@@ -6,10 +6,12 @@
 
 #include "runtime/base/event_log.h"
 #include "runtime/base/settings.h"
+#include "runtime/code/witness.h"
 #include "runtime/core/execution/calls.h"
 #include "runtime/core/image/archived_modules.h"
 #include "runtime/core/image/image_file.h"
 #include "runtime/core/linking/linking.h"
+#include "runtime/core/loading/defining.h"
 #include "runtime/heap/heap.h"
 #include "runtime/heap/range.h"
 #include "runtime/library/intern_table.h"
@@ -60,8 +62,7 @@ void announceClasses() {
   std::vector<const Class*> classes;
   the<LoadedClasses>().forEachClass([&](const Class& klass) { classes.push_back(&klass); });
   for (const Class* klass : std::views::reverse(classes)) {
-    if (klass->isDefined)
-      Event(EventKind::Loaded).add("class", klass->javaName()).add("source", "jrt:/java.base").emit();
+    if (klass->isDefined) reportLoaded(*klass, "jrt:/java.base", os::monotonicNanos());
   }
 }
 
@@ -100,7 +101,7 @@ bool BootImage::restoreObjects() {
     the<InternTable>().findOrAdd(objectAt(start + string));
   }
   roots_ = Global(objectAt(start + heap.roots));
-  if (Event::enabled(EventKind::Loaded)) announceClasses();
+  if (Event::enabled(EventKind::Loaded) || isWitnessed(Topic::Classes)) announceClasses();
   return true;
 }
 

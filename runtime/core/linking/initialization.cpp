@@ -95,14 +95,20 @@ Throws<> initializeSupertypes(Thread& thread, const Class* klass) {
   return {};
 }
 
+Throws<> registerIfEvent(Thread& thread, const Class& klass) {
+  const auto registrar = the<Linking>().registerEventClass.load();
+  return registrar != nullptr ? registrar(thread, klass) : Throws<>();
+}
+
 Throws<> runInitializers(Thread& thread, const Class* klass) {
   static const MethodKey kInitializer("<clinit>", "()V");
   if (klass->hasArchivedStatics) return initializeSupertypes(thread, klass);
   TRY(setConstantValues(thread, klass));
   TRY(initializeSupertypes(thread, klass));
   Method* initializer = klass->findMethod(kInitializer);
+  TRY(registerIfEvent(thread, *klass));
   if (initializer != nullptr && initializer->isStatic()) TRY(callMethod(thread, initializer, {}));
-  return {};
+  return registerIfEvent(thread, *klass);  // The recorder may have started meanwhile.
 }
 
 // The cause that later attempts report. It has the text and the trace of the exception, but none of its

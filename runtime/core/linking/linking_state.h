@@ -25,6 +25,9 @@ struct Linking : Part<Linking> {
 
   std::atomic<uint32_t> lambdaCount = 0;  // For their names, in a release that numbers them.
 
+  // Set once the Flight Recorder is in use. It is called around the initializer of each event class.
+  std::atomic<Throws<> (*)(Thread& thread, const Class& klass)> registerEventClass = nullptr;
+
   Mutex primitivesMutex{LockRank::HandlePrimitives};
   NameTable<HandlePrimitive> primitives GUARDED_BY(primitivesMutex);
   Method* formGenerator GUARDED_BY(primitivesMutex) = nullptr;  // See form_memos.h.

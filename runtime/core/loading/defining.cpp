@@ -6,12 +6,14 @@
 #include "runtime/base/hashing.h"
 #include "runtime/base/settings.h"
 #include "runtime/code/hooks.h"
+#include "runtime/code/witness.h"
 #include "runtime/core/bootstraps/form_memos.h"
 #include "runtime/core/concurrency/monitors.h"
 #include "runtime/core/execution/calls.h"
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/core/linking/access.h"
 #include "runtime/core/linking/lookup.h"
+#include "runtime/core/loading/amendments.h"
 #include "runtime/core/loading/assembly.h"
 #include "runtime/core/loading/class_memos.h"
 #include "runtime/core/loading/dictionary.h"
@@ -152,9 +154,16 @@ Throws<Class*> derive(Thread& thread, const Definition& definition, ClassSpace& 
   const auto allocator = classfile::Allocator::of(space.shelves != nullptr ? space.shelves->files : arena);
   const classfile::Bytes bytes =
       definition.copyBytes ? allocator.copyArray(definition.bytes) : definition.bytes;
-  const uint64_t bytesHash = hashText(classfile::asText(bytes));
-  const ClassFile& file = *TRY(parse(thread, definition, bytes, bytesHash, allocator));
-  const Supertypes supertypes = TRY(loadSupertypes(thread, file, definition, arena));
+  uint64_t bytesHash = hashText(classfile::asText(bytes));
+  const ClassFile& given = *TRY(parse(thread, definition, bytes, bytesHash, allocator));
+  const Supertypes supertypes = TRY(loadSupertypes(thread, given, definition, arena));
+  const std::optional<std::string> amended =
+      definition.isHidden ? std::nullopt : amendClass(given, supertypes.super, *definition.loader);
+  if (amended) bytesHash = hashText(*amended);
+  const ClassFile& file =
+      amended ? *TRY(parse(thread, definition, allocator.copyArray(classfile::asBytes(*amended)), bytesHash,
+                           allocator))
+              : given;
   TRY(checkSupertypeCount(thread, file, supertypes));
   const std::string_view name = definition.name.empty() ? file.name : definition.name;
   const auto [klass, pool, overriddenFinal] =
@@ -202,13 +211,11 @@ Throws<Class*> create(Thread& thread, const Definition& definition, ClassSpace& 
   return klass;
 }
 
-void announce(Class* klass, std::string_view source) {
+void announce(Class* klass, const Definition& definition) {
   klass->isDefined = true;
   ++the<LoadedClasses>().loadedCount;
   the<LoadedClasses>().byFingerprint.add(klass);
-  if (Event::enabled(EventKind::Loaded)) {
-    Event(EventKind::Loaded).add("class", klass->javaName()).add("source", source).emit();
-  }
+  reportLoaded(*klass, definition.source, definition.startNanos);
 }
 
 Throws<Class*> defineHiddenClass(Thread& thread, const Definition& definition) {
@@ -222,7 +229,7 @@ Throws<Class*> defineHiddenClass(Thread& thread, const Definition& definition) {
   if (!definition.isStrong) space.setKeeper(klass.threw() ? &kNoKeeper : &klass.value()->mirror);
   if (klass.threw()) return klass;
   const Local mirror(thread, klass.value()->mirror);
-  announce(klass.value(), definition.source);
+  announce(klass.value(), definition);
   if (Hooks* hooks = hooksFor(Hook::Classes)) hooks->classLoaded(thread, *klass.value());
   return klass;
 }
@@ -233,7 +240,7 @@ Throws<Class*> defineNamedClass(Thread& thread, const Definition& definition) {
   if (loader->classes.find(klass->name) == klass) return klass;
   Class* recorded = TRY(the<Dictionary>().record(thread, loader, klass));
   if (recorded != klass) return yieldTo(thread, definition, klass, recorded);
-  announce(klass, definition.source);
+  announce(klass, definition);
   if (loader->isBoot() && !definition.mayLoseRace) noteIfSpecies(*klass);
   if (!loader->isBoot()) TRY(call(thread, addClassMethod, loader->object(), klass->mirrorHandle()));
   if (definition.transformed != nullptr) TRY(letModuleReadAgents(thread, klass));
@@ -266,6 +273,12 @@ Throws<Class*> defineClass(Thread& thread, const Definition& definition) {
   Hooks* hooks = hooksFor(Hook::ClassFiles);
   return hooks != nullptr ? transformAndDefine(thread, definition, *hooks)
                           : defineNamedClass(thread, definition);
+}
+
+void reportLoaded(const Class& klass, std::string_view source, int64_t startNanos) {
+  if (Event::enabled(EventKind::Loaded))
+    Event(EventKind::Loaded).add("class", klass.javaName()).add("source", source).emit();
+  tellWitnesses(Topic::Classes, &Witness::classLoaded, klass, source, startNanos);
 }
 
 Throws<> letModuleReadAgents(Thread& thread, const Class* klass) {

@@ -2,6 +2,7 @@
 
 #include <string_view>
 
+#include "runtime/base/os.h"
 #include "runtime/model/loader.h"
 
 // Deriving a class from its bytes (JVMS 5.3.5).
@@ -29,9 +30,13 @@ struct Definition {
   Class* nestHost = nullptr;
 
   bool isWrittenByVm = false;  // It is neither checked nor verified.
+  int64_t startNanos = os::monotonicNanos();
 };
 
 Throws<Class*> defineClass(Thread& thread, const Definition& definition);
+
+// Tells the event log and the witnesses.
+void reportLoaded(const Class& klass, std::string_view source, int64_t startNanos);
 
 // A transformer may have made the class call its own, which lie in an unnamed module.
 Throws<> letModuleReadAgents(Thread& thread, const Class* klass);

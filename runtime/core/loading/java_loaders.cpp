@@ -42,6 +42,7 @@ Loader* createLoader(Thread& thread, Ref object) {
       {.kind = kindOf(object->klass()),
        .isParallelCapable = bool(object->loadRef(lockMapField.offset())),
        .object = object,
+       .objectClass = object->klass(),
        .parent = existingLoader(object->loadRef(parentField.offset())),
        .description = nameAndId ? toModifiedUtf8(nameAndId) : object->klass()->javaName(),
        .unnamedModule = module,

@@ -14,6 +14,7 @@
 #include "runtime/core/linking/linking.h"
 #include "runtime/core/linking/resolved_entry.h"
 #include "runtime/core/linking/verification.h"
+#include "runtime/core/loading/amendments.h"
 #include "runtime/core/loading/defining.h"
 #include "runtime/core/loading/loading_state.h"
 #include "runtime/core/loading/unloading.h"
@@ -95,7 +96,12 @@ class NewVersion {
                                           .newestMajorVersion = jdkRelease().classFileVersion(),
                                           .previewEnabled = vmOptions().loading.enablePreview,
                                           .privileged = isPrivileged(class_->loader)};
-    return classfile::parseClassFile(allocator().copyArray<uint8_t>(source_.bytes), options, allocator());
+    const auto parseCopy = [&](classfile::Bytes bytes) {
+      return classfile::parseClassFile(allocator().copyArray(bytes), options, allocator());
+    };
+    auto given = parseCopy(source_.bytes);
+    const auto amended = given ? amendClass(**given, class_->super, *class_->loader) : std::nullopt;
+    return amended ? parseCopy(classfile::asBytes(*amended)) : given;
   }
 
   // Whatever keeps the version also keeps its class.
@@ -206,7 +212,7 @@ std::expected<void, RedefinitionError> redefineClasses(
       return std::unexpected(*error);
   }
   {
-    const StoppedWorld world(thread);
+    const StoppedWorld world(thread, "RedefineClasses");
     std::unordered_set<const Class*> changed;
     for (NewVersion& version : versions) {
       if (version.install()) changed.insert(version.klass());

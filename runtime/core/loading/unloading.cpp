@@ -7,6 +7,7 @@
 #include "runtime/code/code_registry.h"
 #include "runtime/code/compiled_method.h"
 #include "runtime/code/frames.h"
+#include "runtime/code/witness.h"
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/core/linking/hierarchy.h"
 #include "runtime/core/loading/dictionary.h"
@@ -61,6 +62,7 @@ void forget(Class* klass) {
   if (!klass->isDefined) return;
   ++the<LoadedClasses>().unloadedCount;
   if (Event::enabled(EventKind::Unloaded)) Event(EventKind::Unloaded).add("class", klass->javaName()).emit();
+  tellWitnesses(Topic::Classes, &Witness::classUnloaded, *klass);
 }
 
 }  // namespace

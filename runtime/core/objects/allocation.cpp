@@ -4,6 +4,7 @@
 
 #include "runtime/base/settings.h"
 #include "runtime/code/hooks.h"
+#include "runtime/code/witness.h"
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/core/linking/linking.h"
 #include "runtime/core/objects/out_of_memory.h"
@@ -19,17 +20,23 @@ namespace {
 // As in HotSpot, whose limit the class library's collections are written around.
 constexpr int32_t kMaxArrayLength = INT32_MAX - 2;
 
+[[gnu::noinline]] Throws<Object*> allocateSlowly(Thread& thread, Class* klass, size_t bytes,
+                                                 size_t filledBytes) {
+  tellWitnesses(Topic::Allocations, &Witness::allocating, thread, *klass, bytes);
+  Object* object =
+      objectAt(the<Heap>().allocate(thread, bytes, klass->shape != Shape::PrimitiveArray, filledBytes));
+  if (object == nullptr) return throwOutOfMemory(thread);
+  object->setClass(klass);
+  return object;
+}
+
 // The caller completes the header, and publishes it.
 [[gnu::always_inline]] inline Throws<Object*> allocate(Thread& thread, Class* klass, size_t bytes,
                                                        size_t filledBytes = 0) {
   Ref::expireAll();
   if (Object* object = tryAllocate(thread, klass, bytes)) [[likely]]
     return object;
-  Object* object =
-      objectAt(the<Heap>().allocate(thread, bytes, klass->shape != Shape::PrimitiveArray, filledBytes));
-  if (object == nullptr) return throwOutOfMemory(thread);
-  object->setClass(klass);
-  return object;
+  return allocateSlowly(thread, klass, bytes, filledBytes);
 }
 
 // A thread that is handed the object through a race must still find its header.

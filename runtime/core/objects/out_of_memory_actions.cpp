@@ -10,6 +10,7 @@
 #include "runtime/base/options.h"
 #include "runtime/base/os.h"
 #include "runtime/base/settings.h"
+#include "runtime/code/witness.h"
 
 namespace jkiln {
 
@@ -33,7 +34,10 @@ void runActions(const HeapOptions& options, std::string_view message) {
 }  // namespace
 
 void reportExhaustion(Thread& thread, Resource resource, const char* message) {
-  if (resource != Resource::Threads) runActions(vmOptions().heap, message);
+  if (resource != Resource::Threads) {
+    tellWitnesses(Topic::Exhaustion, &Witness::exhausted, thread, message);
+    runActions(vmOptions().heap, message);
+  }
   if (Hooks* hooks = hooksFor(Hook::Process)) hooks->exhausted(thread, resource, message);
 }
 

@@ -1,6 +1,7 @@
 // A thread's JNIEnv, and the functions of JNI that manage references.
 #include "runtime/services/jni/environment.h"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 
@@ -172,6 +173,19 @@ void LocalReferences::dropFramesOfCall() {
   while (newestFrameDepth_ == callDepth_) {
     dropFrame();
   }
+}
+
+bool LocalReferences::holds(Object* const* slot) const {
+  return std::any_of(slots_.rbegin(), slots_.rend(), [&](Object* const& each) { return &each == slot; });
+}
+
+const char*& LocalReferences::uncheckedFunction() {
+  if (frames_.empty() || newestFrameDepth_ != callDepth_) openFrame(false);
+  auto first = frames_.end() - 1;
+  while (first != frames_.begin() && first[-1].callDepth == callDepth_) {
+    --first;
+  }
+  return first->uncheckedFunction;
 }
 
 void LocalReferences::visit(RootVisitor& visitor) {

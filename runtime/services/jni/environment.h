@@ -32,11 +32,18 @@ class LocalReferences {
 
   void visit(RootVisitor& visitor);
 
+  // These two are for -Xcheck:jni.
+  bool holds(Object* const* slot) const;
+  // A function that may have thrown during this call, since which nobody has looked for an exception; or
+  // null.
+  const char*& uncheckedFunction();
+
  private:
   struct LocalFrame {
     size_t start;
     uint32_t callDepth;
     bool wasPushed;
+    const char* uncheckedFunction = nullptr;  // In the first frame of a call.
   };
 
   void openFrame(bool isPushed);
@@ -53,6 +60,7 @@ class LocalReferences {
 
 struct JniEnvironment : JniEnvironmentBase {
   LocalReferences locals;
+  uint32_t criticalRegions = 0;  // Only -Xcheck:jni counts them.
 };
 
 // Foreign code often calls on without looking for an exception. This sets that one aside for a scope, and

@@ -10,23 +10,8 @@
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/library/string_object.h"
 #include "runtime/services/jni/environment.h"
-#include "runtime/services/natives/natives.h"
 
 namespace jkiln {
-namespace {
-
-Throws<> refuseHeapDump(Thread& thread) {
-  return throwNew(thread, "java/lang/UnsupportedOperationException", "jkiln does not implement heap dumps");
-}
-
-constexpr std::array kNatives = {
-
-    native<refuseHeapDump>("com/sun/management/internal/HotSpotDiagnostic", "dumpHeap0"),
-};
-const NativeTable table(kNatives);
-
-}  // namespace
-
 uintptr_t throwUnimplemented(std::string_view function) {
   Thread* current = Thread::current();
   if (current == nullptr) fatal("jkiln does not implement {}", function);
@@ -38,7 +23,6 @@ uintptr_t throwUnimplemented(std::string_view function) {
 }
 
 std::string_view whyUnimplemented(std::string_view className) {
-  if (className.starts_with("jdk/jfr/")) return ": jkiln does not implement the Flight Recorder";
   if (className.starts_with("jdk/vm/ci/")) return ": jkiln does not implement JVMCI";
   if (className.starts_with("jdk/internal/foreign/") || className.starts_with("jdk/internal/invoke/")) {
     return ": jkiln does not implement the foreign linker that was incubating in JDK 17";

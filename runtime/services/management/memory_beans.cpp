@@ -48,53 +48,45 @@ constinit const KnownMethod allPoolBeans(kMemory, "getMemoryPools",
 constinit const KnownMethod allManagerBeans(kMemory, "getMemoryManagers",
                                             "()[Ljava/lang/management/MemoryManagerMXBean;");
 
-struct PoolInfo {
-  std::string_view name;  // Monitoring libraries tell the kinds of pool by HotSpot's names.
-  bool isHeap;
-};
+constexpr std::array kPools = {Pool::Eden, Pool::Survivor, Pool::Old, Pool::Metadata, Pool::Code};
 
-// By Pool.
-constexpr std::array<PoolInfo, kPoolCount> kPools = {{
-    {"Young Gen", true},
-    {"Old Gen", true},
-    {"Metaspace", false},
-    {"CodeCache", false},
-}};
-
+constexpr bool isOfHeap(Pool pool) { return pool <= Pool::Old; }
 constexpr unsigned bitOf(Pool pool) { return 1U << std::to_underlying(pool); }
+constexpr unsigned kYoungPools = bitOf(Pool::Eden) | bitOf(Pool::Survivor);
 
-struct ManagerInfo {
-  std::string_view name;
+struct Manager {
   unsigned pools;
-  bool isCollector;
+  std::optional<Collection> collection;
+  std::string_view ownName;  // Of one that is no collector.
+
+  std::string_view name() const { return collection ? collectorName(*collection) : ownName; }
 };
 
 // The collectors come first, by Collection.
-constexpr std::array<ManagerInfo, kCollectionCount + 2> kManagers = {{
-    {"Young Collector", bitOf(Pool::Young), true},
-    {"Full Collector", bitOf(Pool::Young) | bitOf(Pool::Old), true},
-    {"Old Collector", bitOf(Pool::Young) | bitOf(Pool::Old), true},
-    {"Metaspace Manager", bitOf(Pool::Metadata), false},
-    {"CodeCacheManager", bitOf(Pool::Code), false},
+constexpr std::array<Manager, kCollectionCount + 2> kManagers = {{
+    {kYoungPools, Collection::Young, ""},
+    {kYoungPools | bitOf(Pool::Old), Collection::Full, ""},
+    {kYoungPools | bitOf(Pool::Old), Collection::Old, ""},
+    {bitOf(Pool::Metadata), std::nullopt, "Metaspace Manager"},
+    {bitOf(Pool::Code), std::nullopt, "CodeCacheManager"},
 }};
 
-template <typename Table>
-size_t rowOfBean(const Table& rows, Ref bean, const KnownField& nameField) {
-  const std::string name = toModifiedUtf8(getField(bean, nameField));
-  const auto found = std::ranges::find(rows, name, &Table::value_type::name);
-  JKILN_CHECK(found != rows.end());
-  return found - rows.begin();
+const Manager& managerOfBean(Ref bean) {
+  const auto* found =
+      std::ranges::find(kManagers, toModifiedUtf8(getField(bean, managerNameField)), &Manager::name);
+  JKILN_CHECK(found != kManagers.end());
+  return *found;
 }
 
 Throws<Ref> newPoolBeans(Thread& thread) {
   constexpr int64_t kUnset = 0;
   constexpr int64_t kUnsupported = -1;
-  return newArrayOf(thread, poolInterface, kPools, [&](const PoolInfo& pool) -> Throws<Ref> {
+  return newArrayOf(thread, poolInterface, kPools, [&](Pool pool) -> Throws<Ref> {
     // The young generation is meant to fill up, so a threshold on its use would say nothing.
-    const bool isYoung = &pool == &kPools[std::to_underlying(Pool::Young)];
-    const Local name(thread, TRY(newString(thread, pool.name)));
-    return construct(thread, initPool, name, pool.isHeap, isYoung ? kUnsupported : kUnset,
-                     pool.isHeap ? kUnset : kUnsupported);
+    const bool isYoung = (bitOf(pool) & kYoungPools) != 0;
+    const Local name(thread, TRY(newString(thread, poolName(pool))));
+    return construct(thread, initPool, name, isOfHeap(pool), isYoung ? kUnsupported : kUnset,
+                     isOfHeap(pool) ? kUnset : kUnsupported);
   });
 }
 
@@ -102,9 +94,9 @@ Throws<Ref> newManagerBeans(Thread& thread) {
   // The module jdk.management may be absent.
   const bool isExtended = TRY(tryLoadClass(thread, bootLoader(), kExtendedCollector)) != nullptr;
   const KnownMethod& initAnyCollector = isExtended ? initExtendedCollector : initCollector;
-  return newArrayOf(thread, managerInterface, kManagers, [&](const ManagerInfo& manager) -> Throws<Ref> {
-    const Local name(thread, TRY(newString(thread, manager.name)));
-    return construct(thread, manager.isCollector ? initAnyCollector : initManager, name);
+  return newArrayOf(thread, managerInterface, kManagers, [&](const Manager& manager) -> Throws<Ref> {
+    const Local name(thread, TRY(newString(thread, manager.name())));
+    return construct(thread, manager.collection ? initAnyCollector : initManager, name);
   });
 }
 
@@ -120,7 +112,7 @@ Throws<Ref> selectBeans(Thread& thread, const KnownMethod& allBeans, const Known
 }
 
 Throws<Ref> poolsOfManager(Thread& thread, Handle bean) {
-  const unsigned pools = kManagers[rowOfBean(kManagers, bean.get(), managerNameField)].pools;
+  const unsigned pools = managerOfBean(bean.get()).pools;
   return selectBeans(thread, allPoolBeans, poolInterface,
                      [&](size_t row) { return (pools & bitOf(static_cast<Pool>(row))) != 0; });
 }
@@ -136,7 +128,7 @@ Throws<Ref> totalUsage(Thread& thread, Handle /*bean*/, bool ofHeap) {
   const PoolUsages usages = poolUsages();
   MemoryUsage sum;
   for (size_t pool = 0; pool < kPoolCount; ++pool) {
-    if (kPools[pool].isHeap) continue;
+    if (isOfHeap(kPools[pool])) continue;
     sum.usedBytes += usages[pool].usedBytes;
     sum.committedBytes += usages[pool].committedBytes;
     sum.maxBytes = __builtin_elementwise_add_sat(sum.maxBytes, usages[pool].maxBytes);
@@ -159,7 +151,7 @@ void resetPeakOfPool(Thread& /*thread*/, Handle bean) {
 Throws<Ref> collectedUsageOfPool(Thread& thread, Handle bean) {
   const Pool pool = poolOfBean(bean.get());
   const size_t row = std::to_underlying(pool);
-  if (!kPools[row].isHeap) return nullptr;
+  if (!isOfHeap(pool)) return nullptr;
   const MemoryUsage now = poolUsages()[row];
   MemoryUsage usage{.initialBytes = now.initialBytes, .maxBytes = now.maxBytes};
   int64_t latestNanos = 0;
@@ -210,19 +202,17 @@ const NativeTable table(kNatives);
 
 }  // namespace
 
-std::string_view poolName(Pool pool) { return kPools[std::to_underlying(pool)].name; }
-
-Pool poolOfBean(Ref bean) { return static_cast<Pool>(rowOfBean(kPools, bean, poolNameField)); }
-
-Collection collectionOfBean(Ref bean) {
-  return static_cast<Collection>(rowOfBean(kManagers, bean, managerNameField));
+Pool poolOfBean(Ref bean) {
+  const auto* found = std::ranges::find(kPools, toModifiedUtf8(getField(bean, poolNameField)), poolName);
+  JKILN_CHECK(found != kPools.end());
+  return *found;
 }
+
+Collection collectionOfBean(Ref bean) { return *managerOfBean(bean).collection; }
 
 Throws<Ref> collectorBean(Thread& thread, Collection kind) {
   return TRY(call(thread, allManagerBeans)).asRef()->element(std::to_underlying(kind));
 }
-
-std::string_view collectorName(Collection kind) { return kManagers[std::to_underlying(kind)].name; }
 
 bool isCollectedBy(Pool pool, Collection kind) {
   return (kManagers[std::to_underlying(kind)].pools & bitOf(pool)) != 0;

@@ -7,11 +7,9 @@
 // The beans that stand for memory pools and collectors, and the objects that carry their figures.
 namespace jkiln {
 
-std::string_view poolName(Pool pool);
 Pool poolOfBean(Ref bean);
 Collection collectionOfBean(Ref bean);
 Throws<Ref> collectorBean(Thread& thread, Collection kind);
-std::string_view collectorName(Collection kind);
 
 bool isCollectedBy(Pool pool, Collection kind);
 

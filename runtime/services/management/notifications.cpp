@@ -63,8 +63,8 @@ Throws<> tellListeners(Thread& thread, const CollectionRecord& record) {
   const Local builder(thread, TRY(call(thread, infoBuilderOf, bean)).asRef());
   const Local info(thread, TRY(newCollectionInfo(thread, builder, record)));
   const Local name(thread, TRY(newString(thread, collectorName(record.kind))));
-  const bool isYoung = record.kind == Collection::Young;
-  const Local action(thread, TRY(newString(thread, isYoung ? "end of minor GC" : "end of major GC")));
+  constexpr std::array kActions = {"end of minor GC", "end of major GC", "end of concurrent GC pause"};
+  const Local action(thread, TRY(newString(thread, kActions[std::to_underlying(record.kind)])));
   const Local cause(thread, TRY(newString(thread, record.cause)));
   TRY(call(thread, notifyOfCollection, bean, os::wallClockMillis(), name, action, cause, info));
   return {};

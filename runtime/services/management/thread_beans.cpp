@@ -115,7 +115,7 @@ template <bool kIncludesSynchronizers>
 Throws<Ref> deadlockedThreads(Thread& thread) {
   std::vector<Global> stuck;
   {
-    const StoppedWorld world(thread);
+    const StoppedWorld world(thread, "FindDeadlocks");
     for (const std::vector<Thread*>& cycle : findDeadlocks(world, kIncludesSynchronizers)) {
       for (const Thread* member : cycle) {
         if (member->object != nullptr) stuck.emplace_back(member->object);

@@ -99,16 +99,13 @@ Snapshot snapshotOf(const ThreadListLock& list, const Thread& thread, const Thre
   return snapshot;
 }
 
-// A lock knows its owner, but a thread does not know its locks: they have to be found in the heap.
 void addSynchronizers(const StoppedWorld& world, std::vector<Snapshot>& snapshots) {
-  forEachHeapObject(world, [&](Ref object) {
-    if (!synchronizerClass.isInstance(object)) return;
-    const Ref owner = getField(object, synchronizerOwner);
-    if (!owner) return;
-    for (Snapshot& snapshot : snapshots) {
-      if (snapshot.object.get() == owner) snapshot.synchronizers.emplace_back(object);
+  const SynchronizerOwners owners = findSynchronizers(world);
+  for (Snapshot& snapshot : snapshots) {
+    for (auto [row, end] = owners.equal_range(snapshot.object.get().get()); row != end; ++row) {
+      snapshot.synchronizers.emplace_back(row->second);
     }
-  });
+  }
 }
 
 std::vector<Snapshot> snapshotsById(const ThreadListLock& list, const ThreadInfoRequest& request) {
@@ -123,7 +120,7 @@ std::vector<Snapshot> takeSnapshots(Thread& thread, const ThreadInfoRequest& req
   if (request.ids && !request.wantsSynchronizers) return snapshotsById(ThreadListLock(thread), request);
 
   // A dump of all threads shows one moment, as tools that look for deadlocks in it need.
-  const StoppedWorld world(thread);
+  const StoppedWorld world(thread, "ThreadDump");
   std::vector<Snapshot> snapshots;
   if (request.ids) {
     snapshots = snapshotsById(world, request);
@@ -132,8 +129,7 @@ std::vector<Snapshot> takeSnapshots(Thread& thread, const ThreadInfoRequest& req
       if (target->object != nullptr) snapshots.push_back(snapshotOf(world, *target, request));
     }
   }
-  if (request.wantsSynchronizers && synchronizerClass.ifLoaded() != nullptr)
-    addSynchronizers(world, snapshots);
+  if (request.wantsSynchronizers) addSynchronizers(world, snapshots);
   return snapshots;
 }
 
@@ -191,6 +187,17 @@ void handshakeById(const ThreadListLock& list, std::span<const int64_t> ids,
       operation(held, place->second);
     }
   });
+}
+
+// A lock knows its owner, but a thread does not know its locks: they have to be found in the heap.
+SynchronizerOwners findSynchronizers(const StoppedWorld& world) {
+  SynchronizerOwners owners;
+  if (synchronizerClass.ifLoaded() == nullptr) return owners;
+  forEachHeapObject(world, [&](Ref object) {
+    if (!synchronizerClass.isInstance(object)) return;
+    if (const Ref owner = getField(object, synchronizerOwner)) owners.emplace(owner.get(), object.get());
+  });
+  return owners;
 }
 
 }  // namespace jkiln

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <vector>
 
@@ -26,5 +27,9 @@ std::vector<Thread*> threadsWithIds(const ThreadListLock& list, std::span<const 
 // A handshake with each of those. `index` is the place of its id.
 void handshakeById(const ThreadListLock& list, std::span<const int64_t> ids,
                    const std::function<void(Thread& held, size_t index)>& operation);
+
+// The locks of java.util.concurrent, each under the java.lang.Thread that holds it.
+using SynchronizerOwners = std::multimap<Object*, Object*>;
+SynchronizerOwners findSynchronizers(const StoppedWorld& world);
 
 }  // namespace jkiln

@@ -9,6 +9,7 @@
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/core/execution/library_calls.h"
 #include "runtime/core/execution/native_entries.h"
+#include "runtime/core/loading/amendments.h"
 #include "runtime/library/release.h"
 #include "runtime/model/loaded_classes.h"
 #include "runtime/services/jni/environment.h"
@@ -86,7 +87,8 @@ Method* wrappedNativeOf(const Method* wrapper) {
 }
 
 const NativeEntry* NativeTable::find(const Method& method) {
-  if (method.holder->loader != bootLoader()) return nullptr;
+  const Loader& loader = *method.holder->loader;
+  if (!loader.isBoot() && (!loader.isBuiltIn() || method.holder->name != kImageBuilder)) return nullptr;
   const auto [className, name] =
       originalNameOf({.className = method.holder->name, .name = nameBeforeWrapping(&method)});
   for (const NativeTable* table = first; table != nullptr; table = table->next_) {

@@ -1,6 +1,6 @@
 // The natives that only later releases have, apart from those of stack frames, virtual threads and the
 // foreign linker.
-#include "runtime/base/machine.h"
+#include "runtime/base/process_limits.h"
 #include "runtime/base/settings.h"
 #include "runtime/core/concurrency/blocking.h"
 #include "runtime/core/concurrency/java_threads.h"
@@ -35,11 +35,7 @@ bool isPreviewEnabled(Thread& /*thread*/) { return vmOptions().loading.enablePre
 
 bool isFinalizationEnabled(Thread& /*thread*/) { return vmOptions().loading.finalizes; }
 
-bool isContainerized(Thread& /*thread*/) {
-  const Machine host = Machine::host();
-  const Machine limited = host.withinContainer();
-  return limited.memoryBytes < host.memoryBytes || limited.processorCount < host.processorCount;
-}
+bool isContainerized(Thread& /*thread*/) { return isInLimitedContainer(); }
 
 constexpr std::string_view kThread = "java/lang/Thread";
 constexpr std::string_view kFinalizer = "java/lang/ref/Finalizer";

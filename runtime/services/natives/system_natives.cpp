@@ -91,7 +91,6 @@ Throws<Ref> runtimeArguments(Thread& thread) {
   return newPlatformStrings(thread, texts);
 }
 
-Throws<Ref> temporaryDirectory(Thread& thread) { return newString(thread, "/tmp"); }
 Ref agentProperties(Thread& /*thread*/, Handle properties) { return properties.get(); }
 
 bool desiredAssertionStatus(Thread& /*thread*/, Class* klass) {
@@ -119,29 +118,6 @@ Throws<Ref> retrieveDirectives(Thread& thread) {
   return result.get();
 }
 
-// The library's counters are ordinary memory here: no other process can read them.
-Throws<Ref> newCounter(Thread& thread, std::span<const std::byte> initial, size_t bytes) {
-  auto* memory = static_cast<std::byte*>(arenaOf(TRY(loadKnown(thread, kObjectClass))).allocate(bytes));
-  std::copy_n(initial.begin(), std::min(initial.size(), bytes), memory);
-  return newDirectBuffer(thread, memory, bytes);
-}
-
-Throws<Ref> createLongCounter(Thread& thread, Handle /*self*/, Handle /*name*/, int32_t /*variability*/,
-                              int32_t /*units*/, int64_t value) {
-  return newCounter(thread, std::as_bytes(std::span(&value, 1)), sizeof value);
-}
-
-Throws<Ref> createTextCounter(Thread& thread, Handle /*self*/, Handle /*name*/, int32_t /*variability*/,
-                              int32_t /*units*/, Handle value, int32_t maxLength) {
-  if (!value) return throwNullPointer(thread);
-  const std::vector initial(value->elements<std::byte>().begin(), value->elements<std::byte>().end());
-  return newCounter(thread, initial, std::max(maxLength, 1));
-}
-
-Throws<> attachToCounters(Thread& thread) {
-  return throwNew(thread, "java/lang/IllegalArgumentException", "jkiln does not share performance counters");
-}
-
 constexpr std::array kNatives = {
     native<castBits<int32_t, float>>("java/lang/Float", "floatToRawIntBits"),
     native<castBits<float, int32_t>>("java/lang/Float", "intBitsToFloat"),
@@ -159,16 +135,11 @@ constexpr std::array kNatives = {
     native<vmProperties>("jdk/internal/util/SystemProps$Raw", "vmProperties"),
     native<runtimeArguments>("jdk/internal/misc/VM", "getRuntimeArguments"),
     native<runtimeArguments>("sun/management/VMManagementImpl", "getVmArguments0"),
-    native<temporaryDirectory>("jdk/internal/vm/VMSupport", "getVMTemporaryDirectory"),
     native<agentProperties>("jdk/internal/vm/VMSupport", "initAgentProperties"),
     native<desiredAssertionStatus>("java/lang/Class", "desiredAssertionStatus0"),
     native<retrieveDirectives>("java/lang/ClassLoader", "retrieveDirectives"),
     native<doNothing>("java/lang/Shutdown", "beforeHalt"),
 
-    native<createLongCounter>(kPerf, "createLong"),
-    native<createTextCounter>(kPerf, "createByteArray"),
-    native<attachToCounters>(kPerf, "attach"),
-    native<doNothing>(kPerf, "detach"),
     native<nanosSinceStart>(kPerf, "highResCounter"),
     native<constant<kNanosPerSecond>>(kPerf, "highResFrequency"),
 

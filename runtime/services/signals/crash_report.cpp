@@ -120,10 +120,21 @@ void printVmState() {
         heap.collections[std::to_underlying(Collection::Full)].count);
 }
 
-void openReportFile(const std::string& pattern) {
-  const std::string path = os::expandProcessId(pattern);
-  reportFile = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR);
-  if (reportFile < 0) print("jkiln: cannot write {}: {}\n", path, std::strerror(errno));
+// Returns its path. Where the user has named none, or that fails, it goes where HotSpot's does.
+std::string openReportFile(const std::string& pattern) {
+  constexpr int kFlags = O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC;
+  constexpr mode_t kOwnerOnly = S_IRUSR | S_IWUSR;
+  if (std::string path = os::expandProcessId(pattern); !path.empty()) {
+    reportFile = open(path.c_str(), kFlags | O_TRUNC, kOwnerOnly);
+    if (reportFile >= 0) return path;
+    print("jkiln: cannot write {}: {}\n", path, std::strerror(errno));
+  }
+  for (const char* folder : {"", "/tmp/"}) {
+    std::string path = fmt::format("{}hs_err_pid{}.log", folder, getpid());
+    reportFile = open(path.c_str(), kFlags | O_EXCL, kOwnerOnly);
+    if (reportFile >= 0) return path;
+  }
+  return "";
 }
 
 void printReport(const siginfo_t& signal) {
@@ -157,7 +168,9 @@ void reportCrash(const siginfo_t& signal, const CrashOptions& options) {
   if (options.reports) {
     std::signal(SIGALRM, SIG_DFL);
     alarm(kPatienceSeconds);
-    if (!options.reportPath.empty()) openReportFile(options.reportPath);
+    const std::string path = openReportFile(options.reportPath);
+    if (!path.empty())
+      os::writeAll(STDERR_FILENO, fmt::format("\njkiln: this report is also written to {}", path));
     printReport(signal);
     alarm(0);
     std::ranges::for_each(options.commands, os::runUsersCommand);

@@ -22,8 +22,10 @@
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/core/execution/mapped_faults.h"
 #include "runtime/core/objects/throwables.h"
+#include "runtime/services/commands/attach_listener.h"
+#include "runtime/services/commands/command.h"
 #include "runtime/services/jni/jni_support.h"
-#include "runtime/services/management/attach_listener.h"
+#include "runtime/services/management/management.h"
 #include "runtime/services/management/thread_dump.h"
 #include "runtime/services/signals/crash_report.h"
 
@@ -105,7 +107,9 @@ int takeSignal(Thread& thread) {
 
 Throws<> answerQuit(Thread& thread) {
   if (TRY(listenIfToolIsWaiting(thread))) return {};
-  const std::string dump = describeAllThreads(thread);
+  const ManagedOptions options = the<Management>().flags.current();
+  std::string dump = describeAllThreads(thread, {.listsSynchronizers = options.printsConcurrentLocks});
+  if (options.printsClassHistogram) dump += TRY(runCommand(thread, "GC.class_histogram"));
   {
     const NativeScope scope(thread);
     os::writeAll(STDOUT_FILENO, dump);

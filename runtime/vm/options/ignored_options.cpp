@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <string>
 
+#include "runtime/base/options.h"
 #include "runtime/base/text.h"
 
 namespace jkiln {
@@ -16,26 +17,16 @@ struct Missing {
   std::string_view feature;
 };
 
-constexpr std::string_view kLogging = "HotSpot's logs; see -verbose and -XX:EventLog";
-constexpr std::string_view kRecorder = "the Flight Recorder";
+constexpr std::string_view kLogging = "the logs of JDK 8; see -Xlog";
 constexpr std::string_view kArchives = "archives of classes; the boot image and the code store do their job";
 
 constexpr Missing kMissing[] = {
-    {"-Xlog", kLogging},
-    {"-Xlog:*", kLogging},
-    {"-Xloggc:*", kLogging},
     {"PrintGC?*", kLogging},
     {"PrintTenuringDistribution", kLogging},
     {"*GCLogFile*", kLogging},
     {"DisplayVMOutput", kLogging},
     {"DisplayVMOutputToStderr", kLogging},
-    {"HeapDump*", "heap dumps"},
-    {"StartFlightRecording*", kRecorder},
-    {"FlightRecorder*", kRecorder},
-    {"NativeMemoryTracking", "the tracking of native memory"},
-    {"UsePerfData", "shared performance counters"},
-
-    {"-Xcheck:jni", "checks of JNI calls"},
+    {"HeapDump*FullGC", "heap dumps around full collections"},
     {"UseContainerCpuShares", "a count of processors from CPU shares"},
     {"--illegal-access=*", "it, and the JDK has not since release 17"},
     {"ArchiveClassesAtExit", kArchives},
@@ -46,7 +37,7 @@ constexpr Missing kMissing[] = {
 // clang-format off
 constexpr const char* kUnnoticeable[] = {
     // These ask for what is so anyway, or do nothing in HotSpot either.
-    "-Xdebug", "-Xnoagent", "*PermSize", "Unlock*VMOptions", "PerfDisableSharedMem", "DisplayVMOutputToStdout",
+    "-Xdebug", "-Xnoagent", "*PermSize", "Unlock*VMOptions", "FlightRecorder", "NativeMemoryTracking", "DisplayVMOutputToStdout",
     "PreserveFramePointer", "DebugNonSafepoints", "OmitStackTraceInFastThrow",
     // Collectors
     "-Xmaxf*", "-Xminf*", "Use*GC", "G1*", "Z[A-Z]*", "Shenandoah*", "CMS*", "GC*", "*GCThreads", 
@@ -72,18 +63,10 @@ constexpr const char* kUnnoticeable[] = {
 
 // What is not there need not be switched off.
 bool switchesOff(std::string_view argument) {
-  return argument.starts_with("-XX:-") || argument.ends_with("=off") || argument == "-Xlog:disable";
+  return argument.starts_with("-XX:-") || argument.ends_with("=off");
 }
 
 }  // namespace
-
-bool isFlagOption(std::string_view argument) {
-  return argument.starts_with("-XX:+") || argument.starts_with("-XX:-");
-}
-
-std::string_view nameOfOption(std::string_view argument) {
-  return splitOnce(argument.substr(isFlagOption(argument) ? 5 : 4), '=').first;
-}
 
 std::optional<std::string_view> findIgnoredOption(std::string_view argument) {
   const bool hasBareName = argument.starts_with("-XX:");

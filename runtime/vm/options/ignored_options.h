@@ -10,8 +10,4 @@ namespace jkiln {
 // the difference only by speed or by the use of memory.
 std::optional<std::string_view> findIgnoredOption(std::string_view argument);
 
-// `Name` of `-XX:+Name` or `-XX:Name=value`.
-std::string_view nameOfOption(std::string_view argument);
-bool isFlagOption(std::string_view argument);
-
 }  // namespace jkiln

@@ -122,6 +122,7 @@ class Parser {
     if (applyVariable("JAVA_TOOL_OPTIONS") && applyAll(sources_.arguments) &&
         applyVariable("_JAVA_OPTIONS") && reportUnknown() && sizeForMachine()) {
       setFixedProperties();
+      addImpliedLogs();
     }
     if (!draft_.printsWarnings) draft_.warnings.clear();
     for (const std::string& warning : draft_.warnings) {
@@ -141,7 +142,11 @@ class Parser {
     const char* text = sources_.environment(name);
     if (text == nullptr || *text == 0) return true;
     result_.notes.push_back(fmt::format("Picked up {}: {}", name, text));
-    return applyText(text, name);
+    const size_t earlierCount = draft_.arguments.size();
+    const bool isApplied = applyText(text, name);
+    draft_.environmentArguments.insert(draft_.environmentArguments.end(),
+                                       draft_.arguments.begin() + earlierCount, draft_.arguments.end());
+    return isApplied;
   }
 
   bool applyText(std::string_view text, std::string_view origin) {
@@ -239,6 +244,18 @@ class Parser {
     return true;
   }
 
+  // That a recording has started is said unless -Xlog says otherwise.
+  void addImpliedLogs() {
+    std::vector<std::string>& logs = draft_.log.unified;
+    if (!draft_.diagnostics.recordings.empty()) logs.insert(logs.begin(), "jfr+startup");
+    const std::string tags = draft_.logsCollectionDetails ? "gc*" : "gc";
+    if (!draft_.collectionLogPath.empty()) {
+      logs.push_back(fmt::format("{}:file=\"{}\"", tags, draft_.collectionLogPath));
+    } else if (draft_.logsCollectionDetails) {
+      logs.push_back(tags);
+    }
+  }
+
   // Those that -D may replace.
   void setDefaultProperties() {
     draft_.javaHome = sources_.javaHome;
@@ -286,11 +303,11 @@ ParsedOptions parseOptions(const OptionSources& sources) {
   ParsedOptions parsed = Parser(sources).parse();
   if (!parsed.error.empty() || parsed.options.loading.bootImage != ImageMode::Create) return parsed;
   // An image serves every run, so nothing of this one may go into it.
-  const OptionSources plain{
-      .arguments = {"-Xshare:dump", "-Xint", "-Xmx128m", "-Xrs", "-XX:+DisableAttachMechanism"},
-      .javaHome = sources.javaHome,
-      .host = sources.host,
-      .container = sources.container};
+  const OptionSources plain{.arguments = {"-Xshare:dump", "-Xint", "-Xmx128m", "-Xrs",
+                                          "-XX:+DisableAttachMechanism", "-XX:-UsePerfData"},
+                            .javaHome = sources.javaHome,
+                            .host = sources.host,
+                            .container = sources.container};
   return Parser(plain).parse();
 }
 

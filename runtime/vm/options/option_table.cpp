@@ -31,22 +31,6 @@ bool refuse(Draft& draft, std::string problem) {
   return false;
 }
 
-template <std::integral T>
-bool parseNumber(T& number, Text text) {
-  const bool isHexadecimal = text.starts_with("0x") || text.starts_with("0X");
-  auto [end, error] = isHexadecimal ? std::from_chars(text.begin() + 2, text.end(), number, 16)
-                                    : std::from_chars(text.begin(), text.end(), number);
-  return error == std::errc() && end == text.end();
-}
-
-// A number of bytes, with an optional k, m, g or t.
-bool parseSize(size_t& bytes, Text text) {
-  size_t unit = text.empty() ? Text::npos : Text("kKmMgGtT").find(text.back());
-  if (unit == Text::npos) return parseNumber(bytes, text);
-  return parseNumber(bytes, text.substr(0, text.size() - 1)) &&
-         !__builtin_mul_overflow(bytes, kKiB << (unit / 2 * 10), &bytes);
-}
-
 bool parsePercent(double& percent, Text text) {
   auto [end, error] = std::from_chars(text.begin(), text.end(), percent);
   return error == std::errc() && end == text.end() && percent >= 0 && percent <= 100;
@@ -68,8 +52,8 @@ bool setInitialHeap(Draft& draft, Text value) {
          refuse(draft, fmt::format("Invalid initial heap size: -Xms{}", value));
 }
 
-bool addCommand(std::vector<std::string>& commands, Text command) {
-  commands.emplace_back(command);
+bool add(std::vector<std::string>& list, Text item) {
+  list.emplace_back(item);
   return true;
 }
 
@@ -288,6 +272,28 @@ bool addJavaAgent(Draft& draft, Text value) {
   return addNumbered(draft, "jdk.module.addmods", "java.instrument");
 }
 
+bool addLog(Draft& draft, Text specification) { return add(draft.log.unified, specification); }
+
+bool setGzipLevel(Draft& draft, Text value) {
+  int64_t& level = draft.diagnostics.managed.heapDumpGzipLevel;
+  return parseNumber(level, value) && level >= 0 && level <= 9;
+}
+
+// HotSpot takes either sign ahead of a list.
+bool takeSeparator(Text& value) {
+  const bool isSeparated = value.empty() || value.starts_with('=') || value.starts_with(':');
+  if (!value.empty()) value.remove_prefix(1);
+  return isSeparated;
+}
+
+bool addRecording(Draft& draft, Text value) {
+  return takeSeparator(value) && add(draft.diagnostics.recordings, value);
+}
+
+bool setRecorderOptions(Draft& draft, Text value) {
+  return takeSeparator(value) && set(draft.diagnostics.recorderSettings, std::string(value));
+}
+
 bool refuseBootPath(Draft& draft, Text /*value*/) {
   return refuse(draft,
                 "-Xbootclasspath and -Xbootclasspath/p are no longer supported options; use --patch-module");
@@ -344,10 +350,11 @@ constexpr OptionInfo kOptions[] = {
     {"-XX:+CrashOnOutOfMemoryError", "Abort with a crash report then",
      [](Draft& d, Text v) { return set(d.heap.crashOnOutOfMemory, v == "+"); }},
     {"-XX:OnOutOfMemoryError=<command>", "Run a shell command then; %p is the process id",
-     [](Draft& d, Text v) { return addCommand(d.heap.outOfMemoryCommands, v); }},
+     [](Draft& d, Text v) { return add(d.heap.outOfMemoryCommands, v); }},
     {"-XX:OnError=<command>", "Run a shell command after a crash; %p is the process id",
-     [](Draft& d, Text v) { return addCommand(d.crash.commands, v); }},
-    {"-XX:ErrorFile=<file>", "Also write the crash report there; %p is the process id",
+     [](Draft& d, Text v) { return add(d.crash.commands, v); }},
+    {"-XX:ErrorFile=<file>",
+     "Where the crash report goes, in place of hs_err_pid%p.log; %p is the process id",
      [](Draft& d, Text v) { return set(d.crash.reportPath, std::string(v)); }},
     {"-XX:+SuppressFatalErrorMessage", "After a crash, report nothing and run no command",
      [](Draft& d, Text v) { return set(d.crash.reports, v == "-"); }},
@@ -406,6 +413,8 @@ constexpr OptionInfo kOptions[] = {
      [](Draft& d, Text v) { return addMethodPatterns(d.compiler.printIr, v); }},
     {"-XX:+PerfMap", "Name compiled code for Linux's perf, in /tmp/perf-<pid>.map",
      [](Draft& d, Text v) { return set(d.compiler.perfMap, v == "+"); }},
+    {"-XX:+PerfJitDump", "Give perf the code and its source lines, in jit-<pid>.dump",
+     [](Draft& d, Text v) { return set(d.compiler.perfJitDump, v == "+"); }},
     {"-XX:+PrintPasses", "With PrintIR, print the IR after each pass too",
      [](Draft& d, Text v) { return set(d.compiler.printsPasses, v == "+"); }},
     {"-XX:+VerifyIR", "Check the compiler's IR after each pass",
@@ -420,6 +429,33 @@ constexpr OptionInfo kOptions[] = {
      [](Draft& d, Text v) { return set(d.recordsStackTraces, v == "+"); }},
     {"-XX:MaxJavaStackTraceDepth=<n>", "The most frames in a stack trace; 0 is all",
      [](Draft& d, Text v) { return parseNumber(d.maxStackTraceDepth, v); }},
+
+    {"-Xlog[:<selectors>:<output>:<decorators>:<options>]",
+     "Log collections, safepoints and classes; -Xlog:help has the details", addLog},
+    {"-Xloggc:<file>", "The same as -Xlog:gc:<file>",
+     [](Draft& d, Text v) { return !v.empty() && set(d.collectionLogPath, std::string(v)); }},
+    {"-XX:+PrintGCDetails", "Log gc*, there or else on the standard output",
+     [](Draft& d, Text v) { return set(d.logsCollectionDetails, v == "+"); }},
+    {"-XX:+HeapDumpOnOutOfMemoryError", "Dump the heap when it or the metadata is first exhausted",
+     [](Draft& d, Text v) { return set(d.diagnostics.managed.dumpsHeapOnOutOfMemory, v == "+"); }},
+    {"-XX:HeapDumpPath=<path>", "The file or folder for that; %p is the process id",
+     [](Draft& d, Text v) { return set(d.diagnostics.managed.heapDumpPath, std::string(v)); }},
+    {"-XX:HeapDumpGzipLevel=<n>", "Compress it, at a level from 1 to 9", setGzipLevel},
+    {"-XX:StartFlightRecording<:parameters>", "Start a flight recording, as jcmd's JFR.start does",
+     addRecording},
+    {"-XX:FlightRecorderOptions<:settings>", "Set the recorder up, as JFR.configure does",
+     setRecorderOptions},
+    {"-XX:+PrintConcurrentLocks", "On SIGQUIT, list the locks of java.util.concurrent too",
+     [](Draft& d, Text v) { return set(d.diagnostics.managed.printsConcurrentLocks, v == "+"); }},
+    {"-XX:+PrintClassHistogram", "On SIGQUIT, count the objects of each class too",
+     [](Draft& d, Text v) { return set(d.diagnostics.managed.printsClassHistogram, v == "+"); }},
+    {"-XX:-UsePerfData", "Make no file in /tmp for jps and jstat",
+     [](Draft& d, Text v) { return set(d.diagnostics.sharesCounters, v == "+"); }},
+    {"-XX:+PerfDisableSharedMem", "",
+     [](Draft& d, Text v) { return v == "-" || set(d.diagnostics.sharesCounters, false); }},
+    {"-Xcheck:jni", "Check the arguments and the order of JNI calls",
+     [](Draft& d, Text) { return set(d.diagnostics.checksJni, true); }},
+    {"-XX:+CheckJNICalls", "", [](Draft& d, Text v) { return set(d.diagnostics.checksJni, v == "+"); }},
 
     {"-ea[:<name>]", "Enable assertions: all, in a class, or in a package...", setAssertions<true>},
     {"-da[:<name>]", "Disable assertions", setAssertions<false>},

@@ -24,6 +24,8 @@ struct OptionDraft : Options {
   uint32_t requestedPauseMillis = 0;
   unsigned requestedCollectorThreads = 0;
   unsigned requestedCompilerThreads = 0;
+  std::string collectionLogPath;
+  bool logsCollectionDetails = false;
   bool obeyContainer = true;
   bool warnOfUnknown = true;
   bool isQuietOnCommands = false;

@@ -1,18 +1,12 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "runtime/base/options.h"
 #include "runtime/base/throws.h"
 #include "runtime/threads/thread.h"
 
-// The commands of jcmd, which the DiagnosticCommand bean offers too.
 namespace jkiln {
-
-// The line is a command's name and its options, of which none has an effect. Gives the output, or throws
-// IllegalArgumentException.
-Throws<std::string> runDiagnosticCommand(Thread& thread, std::string_view line);
 
 // The properties of the management agent, such as its address, in the form of Properties.store.
 Throws<std::string> describeAgentProperties(Thread& thread);

@@ -1,5 +1,6 @@
-#include "runtime/services/management/attach_listener.h"
+#include "runtime/services/commands/attach_listener.h"
 
+#include <fcntl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
@@ -21,7 +22,8 @@
 #include "runtime/core/concurrency/java_threads.h"
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/core/objects/throwables.h"
-#include "runtime/services/management/diagnostic_commands.h"
+#include "runtime/services/commands/agent_commands.h"
+#include "runtime/services/commands/command.h"
 #include "runtime/services/management/management.h"
 
 namespace jkiln {
@@ -37,18 +39,6 @@ constexpr int kBadVersion = 101;
 constexpr int kBacklog = 5;
 // A tool that stalls must not keep the others out.
 constexpr timeval kPatience = {.tv_sec = 30};
-
-struct Operation {
-  std::string_view name;
-  std::string_view command;
-};
-
-constexpr std::array<Operation, 4> kCommandOperations = {{
-    {"threaddump", "Thread.print"},
-    {"datadump", "Thread.print"},
-    {"inspectheap", "GC.class_histogram"},
-    {"properties", "VM.system_properties"},
-}};
 
 std::string socketPath() { return fmt::format("/tmp/.java_pid{}", getpid()); }
 
@@ -106,6 +96,45 @@ std::optional<std::vector<std::string>> readRequest(int connection) {
   return std::nullopt;
 }
 
+// From jmap: -all or -live, and a file.
+Throws<std::string> inspectHeap(Thread& thread, std::span<const std::string> arguments) {
+  const std::string histogram =
+      TRY(runCommand(thread, arguments[0] == "-all" ? "GC.class_histogram -all" : "GC.class_histogram"));
+  const std::string& path = arguments[1];
+  if (path.empty()) return histogram;
+  const int file = open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  const bool isWritten = file >= 0 && os::writeAll(file, histogram);
+  const std::string cause = std::strerror(errno);
+  if (file >= 0) close(file);
+  if (!isWritten) return throwFormatted(thread, "java/io/IOException", "Cannot write {}: {}", path, cause);
+  return fmt::format("Heap inspection file created: {}\n", path);
+}
+
+// From jmap too: a file, -all or -live, and a level of compression.
+Throws<std::string> dumpHeap(Thread& thread, std::span<const std::string> arguments) {
+  const std::array<std::string, 3> words = {arguments[0], arguments[1] == "-all" ? "-all" : "",
+                                            arguments[2].empty() ? "" : "-gz=" + arguments[2]};
+  return runCommand(thread, "GC.heap_dump", words);
+}
+
+// From jstack, which joins the letters of its options.
+Throws<std::string> dumpThreads(Thread& thread, std::string_view options) {
+  const std::array<std::string, 2> words = {options.contains('l') ? "-l" : "",
+                                            options.contains('e') ? "-e" : ""};
+  return runCommand(thread, "Thread.print", words);
+}
+
+std::string printFlag(std::string_view name) {
+  const std::optional<Flag> flag = findFlag(name);
+  return flag ? flag->asOption() + "\n" : fmt::format("no such flag '{}'\n", name);
+}
+
+Throws<std::string> setFlag(Thread& thread, std::span<const std::string> arguments) {
+  const auto outcome = the<Management>().flags.set(arguments[0], arguments[1], Flag::Origin::Attach);
+  if (!outcome) return throwBadCommand(thread, outcome.error());
+  return "";
+}
+
 Throws<std::string> perform(Thread& thread, std::string_view name, std::span<const std::string> arguments) {
   const std::string& argument = arguments[0];
   if (name == "load") {
@@ -113,10 +142,14 @@ Throws<std::string> perform(Thread& thread, std::string_view name, std::span<con
     return loadAgentForTool(
         thread, {form, argument, arguments[2].empty() ? std::nullopt : std::optional(arguments[2])});
   }
-  if (name == "jcmd") return runDiagnosticCommand(thread, argument);
+  if (name == "jcmd") return runCommand(thread, argument);
+  if (name == "threaddump" || name == "datadump") return dumpThreads(thread, argument);
+  if (name == "inspectheap") return inspectHeap(thread, arguments);
+  if (name == "dumpheap") return dumpHeap(thread, arguments);
+  if (name == "printflag") return printFlag(argument);
+  if (name == "setflag") return setFlag(thread, arguments);
+  if (name == "properties") return runCommand(thread, "VM.system_properties");
   if (name == "agentProperties") return describeAgentProperties(thread);
-  const auto* operation = std::ranges::find(kCommandOperations, name, &Operation::name);
-  if (operation != kCommandOperations.end()) return runDiagnosticCommand(thread, operation->command);
   return throwFormatted(thread, "java/lang/UnsupportedOperationException",
                         "jkiln does not support the operation {}", name);
 }

@@ -1,0 +1,88 @@
+#include "runtime/code/profiled_stack.h"
+
+#include "runtime/code/compiled_method.h"
+
+namespace jkiln {
+
+namespace {
+
+using Kind = ProfiledFrame::Kind;
+
+void addScope(std::vector<ProfiledFrame>& frames, const CompiledMethod& code, const Scope& scope) {
+  const MethodBody* body = code.bodies[scope.methodIndex];
+  frames.push_back({body != nullptr ? body : &bodyOf(*code.methods[scope.methodIndex]), scope.bci,
+                    scope.caller == Scope::kNone ? Kind::Compiled : Kind::Inlined});
+}
+
+Kind kindOf(const StackWalk& walk) {
+  if (walk.method()->kind != MethodKind::Bytecode) return Kind::Native;
+  if (!walk.isOfCompiledCode()) return Kind::Interpreted;
+  return walk.inlineDepth() == 0 ? Kind::Compiled : Kind::Inlined;
+}
+
+void addRest(std::vector<ProfiledFrame>& frames, StackWalk& walk, size_t mostFrames) {
+  for (; !walk.done() && frames.size() < mostFrames; walk.next()) {
+    frames.push_back({&walk.body(), walk.bci(), kindOf(walk)});
+  }
+  if (frames.size() > mostFrames) frames.resize(mostFrames);
+}
+
+// The native stack grows down, and the value stack up.
+bool isNoOlderThan(const Sample& sample, const StackWalk& walk) {
+  if (walk.isFrozen()) return false;
+  if (!walk.isCompiled()) return std::greater<const Frame*>()(walk.physical().interpreted(), sample.topFrame);
+  return reinterpret_cast<uintptr_t>(walk.physical().compiled().framePointer()) <= sample.framePointer;
+}
+
+// If the sampled frame has returned, its caller is no longer at that call.
+void rewindCaller(std::vector<ProfiledFrame>& frames, StackWalk& walk, const Sample& sample) {
+  if (walk.done() || walk.isFrozen() || !walk.isCompiled()) return;
+  const CompiledMethod& code = *walk.physical().compiled().code;
+  const uintptr_t offset =
+      reinterpret_cast<uintptr_t>(sample.returnAddress) - reinterpret_cast<uintptr_t>(code.code.data());
+  const Safepoint* call = offset <= code.code.size() ? code.safepoints.find(offset) : nullptr;
+  if (call == nullptr) return;
+  for (uint32_t index = call->scope; index != Scope::kNone; index = code.safepoints.scope(index).caller) {
+    addScope(frames, code, code.safepoints.scope(index));
+  }
+  for (size_t left = walk.inlineDepth() + 1; left != 0; --left) {
+    walk.next();
+  }
+}
+
+}  // namespace
+
+std::vector<ProfiledFrame> profileStack(StackWalk walk, size_t mostFrames) {
+  std::vector<ProfiledFrame> frames;
+  addRest(frames, walk, mostFrames);
+  return frames;
+}
+
+std::vector<ProfiledFrame> profileSample(const Thread& thread, const Sample& sample, size_t mostFrames) {
+  StackWalk walk(thread);
+  std::vector<ProfiledFrame> frames;
+  if (sample.place == Sample::Place::Compiled) {
+    for (const Scope& scope : sample.code->sourceMap.scopesAt(sample.codeOffset)) {
+      addScope(frames, *sample.code, scope);
+    }
+    if (frames.empty()) frames.push_back({&bodyOf(*sample.method), 0, Kind::Compiled});
+    while (!walk.done() && isNoOlderThan(sample, walk)) {
+      walk.next();
+    }
+    rewindCaller(frames, walk, sample);
+  } else if (sample.method != nullptr && !walk.done() && walk.method() != sample.method) {
+    // Since the sample the method has either made a call or returned.
+    StackWalk caller = walk;
+    caller.next();
+    if (!caller.done() && caller.method() == sample.method) {
+      walk = caller;
+    } else {
+      const bool isNative = sample.place == Sample::Place::Native;
+      frames.push_back({&bodyOf(*sample.method), 0, isNative ? Kind::Native : Kind::Interpreted});
+    }
+  }
+  addRest(frames, walk, mostFrames);
+  return frames;
+}
+
+}  // namespace jkiln

@@ -1,0 +1,88 @@
+#include "runtime/core/loading/amendments.h"
+
+#include <array>
+
+#include "classfile/class_writer.h"
+#include "runtime/library/known.h"
+#include "runtime/library/release.h"
+#include "runtime/model/loader.h"
+
+namespace jkiln {
+
+namespace {
+
+using namespace classfile;
+
+constexpr std::string_view kObjectType = "Ljava/lang/Object;";
+
+constinit const KnownClass eventRoot("jdk/internal/event/Event");
+
+struct EventMethod {
+  std::string_view name;
+  std::string_view descriptor;
+};
+
+constexpr auto kEventMethods = std::to_array<EventMethod>(
+    {{"begin", "()V"}, {"end", "()V"}, {"commit", "()V"}, {"isEnabled", "()Z"}, {"shouldCommit", "()Z"}});
+
+std::string_view settingsFieldName() {
+  return jdkRelease().hasEventHandlers ? "eventHandler" : "eventConfiguration";
+}
+
+bool isEventClass(const Class* klass) {
+  return klass != nullptr && klass->super != nullptr && eventRoot.ifLoaded() != nullptr &&
+         klass->isSubtypeOf(eventRoot.ifLoaded());
+}
+
+std::optional<std::string> addEventMembers(const ClassFile& file) {
+  if (file.findField(settingsFieldName(), kObjectType) != nullptr) return std::nullopt;
+  ClassWriter writer(file);
+  writer.addField(kAccPrivate | kAccStatic | kAccSynthetic, settingsFieldName(), kObjectType);
+  for (const std::string_view name : {"startTime", "duration"}) {
+    if (file.findField(name, "J") == nullptr)
+      writer.addField(kAccPrivate | kAccTransient | kAccSynthetic, name, "J");
+  }
+  for (const auto [name, descriptor] : kEventMethods) {
+    if (file.findMethod(name, descriptor) != nullptr) continue;
+    CodeWriter code(writer, 1);
+    if (returnType(descriptor) != Type::Void) code.pushInt(0);
+    code.returnValue(returnType(descriptor));
+    writer.addMethod(kAccPublic | kAccSynthetic, name, descriptor, code);
+  }
+  return writer.finish();
+}
+
+// They are final only so that no source code can override them.
+std::optional<std::string> openEventMethods(const ClassFile& file) {
+  ClassWriter writer(file);
+  for (const auto [name, descriptor] : kEventMethods) {
+    if (const MethodInfo* method = file.findMethod(name, descriptor))
+      writer.changeMethod(*method, method->flags & ~kAccFinal, name);
+  }
+  return writer.finish();
+}
+
+std::optional<std::string> interceptImageGetter(const ClassFile& file) {
+  const MethodInfo* getter = file.findMethod(kImageGetter, kImageGetterType);
+  if (getter == nullptr || (getter->flags & kAccNative) != 0) return std::nullopt;
+  ClassWriter writer(file);
+  writer.changeMethod(*getter, kAccPrivate | kAccSynthetic, kOriginalImageGetter);
+  writer.addNativeMethod(getter->flags, kImageGetter, kImageGetterType);
+  return writer.finish();
+}
+
+}  // namespace
+
+std::optional<std::string> amendClass(const ClassFile& file, const Class* super, const Loader& loader) {
+  if (loader.isBoot() && file.name == "jdk/jfr/Event") return openEventMethods(file);
+  if (loader.isBuiltIn() && file.name == kImageBuilder) return interceptImageGetter(file);
+  return (file.flags & kAccAbstract) == 0 && isEventClass(super) ? addEventMembers(file) : std::nullopt;
+}
+
+const Field* eventSettingsOf(const Class& klass) {
+  const Field* field =
+      isEventClass(klass.super) ? klass.findField(settingsFieldName(), kObjectType) : nullptr;
+  return field != nullptr && field->isStatic() ? field : nullptr;
+}
+
+}  // namespace jkiln

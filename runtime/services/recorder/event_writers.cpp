@@ -1,0 +1,152 @@
+#include "runtime/services/recorder/event_writers.h"
+
+#include "runtime/core/objects/objects.h"
+#include "runtime/library/release.h"
+#include "runtime/library/string_object.h"
+#include "runtime/library/thread_object.h"
+#include "runtime/services/recorder/jvm_natives.h"
+#include "runtime/services/recorder/recorder.h"
+#include "runtime/services/recorder/tape.h"
+#include "runtime/threads/thread_control.h"
+
+namespace jkiln::jfr {
+
+namespace {
+
+constexpr size_t kBufferBytes = 16 * kKiB;
+
+struct WriterClass {
+  constexpr explicit WriterClass(std::string_view className)
+      : klass(className),
+        threadId(className, "threadID", "J"),
+        start(className, "startPosition", "J"),
+        next(className, "currentPosition", "J"),
+        end(className, "maxPosition", "J"),
+        isValid(className, "valid", "Z") {}
+
+  KnownClass klass;
+  KnownField threadId;
+  KnownField start;
+  KnownField next;
+  KnownField end;
+  KnownField isValid;
+};
+
+constexpr std::string_view kOldWriter = "jdk/jfr/internal/EventWriter";
+constexpr std::string_view kNewWriter = "jdk/jfr/internal/event/EventWriter";
+constinit const WriterClass oldWriter(kOldWriter);
+constinit const WriterClass newWriter(kNewWriter);
+constinit const KnownField committedAddress(kOldWriter, "startPositionAddress", "J");
+constinit const KnownField isNotified(kOldWriter, "notified", "Z");
+constinit const KnownField isExcluded(kNewWriter, "excluded", "Z");
+constinit const KnownField pinsVirtualThread(kNewWriter, "pinVirtualThread", "Z");
+
+constinit const KnownClass stringPool("jdk/jfr/internal/StringPool");
+constinit const KnownField poolGeneration("jdk/jfr/internal/StringPool", "generation", "S");
+
+const WriterClass& writerClass() { return jdkRelease().hasEventHandlers ? oldWriter : newWriter; }
+
+// A carrier's writer serves each virtual thread that it carries.
+Ref getWriter(Thread& thread) {
+  RecordedThread* recorded = thread.control->recorded;
+  if (recorded == nullptr || !recorded->writer.get()) return {};
+  const int64_t id = ThreadObject(thread.currentObject).id();
+  if (std::exchange(recorded->writerThreadId, id) != id) {
+    tape().idOf("java.lang.Thread", &thread);
+    setField<int64_t>(recorded->writer, writerClass().threadId, id);
+    if (jdkRelease().unmountsWithMonitors)
+      setField<bool>(recorded->writer, pinsVirtualThread, thread.currentObject != thread.object);
+  }
+  if (!jdkRelease().hasEventHandlers) setField<bool>(recorded->writer, isExcluded, tape().isExcluded(id));
+  return recorded->writer.get();
+}
+
+void renewBuffer(RecordedThread& recorded, size_t unfinished, size_t wanted) {
+  tape().renewBuffer(recorded, unfinished, std::max(kBufferBytes, 2 * unfinished + wanted));
+  const char* start = recorded.buffer.data();
+  setField<const char*>(recorded.writer, writerClass().start, start);
+  setField<const char*>(recorded.writer, writerClass().next, start + unfinished);
+  setField<const char*>(recorded.writer, writerClass().end, start + recorded.buffer.size());
+}
+
+Throws<Ref> createWriter(Thread& thread) {
+  const Ref writer = TRY(newBareInstance(thread, writerClass().klass));
+  RecordedThread& recorded = tape().recordedOf(thread);
+  recorded.writer = Global(writer);
+  recorded.writerThreadId = 0;
+  renewBuffer(recorded, 0, 0);
+  setField<bool>(recorded.writer, writerClass().isValid, true);
+  if (jdkRelease().hasEventHandlers) {
+    setField<const void*>(recorded.writer, committedAddress, &recorded.committed);
+    // In that release a writer resets the pool of strings, and this may be the epoch's first.
+    setField<bool>(recorded.writer, isNotified, true);
+  }
+  return getWriter(thread);
+}
+
+// The buffer is full. The result asks for no second call at the event's end.
+bool flushWriter(Thread& thread, Handle /*writer*/, int32_t unfinished, int32_t wanted) {
+  renewBuffer(*thread.control->recorded, unfinished, static_cast<uint32_t>(wanted));
+  tape().relieve(thread);
+  return false;
+}
+
+// Any other result than `end` is where the event is to be written again.
+int64_t commit(Thread& thread, int64_t end) {
+  RecordedThread& recorded = *thread.control->recorded;
+  if (std::exchange(recorded.isOfOldEpoch, false)) return std::bit_cast<int64_t>(recorded.committed.load());
+  recorded.committed.store(std::bit_cast<const char*>(end), std::memory_order_release);
+  return end;
+}
+
+bool addText(Thread& /*thread*/, int64_t id, Handle text) {
+  tape().addText(id, toStandardUtf8(text.get()));
+  return true;
+}
+
+int64_t classId(Thread& /*thread*/, Class* klass) {
+  return static_cast<int64_t>(tape().idOf("java.lang.Class", klass));
+}
+
+int64_t threadId(Thread& /*thread*/, Handle object) {
+  return static_cast<int64_t>(tape().idOf("java.lang.Thread", object.get()));
+}
+
+int64_t stackTraceId(Thread& thread, int32_t skippedFrames) {
+  StackWalk walk(thread);
+  for (; skippedFrames > 0 && !walk.done(); --skippedFrames) {
+    walk.next();
+  }
+  return static_cast<int64_t>(the<Recorder>().idOfStack(walk));
+}
+
+constexpr std::array kNatives = {
+    jvmNative<getWriter>("getEventWriter"),
+    jvmNative<createWriter>("newEventWriter"),
+    jvmNative<flushWriter>("flush", "(Ljdk/jfr/internal/EventWriter;II)Z"),
+    jvmNative<flushWriter>("flush", "(Ljdk/jfr/internal/event/EventWriter;II)V"),
+    jvmNative<commit>("commit"),
+    jvmNative<addText>("addStringConstant"),
+    jvmNative<classId>("getClassId"),
+    jvmNative<threadId>("getThreadId"),
+    jvmNative<stackTraceId>("getStackTraceId"),
+};
+const NativeTable table(kNatives);
+
+}  // namespace
+
+void interruptWriter(const StoppedWorld& /*world*/, RecordedThread& recorded) {
+  recorded.writerThreadId = 0;
+  recorded.isOfOldEpoch = true;
+  if (jdkRelease().hasEventHandlers && recorded.writer.get())
+    setField<bool>(recorded.writer, isNotified, true);
+}
+
+void ageStringPool(const StoppedWorld& /*world*/) {
+  const Class* pool = stringPool.ifLoaded();
+  if (jdkRelease().hasEventHandlers || pool == nullptr || pool->mirror == nullptr) return;
+  setField<uint16_t>(pool->mirrorHandle(), poolGeneration,
+                     getField<uint16_t>(pool->mirror, poolGeneration) + 1);
+}
+
+}  // namespace jkiln::jfr
