@@ -13,9 +13,8 @@ namespace {
 
 using namespace classfile;
 
-constexpr std::string_view kObjectType = "Ljava/lang/Object;";
-
 constinit const KnownClass eventRoot("jdk/internal/event/Event");
+constinit const KnownClass publicEventRoot("jdk/jfr/Event");
 
 struct EventMethod {
   std::string_view name;
@@ -29,15 +28,23 @@ std::string_view settingsFieldName() {
   return jdkRelease().hasEventHandlers ? "eventHandler" : "eventConfiguration";
 }
 
+// The classes of java.base cannot name the recorder's.
+std::string_view settingsTypeBelow(const Class& super) {
+  if (publicEventRoot.ifLoaded() == nullptr || !super.isSubtypeOf(publicEventRoot.ifLoaded()))
+    return "Ljava/lang/Object;";
+  return jdkRelease().hasEventHandlers ? "Ljdk/jfr/internal/handlers/EventHandler;"
+                                       : "Ljdk/jfr/internal/event/EventConfiguration;";
+}
+
 bool isEventClass(const Class* klass) {
   return klass != nullptr && klass->super != nullptr && eventRoot.ifLoaded() != nullptr &&
          klass->isSubtypeOf(eventRoot.ifLoaded());
 }
 
-std::optional<std::string> addEventMembers(const ClassFile& file) {
-  if (file.findField(settingsFieldName(), kObjectType) != nullptr) return std::nullopt;
+std::optional<std::string> addEventMembers(const ClassFile& file, const Class& super) {
+  if (file.findField(settingsFieldName(), settingsTypeBelow(super)) != nullptr) return std::nullopt;
   ClassWriter writer(file);
-  writer.addField(kAccPrivate | kAccStatic | kAccSynthetic, settingsFieldName(), kObjectType);
+  writer.addField(kAccPrivate | kAccStatic | kAccSynthetic, settingsFieldName(), settingsTypeBelow(super));
   for (const std::string_view name : {"startTime", "duration"}) {
     if (file.findField(name, "J") == nullptr)
       writer.addField(kAccPrivate | kAccTransient | kAccSynthetic, name, "J");
@@ -76,12 +83,14 @@ std::optional<std::string> interceptImageGetter(const ClassFile& file) {
 std::optional<std::string> amendClass(const ClassFile& file, const Class* super, const Loader& loader) {
   if (loader.isBoot() && file.name == "jdk/jfr/Event") return openEventMethods(file);
   if (loader.isBuiltIn() && file.name == kImageBuilder) return interceptImageGetter(file);
-  return (file.flags & kAccAbstract) == 0 && isEventClass(super) ? addEventMembers(file) : std::nullopt;
+  return (file.flags & kAccAbstract) == 0 && isEventClass(super) ? addEventMembers(file, *super)
+                                                                 : std::nullopt;
 }
 
 const Field* eventSettingsOf(const Class& klass) {
-  const Field* field =
-      isEventClass(klass.super) ? klass.findField(settingsFieldName(), kObjectType) : nullptr;
+  const Field* field = isEventClass(klass.super)
+                           ? klass.findField(settingsFieldName(), settingsTypeBelow(*klass.super))
+                           : nullptr;
   return field != nullptr && field->isStatic() ? field : nullptr;
 }
 

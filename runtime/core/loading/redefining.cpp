@@ -40,6 +40,7 @@ class NewVersion {
   explicit NewVersion(const Redefinition& redefinition)
       : class_(redefinition.klass),
         source_(redefinition.file),
+        isTrusted_(redefinition.isTrusted),
         space_(*ClassSpace::createWithKeeper(class_->loader)),
         keeperRoot_(space_.newRoot({})) {}
   NewVersion(const NewVersion&) = delete;
@@ -57,7 +58,7 @@ class NewVersion {
     }
     if (const std::optional<RedefinitionError> change = findIllegalChange(*class_->file, **parsed))
       return change;
-    if (linkClass(thread, class_).threw() || verifyFile(thread, class_, **parsed).threw() ||
+    if (linkClass(thread, class_).threw() || (!isTrusted_ && verifyFile(thread, class_, **parsed).threw()) ||
         makeKeeper(thread).threw()) {
       const bool lacksMemory = isPending(thread, "java/lang/OutOfMemoryError");
       takeException(thread);
@@ -172,6 +173,7 @@ class NewVersion {
 
   Class* const class_;
   const TransformedClassFile& source_;
+  const bool isTrusted_;
   ClassSpace& space_;
   Object** const keeperRoot_;
   RuntimePool* pool_ = nullptr;

@@ -30,6 +30,7 @@ enum class RedefinitionError : uint8_t {
 struct Redefinition {
   Class* klass;  // It has a file, is not hidden, and stays loaded.
   TransformedClassFile file;
+  bool isTrusted = false;  // It is not verified.
 };
 
 // Gives all the classes their new versions at one moment, or else changes nothing. Activations go on with the

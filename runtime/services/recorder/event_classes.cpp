@@ -101,12 +101,14 @@ Throws<> retransform(Thread& thread, Handle mirrors) {
   std::vector<Redefinition> redefinitions;
   for (int32_t index = 0; index < mirrors->length(); ++index) {
     Class* klass = classOfMirror(mirrors->element(index).get());
-    redefinitions.push_back({klass, TRY(instrument(thread, klass))});
+    // What release 21 writes for the events of java.base lacks a cast.
+    redefinitions.push_back({klass, TRY(instrument(thread, klass)), /*isTrusted=*/klass->loader->isBoot()});
   }
-  if (!redefineClasses(thread, redefinitions, [](const StoppedWorld& /*world*/) {}))
-    return throwNew(thread, "java/lang/RuntimeException",
-                    "Could not add the Flight Recorder's code to a class");
-  return {};
+  const auto outcome = redefineClasses(thread, redefinitions, [](const StoppedWorld& /*world*/) {});
+  if (outcome) return {};
+  return throwFormatted(thread, "java/lang/RuntimeException",
+                        "Could not add the Flight Recorder's code to {} or a later class (error {})",
+                        redefinitions.front().klass->javaName(), std::to_underlying(outcome.error()));
 }
 
 int64_t typeIdOfClass(Thread& /*thread*/, Class* klass) { return static_cast<int64_t>(idOfClass(*klass)); }

@@ -19,9 +19,7 @@ struct RecordedThread {
   int64_t writerThreadId = 0;  // Of the Java thread that the writer is set up for. 0 in a new epoch.
   bool isOfOldEpoch = false;   // The event that it is writing may name constants that are forgotten.
 
-  // Under the tape's mutex.
-  int64_t javaId = 0;
-  uint32_t lockWord = 0;
+  int64_t javaId = 0;  // Under the tape's mutex.
 
   uint64_t sampledBytes = 0;   // What it had allocated at its last sample.
   uint64_t bufferedBytes = 0;  // And when it last took a new buffer.

@@ -79,7 +79,9 @@ void setEnabled(Thread& thread, int64_t typeId, bool isEnabled) {
   the<Recorder>().reviewTopics();
 }
 
+// It is all that the library says of these events. 0 disables one.
 void setSamplingPeriod(Thread& thread, int64_t typeId, int64_t millis) {
+  set<&EventSettings::isEnabled>(thread, typeId, millis != 0);
   set<&EventSettings::periodNanos>(thread, typeId,
                                    std::min<int64_t>(millis, INT32_MAX) * os::kNanosPerMillisecond);
 }

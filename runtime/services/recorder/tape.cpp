@@ -131,6 +131,7 @@ std::array<Segment, 2> Tape::takeAll() { return {std::exchange(lastEpoch_, {}), 
 void Tape::beginEpoch(const StoppedWorld& world) {
   ++epoch_;
   constants_.beginEpoch();
+  lockers_.clear();
   ageStringPool(world);
   for (const Thread* thread : world.threads()) {
     if (thread->object == nullptr || thread->control->osId == 0) continue;
@@ -194,7 +195,7 @@ void Tape::introduceLocked(const Thread& thread) {
   RecordedThread& recorded = recordedLocked(thread);
   recorded.javaId =
       static_cast<int64_t>(constants_.idOfValue(*schema_.find("java.lang.Thread"), Ref(thread.object)));
-  if (thread.currentObject == thread.object) recorded.lockWord = thread.lockWord;
+  if (thread.currentObject == thread.object) lockers_[thread.lockWord] = {recorded.javaId};
 }
 
 void Tape::forget(const Thread& thread) {
@@ -202,16 +203,14 @@ void Tape::forget(const Thread& thread) {
   const MutexLock lock(mutex_);
   drain(*recorded);
   excluded_.erase(recorded->javaId);
+  lockers_[thread.lockWord] = {recorded->javaId, os::monotonicNanos()};
   threads_.erase(recorded);
 }
 
-int64_t Tape::javaIdOf(uint32_t lockWord) {
-  if (lockWord == 0) return 0;
+int64_t Tape::javaIdOf(uint32_t lockWord, int64_t nanos) {
   const MutexLock lock(mutex_);
-  for (const auto& [key, recorded] : threads_) {
-    if (recorded->lockWord == lockWord) return recorded->javaId;
-  }
-  return 0;
+  const auto found = lockers_.find(lockWord);
+  return found != lockers_.end() && nanos < found->second.endNanos ? found->second.javaId : 0;
 }
 
 // The oldest library's writer knows nothing of exclusion.

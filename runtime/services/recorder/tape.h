@@ -49,8 +49,8 @@ class Tape {
   // Makes it known by its lock word.
   void introduce(const Thread& thread);
   void forget(const Thread& thread);
-  // That of the platform thread, or 0.
-  int64_t javaIdOf(uint32_t lockWord);
+  // Of the platform thread that had the lock word at that time, or 0.
+  int64_t javaIdOf(uint32_t lockWord, int64_t nanos);
   // Takes the events in the caller's buffer, and moves the `unfinished` bytes that follow them to the start
   // of a buffer of at least `bytes`.
   void renewBuffer(RecordedThread& recorded, size_t unfinished, size_t bytes);
@@ -63,6 +63,11 @@ class Tape {
 
  private:
   enum class Destination : uint8_t { Memory, File, NextFile };
+
+  struct Locker {
+    int64_t javaId;
+    int64_t endNanos = INT64_MAX;
+  };
 
   void introduceLocked(const Thread& thread) REQUIRES(mutex_);
   RecordedThread& recordedLocked(const Thread& thread) REQUIRES(mutex_);
@@ -96,6 +101,7 @@ class Tape {
   size_t lostBytes_ GUARDED_BY(mutex_) = 0;
   size_t reportedLostBytes_ GUARDED_BY(mutex_) = 0;
   std::unordered_map<const RecordedThread*, std::unique_ptr<RecordedThread>> threads_ GUARDED_BY(mutex_);
+  std::unordered_map<uint32_t, Locker> lockers_ GUARDED_BY(mutex_);  // Of this epoch, by lock word.
   std::unordered_set<int64_t> excluded_ GUARDED_BY(mutex_);
 };
 

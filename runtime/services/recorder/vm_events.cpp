@@ -26,7 +26,7 @@ std::string_view compilerName(Level level) { return level == Level::Llvm ? "llvm
 void writeMonitorEnter(const Stall& stall) {
   if (const VmEvent event{"jdk.JavaMonitorEnter", stall.startNanos, stall.endNanos}) {
     event.write({{"monitorClass", classOrNull(stall.monitor)},
-                 {"previousOwner", tape().javaIdOf(stall.otherLockWord)},
+                 {"previousOwner", tape().javaIdOf(stall.otherLockWord, stall.startNanos)},
                  {"address", addressOf(stall.monitor)}});
   }
 }
@@ -36,7 +36,7 @@ void writeMonitorWait(const Stall& stall) {
   // The recorder's own waits are of no interest.
   if (!event || (stall.monitor && stall.monitor->klass()->name.starts_with("jdk/jfr/internal/"))) return;
   event.write({{"monitorClass", classOrNull(stall.monitor)},
-               {"notifier", tape().javaIdOf(stall.otherLockWord)},
+               {"notifier", tape().javaIdOf(stall.otherLockWord, stall.startNanos)},
                {"timeout", stall.deadline.requestedNanos / os::kNanosPerMillisecond},
                {"timedOut", stall.otherLockWord == 0 && stall.deadline.hasPassed()},
                {"address", addressOf(stall.monitor)}});
