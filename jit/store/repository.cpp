@@ -29,14 +29,14 @@ void moveToEnd(std::vector<T>& from, std::vector<T>& to) {
   std::ranges::move(from, std::back_inserter(to));
 }
 
-}  // namespace
-
 // An image that jlink has made may carry a store. Empty for the user's own.
 std::string storePathOf(const Options& options) {
   const std::string carried = options.javaHome + "/lib/server/code.db";
   const std::string& given = options.compiler.store.path;
   return given.empty() && access(carried.c_str(), F_OK) == 0 ? carried : given;
 }
+
+}  // namespace
 
 std::string programNameOf(const Options& options) {
   const std::string_view command = options.property("sun.java.command").value_or("");

@@ -30,7 +30,8 @@ void addRest(std::vector<ProfiledFrame>& frames, StackWalk& walk, size_t mostFra
 // The native stack grows down, and the value stack up.
 bool isNoOlderThan(const Sample& sample, const StackWalk& walk) {
   if (walk.isFrozen()) return false;
-  if (!walk.isCompiled()) return std::greater<const Frame*>()(walk.physical().interpreted(), sample.topFrame);
+  if (!walk.isCompiled())
+    return std::greater<const Frame*>()(walk.physical().interpreted(), sample.olderFrame);
   return reinterpret_cast<uintptr_t>(walk.physical().compiled().framePointer()) <= sample.framePointer;
 }
 
@@ -50,6 +51,19 @@ void rewindCaller(std::vector<ProfiledFrame>& frames, StackWalk& walk, const Sam
   }
 }
 
+// Since the sample the method may have made a call, or returned.
+void passSampledFrame(StackWalk& walk, const Sample& sample) {
+  StackWalk ahead = walk;
+  for (int left = 2; left != 0 && !ahead.done(); --left) {
+    const bool isSampled = ahead.method() == sample.method;
+    ahead.next();
+    if (isSampled) {
+      walk = ahead;
+      return;
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<ProfiledFrame> profileStack(StackWalk walk, size_t mostFrames) {
@@ -62,7 +76,7 @@ std::vector<ProfiledFrame> profileSample(const Thread& thread, const Sample& sam
   StackWalk walk(thread);
   std::vector<ProfiledFrame> frames;
   if (sample.place == Sample::Place::Compiled) {
-    for (const Scope& scope : sample.code->sourceMap.scopesAt(sample.codeOffset)) {
+    for (const Scope& scope : sample.code->sourceMap.scopesAt(sample.offset)) {
       addScope(frames, *sample.code, scope);
     }
     if (frames.empty()) frames.push_back({&bodyOf(*sample.method), 0, Kind::Compiled});
@@ -70,15 +84,14 @@ std::vector<ProfiledFrame> profileSample(const Thread& thread, const Sample& sam
       walk.next();
     }
     rewindCaller(frames, walk, sample);
-  } else if (sample.method != nullptr && !walk.done() && walk.method() != sample.method) {
-    // Since the sample the method has either made a call or returned.
-    StackWalk caller = walk;
-    caller.next();
-    if (!caller.done() && caller.method() == sample.method) {
-      walk = caller;
-    } else {
-      const bool isNative = sample.place == Sample::Place::Native;
-      frames.push_back({&bodyOf(*sample.method), 0, isNative ? Kind::Native : Kind::Interpreted});
+  } else if (sample.method != nullptr) {
+    const bool isNative = sample.place == Sample::Place::Native;
+    frames.push_back({&bodyOf(*sample.method), sample.offset, isNative ? Kind::Native : Kind::Interpreted});
+    passSampledFrame(walk, sample);
+    if (!walk.done() && !walk.isOfCompiledCode() && !walk.isFrozen() &&
+        walk.physical().interpreted() == sample.olderFrame) {
+      frames.push_back({&walk.body(), sample.olderBci, kindOf(walk)});
+      walk.next();
     }
   }
   addRest(frames, walk, mostFrames);

@@ -38,6 +38,17 @@ void logSample(const Sample& sample) {
   event.emit();
 }
 
+// A frame learns its place only at a call, so that is the second choice.
+Sample locateInInterpreter(const Frame& frame, const void* context) {
+  const uintptr_t index =
+      (cpu::firstHandlerArgument(context) - reinterpret_cast<uintptr_t>(frame.body->cells())) / sizeof(Cell);
+  return {.place = Place::Interpreter,
+          .method = frame.method(),
+          .offset = index < frame.body->code.size() ? static_cast<uint32_t>(index) : frame.bci(),
+          .olderFrame = frame.caller,
+          .olderBci = frame.caller != nullptr ? frame.caller->bci() : 0};
+}
+
 }  // namespace
 
 Sample Sampler::locate(const Thread& thread, const void* context) const {
@@ -49,14 +60,14 @@ Sample Sampler::locate(const Thread& thread, const void* context) const {
     return {.place = Place::Compiled,
             .method = code->method,
             .code = code,
-            .codeOffset = static_cast<uint32_t>(address - code->code.data()),
+            .offset = static_cast<uint32_t>(address - code->code.data()),
             .framePointer = frame,
             .returnAddress = isOnStack ? reinterpret_cast<const FrameRecord*>(frame)->returnAddress : nullptr,
-            .topFrame = thread.topFrame};
+            .olderFrame = thread.topFrame};
   }
   // Elsewhere the newest frame may be half made.
   if (address >= interpreterCode_.data() && address < interpreterCode_.data() + interpreterCode_.size()) {
-    if (thread.topFrame != nullptr) return {Place::Interpreter, thread.topFrame->method()};
+    if (thread.topFrame != nullptr) return locateInInterpreter(*thread.topFrame, context);
   } else if (thread.state == ThreadState::Native) {
     if (Method* method = runningNativeOf(thread)) return {Place::Native, method};
   }

@@ -21,11 +21,14 @@ struct Sample {
   CompiledMethod* code = nullptr;  // For Place::Compiled.
   uint32_t micros = 0;             // The time that it stands for.
 
-  // For Place::Compiled: where the thread was.
-  uint32_t codeOffset = 0;
+  // Where the thread was: a bytecode index in the interpreter, and else an offset in `code`.
+  uint32_t offset = 0;
+  // For Place::Compiled.
   uintptr_t framePointer = 0;
   const void* returnAddress = nullptr;  // Beside that. It is not to be trusted.
-  const Frame* topFrame = nullptr;
+  // The newest interpreted frame among the method's callers, and where that was.
+  const Frame* olderFrame = nullptr;
+  uint32_t olderBci = 0;
 };
 
 // See runtime/code/sampling.h.

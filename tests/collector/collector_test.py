@@ -65,7 +65,7 @@ class NoFullCollection(CollectorCase):
 
     def test_an_explicit_collection_beside_the_program(self) -> None:
         self.assertCountEqual(self.run_task("explicit", "-XX:+ExplicitGCInvokesConcurrent").lines,
-                              ["3", "Young Collector 1", "Full Collector 0", "Old Collector 1"])
+                              ["3", "G1 Young Generation 1", "G1 Old Generation 0", "G1 Concurrent GC 1"])
 
 
 class Sizes(CollectorCase):

@@ -335,9 +335,9 @@ class Attaching(ProcessCase):
             self.assertIn("Found 1 deadlock", self.output_of(JDK / "bin/jstack", pid))
             self.assertEqual(socket.stat().st_mode & 0o777, 0o600)
             self.assertRegex(self.output_of(JDK / "bin/jcmd", pid, "GC.class_histogram"),
-                             r"\d+ +\d+ +java.lang.String\n")
-            refusal = self.run_command(JDK / "bin/jcmd", pid, "JFR.start")
-            self.assertIn("jkiln does not implement the diagnostic command JFR.start", refusal.stderr)
+                             r"\d+ +\d+ +java.lang.String \(java.base@")
+            refusal = self.run_command(JDK / "bin/jcmd", pid, "VM.events")
+            self.assertIn("jkiln does not implement VM.events", refusal.stderr)
             process.terminate()
             process.wait()
             self.assertFalse(socket.exists())

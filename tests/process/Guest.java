@@ -18,6 +18,7 @@ public class Guest {
     static native void enterMonitor(Object lock);
     static native void allocateAtExit();
     static native void setKey(Object entry, Object key);
+    static native void misuseJni(int how);
 
     public static void main(String[] args) throws Exception {
         System.load(System.getProperty("natives"));
@@ -43,6 +44,7 @@ public class Guest {
                 allocateAtExit();
                 System.exit(4);
             }
+            case "misuse" -> misuseJni(Integer.getInteger("how"));
             case "final" -> rewriteFinalField();
             case "threads" -> startThreads();
             case "heap" -> fillHeap();

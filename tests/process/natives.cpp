@@ -87,6 +87,22 @@ JNIEXPORT void Java_Guest_allocateAtExit(JNIEnv* env, jclass /*guest*/) {
   std::atexit(allocateAtExit);
 }
 
+JNIEXPORT void Java_Guest_misuseJni(JNIEnv* env, jclass guest, jint how) {
+  jintArray numbers = env->NewIntArray(1);
+  if (how == 0) {
+    env->ThrowNew(env->FindClass("java/lang/Error"), "pending");
+    env->GetArrayLength(numbers);
+    env->ExceptionClear();
+  } else if (how == 1) {
+    env->GetLongArrayElements(reinterpret_cast<jlongArray>(numbers), nullptr);
+  } else if (how == 2) {
+    env->DeleteLocalRef(numbers);
+    env->GetArrayLength(numbers);
+  } else {
+    env->GetStaticIntField(guest, env->GetStaticFieldID(guest, "one", "D"));
+  }
+}
+
 JNIEXPORT void Java_Guest_setKey(JNIEnv* env, jclass /*guest*/, jobject entry, jobject key) {
   env->SetObjectField(entry, env->GetFieldID(env->GetObjectClass(entry), "key", "Ljava/lang/Object;"), key);
 }

@@ -77,6 +77,18 @@ class NativeCode(ProcessCase):
     def test_a_final_field_may_be_rewritten(self) -> None:
         self.assertEqual(self.lines_of("final", *EARLY_LLVM), ["0 stale"])
 
+    def test_checked_jni_names_each_misuse(self) -> None:
+        verdicts = ["WARNING in native method: JNI call made with exception pending",
+                    "FATAL ERROR in native method: Array element type mismatch in JNI",
+                    "FATAL ERROR in native method: Bad global or local ref passed to JNI",
+                    "FATAL ERROR in native method: Field type (static) mismatch in JNI get/set field operations"]
+        for how, verdict in enumerate(verdicts):
+            result = self.run_guest("misuse", "-Xcheck:jni", f"-Dhow={how}")
+            self.assertEqual(result.stdout.splitlines()[:1], [verdict])
+            self.assertIn("at Guest.misuseJni(Native Method)", result.stdout)
+            self.assertEqual(result.returncode == 0, verdict.startswith("WARNING"))
+        self.assertEqual(self.lines_of("monitor", "-Xcheck:jni"), self.lines_of("monitor"))
+
     def test_a_host_may_have_taken_low_addresses(self) -> None:
         taken = [str(mib * MIB) for mib in range(100, 2048, 300)]
         result = self.run_command(BUILD / "tests/process_host", HOME / "lib/server/libjvm.so", *taken)
@@ -123,6 +135,10 @@ class Limits(ProcessCase):
         lines = self.lines_of("heap", "-Xmx16m", "-XX:+CrashOnOutOfMemoryError", "-XX:ErrorFile=crash-%p",
                               "-XX:OnError=grep -c SIGABRT crash-%p", "-XX:-CreateCoredumpOnCrash", status=1)
         self.assertEqual(lines[-1], "1")
+
+    def test_a_crash_leaves_its_report_by_default(self) -> None:
+        self.lines_of("heap", "-Xmx16m", "-XX:+CrashOnOutOfMemoryError", "-XX:-CreateCoredumpOnCrash", status=1)
+        self.assertIn("SIGABRT", next(self.folder.glob("hs_err_pid*.log")).read_text())
 
     def test_a_long_copy_lets_a_collection_in_and_each_says_how_long_it_waited(self) -> None:
         self.assertEqual(self.lines_of("copy", "-Xmx400m", "-XX:EventLog=log", *EARLY_LLVM),

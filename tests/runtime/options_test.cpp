@@ -97,9 +97,8 @@ TEST(Options, TuningIsSilentAndAMisspellingGetsTheNearestName) {
 }
 
 TEST(Options, AnOptionWhoseEffectWouldBeMissedGetsAWarning) {
-  for (const char* option :
-       {"-Xlog:gc*", "-Xloggc:log", "-XX:+PrintGCDetails", "-XX:+HeapDumpOnOutOfMemoryError", "-Xcheck:jni",
-        "-verbose:jni", "-XX:ArchiveClassesAtExit=a.jsa"}) {
+  for (const char* option : {"-XX:+PrintGCDateStamps", "-XX:+HeapDumpBeforeFullGC", "-verbose:jni",
+                             "-XX:ArchiveClassesAtExit=a.jsa"}) {
     const ParsedOptions parsed = parse({option});
     EXPECT_EQ(parsed.error, "");
     EXPECT_THAT(parsed.notes, ElementsAre(HasSubstr(std::string("ignoring ") + option)));
@@ -155,8 +154,15 @@ TEST(Options, SomeOfHotSpotsFlagsChangeWhatAProgramSees) {
   EXPECT_EQ(parse({"-XX:AutoBoxCacheMax=999"}).options.property("java.lang.Integer.IntegerCache.high"),
             "999");
   EXPECT_EQ(parse({"-XX:-BytecodeVerificationRemote"}).options.loading.verify, VerifyMode::None);
-  EXPECT_THAT(parse({"-XX:StartFlightRecording=duration=1s"}).notes,
-              ElementsAre(HasSubstr("Flight Recorder")));
+}
+
+TEST(Options, DiagnosticOptionsTakeHotSpotsSpellings) {
+  const ParsedOptions parsed =
+      parse({"-XX:StartFlightRecording=duration=1s", "-XX:StartFlightRecording:name=b",
+             "-XX:StartFlightRecording", "-XX:+PrintGCDetails", "-Xloggc:a:b"});
+  EXPECT_THAT(parsed.notes, IsEmpty());
+  EXPECT_THAT(parsed.options.diagnostics.recordings, ElementsAre("duration=1s", "name=b", ""));
+  EXPECT_THAT(parsed.options.log.unified, ElementsAre("jfr+startup", "gc*:file=\"a:b\""));
 }
 
 TEST(Options, PropertiesCannotStandInForModuleOptions) {

@@ -17,4 +17,9 @@ uintptr_t framePointer(const void* context) {
   return static_cast<const ucontext_t*>(context)->uc_mcontext.regs[kFramePointer];
 }
 
+uintptr_t firstHandlerArgument(const void* context) {
+  constexpr int kRegister = 20;
+  return static_cast<const ucontext_t*>(context)->uc_mcontext.regs[kRegister];
+}
+
 }  // namespace jkiln::cpu

@@ -16,4 +16,8 @@ uintptr_t framePointer(const void* context) {
   return static_cast<const ucontext_t*>(context)->uc_mcontext.gregs[REG_RBP];
 }
 
+uintptr_t firstHandlerArgument(const void* context) {
+  return static_cast<const ucontext_t*>(context)->uc_mcontext.gregs[REG_R12];
+}
+
 }  // namespace jkiln::cpu

@@ -5,6 +5,7 @@
 #include "runtime/base/settings.h"
 #include "runtime/base/text.h"
 #include "runtime/core/execution/calls.h"
+#include "runtime/core/execution/exceptions.h"
 #include "runtime/core/objects/boxes.h"
 #include "runtime/core/objects/strings.h"
 #include "runtime/library/release.h"
@@ -175,8 +176,13 @@ Throws<> startRecordingsOfOptions(Thread& thread) {
   const DiagnosticOptions& options = vmOptions().diagnostics;
   if (!options.recorderSettings.empty()) TRY(applySettings(thread, options.recorderSettings));
   for (const std::string& parameters : options.recordings) {
-    const std::string output = TRY(runInLibrary(thread, newStart, "internal", parameters, ','));
-    for (const std::string& line : split(output, '\n')) {
+    const Throws<std::string> output = runInLibrary(thread, newStart, "internal", parameters, ',');
+    if (output.threw()) {
+      const Local cause(thread, takeException(thread));
+      return throwNew(thread, "java/lang/IllegalArgumentException", "-XX:StartFlightRecording=" + parameters,
+                      cause);
+    }
+    for (const std::string& line : split(output.value(), '\n')) {
       if (!line.empty()) the<Logs>().write("jfr,startup", line);
     }
   }
