@@ -6,6 +6,7 @@
 #include "jit/facts/inquiry.h"
 #include "runtime/base/event_log.h"
 #include "runtime/code/code_registry.h"
+#include "runtime/code/method_events.h"
 #include "runtime/threads/stopping.h"
 
 namespace jkiln::jit {
@@ -127,8 +128,7 @@ void Installer::evict(size_t bytes, std::string_view reason) {
     evicted += code->code.size();
     if (!the<CodeRegistry>().retire(code, reason, Retirement::Evicted) || !Event::enabled(EventKind::Evicted))
       continue;
-    Event(EventKind::Evicted)
-        .add("method", code->method->fullName())
+    methodEvent(EventKind::Evicted, *code->method)
         .add("id", code->id)
         .add("reason", reason)
         .add("idleSweeps", idleSweeps)

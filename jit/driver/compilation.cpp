@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 #include <fmt/ranges.h>
 
+#include "jit/cache/compilation_log.h"
 #include "jit/driver/contained_back_end.h"
 #include "jit/driver/front_end.h"
 #include "jit/driver/method_record.h"
@@ -38,24 +39,6 @@ size_t countNodes(const Graph& graph) {
   return count;
 }
 
-void logInlining(const CompileRequest& request, uint32_t id, const Graph& graph, const VmFacts& facts) {
-  if (!Event::enabled(EventKind::Inlined) || graph.inlining.empty()) return;
-  std::vector<Event> rows;
-  rows.reserve(graph.inlining.size());
-  for (const InlineRecord& call : graph.inlining) {
-    rows.emplace_back(EventKind::Inlined)
-        .add("depth", call.depth)
-        .add("bci", call.bci)
-        .add("callee", facts.inquiry()[call.callee]->fullName())
-        .add("inlined", inlines(call.verdict))
-        .add("reason", nameOf(call.verdict))
-        .add("frequency", call.frequency)
-        .add("bytes", call.warmBytes)
-        .add("nodes", call.graphSize);
-  }
-  eventAbout(EventKind::Inlined, request).add("id", id).add("calls", rows).emit();
-}
-
 void print(const CompileRequest& request, std::string_view stage, std::string_view text) {
   if (Event::enabled(EventKind::Listed)) {
     return eventAbout(EventKind::Listed, request).add("stage", stage).add("text", text).emit();
@@ -75,7 +58,7 @@ std::expected<uint32_t, Failure> installAndKeep(Thread& thread, const CompileReq
 
     parsed.push_back(facts.inquiry()[call.callee]);
   }
-  std::optional<StoreChanges::Code> record = store.repository().prepare(request, facts, code);
+  std::optional<StoreChanges::Code> record = store.repository().prepare(request, facts, code, graph.inlining);
   return installer.install(thread, request, std::move(code), facts.inquiry(), [&](uint32_t id) {
     if (record) store.restorer().track(id, record->key);
     store.repository().add(thread, std::move(record), parsed);
@@ -98,6 +81,7 @@ std::expected<Figures, Failure> run(Thread& thread, const CompileRequest& reques
   // So that short tests reach what follows.
   if (!options.background) what.surveyedCalls = 128;
   const PipelineOptions how{.level = request.level,
+                            .takesRemarks = Event::enabled(EventKind::Optimized),
                             .printsIr = prints && options.printsPasses,
                             .verifies = kChecked || options.verifiesIr};
   const auto lowered =
@@ -123,6 +107,8 @@ std::expected<Figures, Failure> run(Thread& thread, const CompileRequest& reques
   for (const InlineRecord& call : graph.inlining) {
     if (inlines(call.verdict)) figures.inlinedBytes += call.warmBytes;
   }
+  std::vector<Remark> remarks = graph.remarks;
+  std::ranges::move(code->remarks, std::back_inserter(remarks));
   facts.publishSurvey();
   const auto id =
       store != nullptr && mayBeStored(request.level)
@@ -131,7 +117,8 @@ std::expected<Figures, Failure> run(Thread& thread, const CompileRequest& reques
                                       [](uint32_t /*id*/) {});
   if (!id) return std::unexpected(id.error());
   figures.id = *id;
-  logInlining(request, *id, graph, facts);
+  logInlining(request, *id, graph.inlining, facts.inquiry());
+  logRemarks(request, *id, remarks, graph.origins, facts.inquiry());
   return figures;
 }
 

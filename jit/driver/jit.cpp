@@ -14,6 +14,7 @@
 #include "jit/store/code_store.h"
 #include "runtime/base/event_log.h"
 #include "runtime/code/code_registry.h"
+#include "runtime/code/method_events.h"
 #include "runtime/code/sampling.h"
 #include "runtime/core/loading/class_memos.h"
 #include "runtime/model/loaded_classes.h"
@@ -69,7 +70,7 @@ class Jit final : public Compiler {
     const uint32_t storeLimit = tellStore(method, calls, CodeStore::kWarmCalls);
     if (calls < leastCounts_.calls) return std::min(leastCounts_.calls, storeLimit);
     if (state_ < State::Running) return limitAfter(calls, leastCounts_.calls);
-    if (!isEligible(*method)) return kNever;
+    if (!isEligible(*method)) return giveUpOn(*method);
     const auto ask = [&](Scheduler& scheduler, MethodRecord& record) {
       return scheduler.onCall(record, options_.callersWait());
     };
@@ -82,7 +83,7 @@ class Jit final : public Compiler {
     const uint32_t storeLimit = tellStore(method, loops, CodeStore::kWarmLoops);
     if (loops < leastCounts_.loops) return std::min(leastCounts_.loops, storeLimit);
     if (state_ < State::Running) return limitAfter(loops, leastCounts_.loops);
-    if (!isEligible(*method)) return kNever;
+    if (!isEligible(*method)) return giveUpOn(*method);
     const auto ask = [&](Scheduler& scheduler, MethodRecord& record) {
       return scheduler.onLoop(record, headerBci, options_.callersWait());
     };
@@ -198,6 +199,17 @@ class Jit final : public Compiler {
     if (state_ != State::Running || method.kind != MethodKind::Bytecode || method.isWatched) return false;
     if (options_.excluded.matches(method.holder->name, method.name())) return false;
     return options_.only.empty() || options_.only.matches(method.holder->name, method.name());
+  }
+
+  uint32_t giveUpOn(const Method& method) const {
+    if (!Event::enabled(EventKind::Excluded)) return kNever;
+    const MethodPatterns& only = options_.only;
+    if (const std::optional<size_t> index = options_.excluded.findMatch(method.holder->name, method.name())) {
+      methodEvent(EventKind::Excluded, method).add("by", options_.excluded.sources.at(*index)).emit();
+    } else if (!only.empty() && !only.matches(method.holder->name, method.name())) {
+      methodEvent(EventKind::Excluded, method).add("by", only.sources.at(0)).emit();
+    }
+    return kNever;
   }
 
   // Returns the count at which to come again.
@@ -337,6 +349,7 @@ std::expected<std::unique_ptr<Compiler>, std::string> createCompiler(const Optio
       .add("processors", processors)
       .add("llvmThreads", options.llvmThreadCount)
       .add("cacheBytes", options.codeCacheBytes)
+      .add("javaHome", all.javaHome)
       .emit();
   if (!compiles) return nullptr;
   if (!resources.hasQuick && !resources.hasLlvm) {

@@ -4,6 +4,7 @@
 #include <atomic>
 
 #include "runtime/base/event_log.h"
+#include "runtime/code/method_events.h"
 
 namespace jkiln::jit {
 
@@ -27,8 +28,7 @@ void logVerdict(const Verdict& verdict) {
   const Situation& situation = verdict.situation;
   const Decision& decision = verdict.decision;
   const Counters counters = static_cast<const MethodRecord&>(situation.method).counters();
-  Event event(EventKind::Decided);
-  event.add("method", situation.method.name());
+  Event event = methodEvent(EventKind::Decided, *static_cast<const MethodRecord&>(situation.method).method());
   if (situation.isLoop) event.add("osrBci", verdict.osrBci);
   event.add("action", kActions[std::to_underlying(verdict.action)]).add(decision.level);
   event.add("reason", decision.reason).add("value", decision.value).add("limit", decision.limit);

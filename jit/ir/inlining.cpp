@@ -37,9 +37,9 @@ uint32_t budgetFor(const InlineSite& site) {
   return site.frequency >= kHotFrequency ? kHotBudget : kWarmBudget;
 }
 
-uint32_t mostBytesFor(const InlineSite& site) {
-  if (site.level == Level::Profiling) return kTrivialBytes;
-  if (site.level == Level::Quick) {
+uint32_t mostBytesFor(const InlineSite& site, Level level) {
+  if (level == Level::Profiling) return kTrivialBytes;
+  if (level == Level::Quick) {
     if (site.frequency >= kLoopFrequency) return kWarmBytes;
     return site.frequency >= kWarmFrequency ? kSmallBytes : kTrivialBytes;
   }
@@ -63,9 +63,10 @@ InlineVerdict judgeInline(const InlineSite& site) {
   if (site.isForced) return Forced;
   if (site.depth >= kMostDepth * (site.warmBytes <= kTrivialBytes ? 2 : 1)) return TooDeep;
   if (site.warmBytes <= kTrivialBytes) return Trivial;
-  if (!site.hasProfile) return TooLarge;
+  if (!site.hasProfile) return NoProfile;
   if (site.frequency < kColdFrequency) return TooCold;
-  if (site.warmBytes > mostBytesFor(site)) return TooLarge;
+  if (site.warmBytes > mostBytesFor(site, site.level))
+    return site.warmBytes > mostBytesFor(site, Level::Llvm) ? TooLarge : LeftToLaterTier;
   if (site.graphSize > budgetFor(site)) return OverBudget;
   if (site.warmBytes <= kSmallBytes) return Small;
   return site.compiledBytes > kLargeCompiledBytes ? CompiledLarge : Hot;
@@ -94,6 +95,10 @@ std::string_view nameOf(InlineVerdict verdict) {
     case InlineVerdict::CompiledLarge: return "compiled-large";
     case InlineVerdict::OverBudget: return "over-budget";
     case InlineVerdict::HasLoop: return "has-loop";
+    case InlineVerdict::NoProfile: return "no-profile";
+    case InlineVerdict::LeftToLaterTier: return "later-tier";
+    case InlineVerdict::ManyTargets: return "many-targets";
+    case InlineVerdict::UnknownTarget: return "unknown-target";
   }
   return {};
 }

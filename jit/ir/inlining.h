@@ -44,6 +44,11 @@ enum class InlineVerdict : uint8_t {
   CompiledLarge,
   OverBudget,
   HasLoop,
+  NoProfile,
+  LeftToLaterTier,
+  // Of a virtual call that is bound to no method. Its record has the one that it names.
+  ManyTargets,
+  UnknownTarget,
 };
 
 // For the event log. The calls of an inlined method follow it, one deeper.

@@ -17,10 +17,12 @@
 #include "jit/ir/inlining.h"
 #include "jit/ir/leaf_calls.h"
 #include "jit/ir/ops.h"
+#include "jit/ir/remark.h"
 #include "jit/ir/target.h"
 #include "runtime/abi/runtime_call.h"
 #include "runtime/abi/safepoint_table.h"
 #include "runtime/base/check.h"
+#include "jit/ir/facts.h"
 
 // The compiler's SSA form: blocks of ordered nodes. It holds no address of this process. Loops are natural
 // unless the bytecode's own are not.
@@ -317,6 +319,8 @@ class Graph {
   std::vector<Origin> origins{1};
   uint32_t currentOrigin = Origin::kUnknown;      // That of new nodes, while bytecode is being parsed.
   std::vector<std::string_view> effectivePasses;  // The optimizations that have changed it.
+  bool takesRemarks = false;
+  std::vector<Remark> remarks;
   // Null once the graph holds no Invoke.
   std::unique_ptr<Inliner> inliner;
   // For LLVM, which puts one after each write that needsBarrier(), once its safepoints are explicit. Each

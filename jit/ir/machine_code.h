@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "jit/ir/ids.h"
+#include "jit/ir/remark.h"
 #include "runtime/abi/null_fault.h"
 #include "runtime/abi/safepoint_table.h"
 #include "runtime/abi/source_map.h"
@@ -44,6 +45,7 @@ struct MachineCode {
   SafepointTable safepoints;
   std::vector<NullFault> nullFaults;  // By faultOffset.
   SourceMap sourceMap;
+  std::vector<Remark> remarks;  // The back end's own. They are not stored.
 };
 
 }  // namespace jkiln::jit

@@ -3,8 +3,6 @@
 #include <mutex>
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/IR/DiagnosticInfo.h>
-#include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
@@ -17,6 +15,7 @@
 
 #include "jit/ir/back_end.h"
 #include "jit/llvm/cpu.h"
+#include "jit/llvm/diagnostics.h"
 #include "jit/llvm/object_reader.h"
 #include "jit/llvm/optimizer.h"
 #include "jit/llvm/references.h"
@@ -76,14 +75,6 @@ std::unique_ptr<llvm::TargetMachine> createHostMachine() {
                                   llvm::Reloc::PIC_, llvm::CodeModel::Small, llvm::CodeGenOptLevel::Default));
 }
 
-// By default an error ends the process, and a warning is printed.
-void keepErrors(const llvm::DiagnosticInfo* diagnostic, void* errors) {
-  if (diagnostic->getSeverity() != llvm::DS_Error) return;
-  llvm::raw_string_ostream stream(*static_cast<std::string*>(errors));
-  llvm::DiagnosticPrinterRawOStream printer(stream);
-  diagnostic->print(printer);
-}
-
 void list(std::string* listing, std::string_view stage, const llvm::Function& function) {
   if (listing != nullptr) llvm::raw_string_ostream(*listing) << "; " << stage << "\n" << function << "\n";
 }
@@ -101,10 +92,12 @@ class LlvmBackEnd final : public BackEnd {
 
   std::expected<MachineCode, std::string> compile(const Graph& graph, std::string* listing) override {
     containment_.adopt();
-    std::string errors;
     llvm::LLVMContext context;
     context.setDiscardValueNames(listing == nullptr);
-    context.setDiagnosticHandlerCallBack(keepErrors, &errors);
+    auto handler = std::make_unique<Diagnostics>(graph.takesRemarks);
+    Diagnostics& diagnostics = *handler;
+    std::string& errors = diagnostics.errors;
+    context.setDiagnosticHandler(std::move(handler));
     llvm::Module module("java", context);
     module.setTargetTriple(machine_->getTargetTriple());
     module.setDataLayout(optimizerLayout_);
@@ -129,7 +122,9 @@ class LlvmBackEnd final : public BackEnd {
     }
     const auto object = emit(module, llvm::CodeGenFileType::ObjectFile);
     if (!errors.empty()) return std::unexpected("LLVM: " + errors);
-    return readObject({reinterpret_cast<const uint8_t*>(object.data()), object.size()}, tables, graph);
+    auto code = readObject({reinterpret_cast<const uint8_t*>(object.data()), object.size()}, tables, graph);
+    if (code) code->remarks = std::move(diagnostics.remarks);
+    return code;
   }
 
  private:

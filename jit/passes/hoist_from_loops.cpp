@@ -81,7 +81,10 @@ class Hoisting {
         if (!isWorthwhile(block) && !node->is(Op::Refine)) continue;
         node->remove();
         loop_.preheader->insertBefore(loop_.preheader->last, node);
-        if (node->is(Op::Guard)) makeGuess(node);
+        if (node->is(Op::Guard)) {
+          remarkOn(*node);
+          makeGuess(node);
+        }
         changed_ = true;
       }
     }
@@ -109,6 +112,12 @@ class Hoisting {
     return !node.has(trait::kDependent) || isGuarded;
   }
 
+  void remarkOn(const Node& guard) {
+    // One that has left an inner loop has had its remark.
+    if (graph_.takesRemarks && guard.reason != DeoptReason::LoopGuess)
+      graph_.remarks.push_back({guard.origin, "check-hoisted", std::string(nameOf(guard.reason))});
+  }
+
   void makeGuess(Node* guard) {
     guard->state = entryState_;
     guard->reason = DeoptReason::LoopGuess;
@@ -132,6 +141,7 @@ class Hoisting {
         const Node* condition = node->input(0);
         if (takeRangeCheck(counter, condition) || guessOffsetCheck(counter, condition) ||
             guessAlignment(counter, condition)) {
+          remarkOn(*node);
           node->remove();
         }
       }

@@ -6,6 +6,7 @@
 #include "jit/ir/verifier.h"
 #include "jit/passes/editing.h"
 #include "jit/passes/escape/candidates.h"
+#include "jit/passes/escape/remarks.h"
 #include "jit/passes/passes.h"
 #include "runtime/base/os.h"
 
@@ -175,10 +176,12 @@ void optimizeQuickly(PassRunner& passes, bool hasLoops) {
 
 std::vector<PassTime> runPipeline(Graph& graph, Facts& facts, const PipelineOptions& options) {
   PassRunner passes(graph, facts, options);
+  graph.takesRemarks = options.takesRemarks;
   if (options.verifies) passes.verify("parsing");
   forgetLoopStates(graph);
   inlineInTurns(passes, graph, facts, options.level);
   if (options.level == Level::Llvm) optimizeForLlvm(passes);
+  if (options.level == Level::Llvm && graph.takesRemarks) remarkOnEscapes(graph, facts);
   if (options.level == Level::Quick || options.level == Level::Surveying)
     optimizeQuickly(passes, hasLoops(graph));
   passes.require("lower", lower);

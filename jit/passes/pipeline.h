@@ -14,8 +14,9 @@ namespace jkiln::jit {
 
 struct PipelineOptions {
   Level level = Level::Llvm;  // Those below it get fewer passes.
-  bool printsIr = false;      // After each optimization that changes it.
-  bool verifies = kChecked;   // A pass that breaks a rule of the IR is fatal.
+  bool takesRemarks = false;
+  bool printsIr = false;     // After each optimization that changes it.
+  bool verifies = kChecked;  // A pass that breaks a rule of the IR is fatal.
 };
 
 struct PassTime {

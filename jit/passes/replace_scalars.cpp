@@ -7,6 +7,7 @@
 #include "jit/passes/escape/candidates.h"
 #include "jit/passes/escape/merge.h"
 #include "jit/passes/escape/plan.h"
+#include "jit/passes/escape/remarks.h"
 #include "jit/passes/loops.h"
 #include "jit/passes/motion.h"
 #include "jit/passes/passes.h"
@@ -206,7 +207,11 @@ bool replaceScalars(Graph& graph, Facts& facts) {
     Plan plan(graph, lessons);
     Walk(graph, facts, loops, lessons, plan).run(liveAtStart);
     plan.reviewMaterializations();
-    if (lessons.count == lessonsBefore) return plan.apply();
+    if (lessons.count != lessonsBefore) continue;
+    for (const Node* node : plan.removals()) {
+      if (node->isAllocation()) remarkOnRemoval(graph, facts, *node);
+    }
+    return plan.apply();
   }
   return false;
 }

@@ -40,6 +40,7 @@ void Parameters::complain(std::string message) {
 }
 
 std::string Parameters::problem() const {
+  if (known_.empty() && !complaint_.empty()) return complaint_;
   for (const auto& [key, value] : given_) {
     if (std::ranges::find(known_, key) == known_.end()) {
       return fmt::format("there is no key '{}'; the keys are {}", key, fmt::join(known_, ", "));

@@ -31,12 +31,14 @@ std::vector<std::string_view> policyNames() {
 std::expected<std::unique_ptr<Policy>, std::string> createPolicy(std::string_view text) {
   const auto [name, list] = splitOnce(text, ',');
   const auto* row = std::ranges::find(kPolicies, name, &Row::name);
-  if (row == kPolicies.end()) {
+  if (row == kPolicies.end() && !name.contains('/')) {
     return std::unexpected(
-        fmt::format("Unknown policy '{}'; the policies are {}", name, fmt::join(policyNames(), ", ")));
+        fmt::format("Unknown policy '{}'; the policies are {}, and a plug-in's path has a slash", name,
+                    fmt::join(policyNames(), ", ")));
   }
   Parameters parameters(list);
-  std::unique_ptr<Policy> policy = row->make(parameters);
+  std::unique_ptr<Policy> policy =
+      row != kPolicies.end() ? row->make(parameters) : makePlugInPolicy(std::string(name), parameters);
   if (const std::string problem = parameters.problem(); !problem.empty()) {
     return std::unexpected(fmt::format("In the policy {}, {}", name, problem));
   }

@@ -16,7 +16,8 @@ namespace jkiln::jit {
 
 inline constexpr std::string_view kDefaultPolicy = "cost-benefit";
 
-// `text` is NAME[,key=value...]. Fails with a message for the user.
+// `text` is NAME[,key=value...], where a name with a slash is the path of a plug-in. Fails with a message for
+// the user.
 std::expected<std::unique_ptr<Policy>, std::string> createPolicy(std::string_view text);
 std::vector<std::string_view> policyNames();
 
@@ -27,6 +28,8 @@ PolicyMaker makeSamplingPolicy;
 PolicyMaker makeCostBenefitPolicy;
 PolicyMaker makeReplayPolicy;
 PolicyMaker makeEagerPolicy;
+// Null, with a complaint, if it cannot be loaded.
+std::unique_ptr<Policy> makePlugInPolicy(const std::string& path, Parameters& parameters);
 
 // A factor for thresholds. After a setback the profile need only take in the new behaviour, which takes less
 // than a first profile. A candidate that keeps failing waits ever longer, so compiling it takes ever less of

@@ -44,7 +44,14 @@ void transfer(auto& archive, Evidence& evidence) {
   archive(evidence.classes, evidence.methods, evidence.fields, evidence.names, evidence.facts);
 }
 
-void transfer(auto& archive, StoredCode& stored) { archive(stored.evidence, stored.code); }
+void transfer(auto& archive, InlineRecord& call) {
+  auto frequencyBits = std::bit_cast<uint32_t>(call.frequency);
+  archive(call.depth, call.bci, call.callee, call.verdict, frequencyBits, call.warmBytes, call.graphSize);
+  if constexpr (std::same_as<decltype(archive), Decoder&>)
+    call.frequency = std::bit_cast<float>(frequencyBits);
+}
+
+void transfer(auto& archive, StoredCode& stored) { archive(stored.evidence, stored.code, stored.inlining); }
 
 // To change any of the rest is to change the store's format.
 void transfer(auto& archive, SavedProfile::SeenClass& seen) { archive(seen.fingerprint, seen.count); }
@@ -75,7 +82,13 @@ void transfer(auto& archive, SavedProfile& profile) {
   }
 }
 
-Blob encodeCode(const Evidence& evidence, const MachineCode& code) { return Encoder::encode(evidence, code); }
+Blob encodeCode(const Evidence& evidence, const MachineCode& code, std::span<const InlineRecord> inlining) {
+  return Encoder::encode(evidence, code, Encoder::encode(std::vector(inlining.begin(), inlining.end())));
+}
+
+std::vector<InlineRecord> inliningOf(const StoredCode& stored) {
+  return Decoder::decode<std::vector<InlineRecord>>(stored.inlining).value_or(std::vector<InlineRecord>());
+}
 
 std::optional<StoredCode> decodeCode(std::span<const uint8_t> bytes) {
   return Decoder::decode<StoredCode>(bytes);

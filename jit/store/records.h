@@ -7,6 +7,7 @@
 
 #include "jit/facts/question.h"
 #include "jit/facts/saved_profile.h"
+#include "jit/ir/inlining.h"
 #include "jit/ir/machine_code.h"
 
 // The two kinds of record in the store. That of code is read only by the build that wrote it. That of a
@@ -31,10 +32,13 @@ struct Evidence {
 struct StoredCode {
   Evidence evidence;
   MachineCode code;
+  std::vector<uint8_t> inlining;  // Only the event log needs it, so it stays encoded.
 };
 
-std::vector<uint8_t> encodeCode(const Evidence& evidence, const MachineCode& code);
+std::vector<uint8_t> encodeCode(const Evidence& evidence, const MachineCode& code,
+                                std::span<const InlineRecord> inlining);
 std::optional<StoredCode> decodeCode(std::span<const uint8_t> bytes);
+std::vector<InlineRecord> inliningOf(const StoredCode& stored);
 
 std::vector<uint8_t> encodeProfile(const SavedProfile& profile);
 std::optional<SavedProfile> decodeProfile(std::span<const uint8_t> bytes);

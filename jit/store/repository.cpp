@@ -128,7 +128,8 @@ std::optional<StoredCode> Repository::load(const CodeVersion& version) {
 }
 
 std::optional<StoreChanges::Code> Repository::prepare(const CompileRequest& request, const VmFacts& facts,
-                                                      const MachineCode& code) {
+                                                      const MachineCode& code,
+                                                      std::span<const InlineRecord> inlining) {
   open();
   if (!isWritable_ || !facts.mayBeStored()) return std::nullopt;
   StoreChanges::Code prepared{.key = {.method = keyOf(*request.method),
@@ -136,7 +137,7 @@ std::optional<StoreChanges::Code> Repository::prepare(const CompileRequest& requ
                                       .osrBci = request.osrBci,
                                       .level = request.level},
                               .methodName = request.method->fullName(),
-                              .record = encodeCode(evidenceOf(facts), code)};
+                              .record = encodeCode(evidenceOf(facts), code, inlining)};
   prepared.key.checksum = prepared.key.checksumWith(prepared.record);
   return prepared;
 }

@@ -31,7 +31,7 @@ class Repository final : public PastRuns {
   std::optional<StoredCode> load(const CodeVersion& version);
   // Before the code is installed, which uses it up. Nothing if it is not to be kept.
   std::optional<StoreChanges::Code> prepare(const CompileRequest& request, const VmFacts& facts,
-                                            const MachineCode& code);
+                                            const MachineCode& code, std::span<const InlineRecord> inlining);
   // After that, with the methods whose profiles it was made from.
   void add(Thread& thread, std::optional<StoreChanges::Code> code, std::span<Method* const> methods);
   // With no `credits`, it keeps those that it had.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "jit/cache/compilation_log.h"
 #include "jit/facts/inquiry.h"
 #include "jit/store/validation.h"
 #include "runtime/base/event_log.h"
@@ -127,6 +128,7 @@ bool Restorer::attempt(Thread& thread, Method* method, Candidate& candidate, Eff
         .add("bytecodeBytes", method->codeBytes.load());
     event.add("codeBytes", codeBytes).add("cacheUsedBytes", installer_.usedBytes());
     event.add("micros", (os::monotonicNanos() - startNanos) / 1000).emit();
+    logInlining(request, *id, inliningOf(stored), inquiry);
   }
   return false;
 }

@@ -60,6 +60,7 @@ constexpr LockRankInfo kRanks[] = {
     {LockRank::ClassSpace, "class-space", kOneOfMany},
     {LockRank::Arena, "arena", kOneOfMany},
     {LockRank::MetadataRange, "metadata-range", kGlobal},
+    {LockRank::SampleLog, "sample-log", kGlobal},
     {LockRank::Logs, "logs", kGlobal},
     {LockRank::EventLog, "event-log", kGlobal},
 };

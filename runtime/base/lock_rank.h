@@ -68,6 +68,7 @@ enum class LockRank : uint8_t {
   ClassSpace,
   Arena,
   MetadataRange,
+  SampleLog,
   Logs,
   EventLog,
 };

@@ -25,12 +25,14 @@ std::optional<bool> lastDirective(const std::vector<AssertionOptions::Directive>
 
 }  // namespace
 
-bool MethodPatterns::matches(std::string_view className, std::string_view methodName) const {
-  if (patterns.empty()) return false;
+std::optional<size_t> MethodPatterns::findMatch(std::string_view className,
+                                                std::string_view methodName) const {
+  if (patterns.empty()) return std::nullopt;
   std::string name = withDots(className).append("::").append(methodName);
-  return std::ranges::any_of(patterns, [&](const std::string& pattern) {
+  const auto found = std::ranges::find_if(patterns, [&](const std::string& pattern) {
     return fnmatch(pattern.c_str(), name.c_str(), FNM_NOESCAPE) == 0;
   });
+  return found != patterns.end() ? std::optional<size_t>(found - patterns.begin()) : std::nullopt;
 }
 
 bool AssertionOptions::enabledFor(std::string_view className, bool isBootClass) const {

@@ -69,10 +69,15 @@ struct ThreadOptions {
 // Methods chosen by patterns such as `java.lang.String::index*`, where `*` matches any text.
 struct MethodPatterns {
   std::vector<std::string> patterns;
+  std::vector<std::string> sources;  // The option that gave each, where messages need it.
 
   bool empty() const { return patterns.empty(); }
   // The class name may be written with dots or slashes.
-  bool matches(std::string_view className, std::string_view methodName) const;
+  bool matches(std::string_view className, std::string_view methodName) const {
+    return findMatch(className, methodName).has_value();
+  }
+  // The index of the first pattern that does.
+  std::optional<size_t> findMatch(std::string_view className, std::string_view methodName) const;
 };
 
 enum class ExecutionMode : uint8_t { Mixed, InterpretOnly, CompileOnly };
@@ -157,6 +162,7 @@ struct AssertionOptions {
 
 struct LogOptions {
   std::string eventLogPath;  // `%p` stands for the process id. Empty for no log.
+  bool logsCode = false;
   bool printCompilation = false;
   bool verboseClass = false;
   bool verboseGc = false;

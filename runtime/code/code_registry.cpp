@@ -6,6 +6,7 @@
 #include "runtime/code/frames.h"
 #include "runtime/code/hooks.h"
 #include "runtime/code/instruction_fetch.h"
+#include "runtime/code/method_events.h"
 #include "runtime/code/sampling.h"
 
 namespace jkiln {
@@ -91,11 +92,7 @@ bool CodeRegistry::retire(CompiledMethod* code, std::string_view reason, Retirem
 
   Method* method = code->method;
   if (cause != Retirement::Evicted && Event::enabled(EventKind::Invalidated)) {
-    Event(EventKind::Invalidated)
-        .add("method", method->fullName())
-        .add("id", code->id)
-        .add("reason", reason)
-        .emit();
+    methodEvent(EventKind::Invalidated, *method).add("id", code->id).add("reason", reason).emit();
   }
   if (cause == Retirement::Failed && method->profile.deoptimizations < UINT16_MAX)
     ++method->profile.deoptimizations;

@@ -11,7 +11,7 @@ using Kind = ProfiledFrame::Kind;
 void addScope(std::vector<ProfiledFrame>& frames, const CompiledMethod& code, const Scope& scope) {
   const MethodBody* body = code.bodies[scope.methodIndex];
   frames.push_back({body != nullptr ? body : &bodyOf(*code.methods[scope.methodIndex]), scope.bci,
-                    scope.caller == Scope::kNone ? Kind::Compiled : Kind::Inlined});
+                    scope.caller == Scope::kNone ? Kind::Compiled : Kind::Inlined, code.level});
 }
 
 Kind kindOf(const StackWalk& walk) {
@@ -22,7 +22,8 @@ Kind kindOf(const StackWalk& walk) {
 
 void addRest(std::vector<ProfiledFrame>& frames, StackWalk& walk, size_t mostFrames) {
   for (; !walk.done() && frames.size() < mostFrames; walk.next()) {
-    frames.push_back({&walk.body(), walk.bci(), kindOf(walk)});
+    frames.push_back({&walk.body(), walk.bci(), kindOf(walk),
+                      walk.isOfCompiledCode() ? walk.code()->level : Level::Interpreter});
   }
   if (frames.size() > mostFrames) frames.resize(mostFrames);
 }
@@ -79,7 +80,7 @@ std::vector<ProfiledFrame> profileSample(const Thread& thread, const Sample& sam
     for (const Scope& scope : sample.code->sourceMap.scopesAt(sample.offset)) {
       addScope(frames, *sample.code, scope);
     }
-    if (frames.empty()) frames.push_back({&bodyOf(*sample.method), 0, Kind::Compiled});
+    if (frames.empty()) frames.push_back({&bodyOf(*sample.method), 0, Kind::Compiled, sample.code->level});
     while (!walk.done() && isNoOlderThan(sample, walk)) {
       walk.next();
     }

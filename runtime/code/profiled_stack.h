@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "runtime/base/level.h"
 #include "runtime/code/stack_walk.h"
 #include "runtime/threads/signal_state.h"
 
@@ -15,6 +16,7 @@ struct ProfiledFrame {
   const MethodBody* body;
   uint32_t bci;
   Kind kind;
+  Level level = Level::Interpreter;
 };
 
 // These give the newest frames first, and are good until the next safepoint.

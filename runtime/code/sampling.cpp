@@ -22,22 +22,6 @@ constexpr int kSignal = SIGVTALRM;
 // Linux checks such timers at its tick, which may be longer, and then says how many periods have passed.
 constexpr uint32_t kPeriodMicros = 2000;
 
-void logSample(const Sample& sample) {
-  Event event(EventKind::Sampled);
-  if (sample.method != nullptr) event.add("method", sample.method->fullName());
-  switch (sample.place) {
-    case Place::Interpreter: event.add(Level::Interpreter); break;
-    case Place::Compiled: event.add(sample.code->level).add("id", sample.code->id); break;
-    case Place::Native: event.add("tier", "native"); break;
-    case Place::Runtime: event.add("tier", "runtime"); break;
-  }
-  event.add("micros", sample.micros);
-  if (sample.method != nullptr) {
-    event.add("calls", sample.method->profile.calls).add("loops", sample.method->profile.loops);
-  }
-  event.emit();
-}
-
 // A frame learns its place only at a call, so that is the second choice.
 Sample locateInInterpreter(const Frame& frame, const void* context) {
   const uintptr_t index =
@@ -141,7 +125,7 @@ void reportSample(Thread& thread) {
   if (state.pendingMicros == 0) return;
   Sample sample = state.pending;
   sample.micros = state.pendingMicros.exchange(0);
-  if (Event::enabled(EventKind::Sampled)) logSample(sample);
+  if (Event::enabled(EventKind::Sampled)) the<Sampler>().log.add(thread, sample);
   tellWitnesses(Topic::Samples, &Witness::sampled, thread, sample);
   if (tiers().compiler != nullptr) tiers().compiler->reportSample(thread, sample);
 }

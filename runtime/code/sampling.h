@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <ctime>
 
+#include "runtime/code/sample_log.h"
 #include "runtime/threads/thread_list.h"
 
 // Where the program's processor time goes. Each thread has a timer on its own processor time, so one that
@@ -26,6 +27,8 @@ class Sampler final : public Part<Sampler>, ThreadObserver {
   // For those that run too.
   void enable(const StoppedWorld& world);
   bool usesSignal(int signal) const;
+
+  SampleLog log;
 
  private:
   void threadStarted(Thread& thread) override;

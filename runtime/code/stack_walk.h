@@ -36,6 +36,7 @@ class StackWalk {
   uint32_t bci() const { return bci_; }  // 0 in a native method.
   bool isFrozen() const { return frozen_ != nullptr; }
   bool isOfCompiledCode() const { return code_ != nullptr; }
+  const CompiledMethod* code() const { return code_; }  // Null if it is not.
   // These two are for a frame that is not frozen.
   bool isCompiled() const { return frames_.isCompiled(); }
   const PhysicalFrames& physical() const { return frames_; }

@@ -75,7 +75,7 @@ class Witness {
   virtual void threadEnded(Thread& /*thread*/) {}
 
   virtual void stalled(Thread& /*thread*/, const Stall& /*stall*/) {}
-  // For an object that does not fit in the thread's buffer.
+  // For an object that did not fit in the thread's buffer. It has its memory, and no content yet.
   virtual void allocating(Thread& /*thread*/, const Class& /*klass*/, size_t /*bytes*/) {}
   // At the poll that follows it.
   virtual void sampled(Thread& /*thread*/, const Sample& /*sample*/) {}

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "runtime/base/event_log.h"
+#include "runtime/code/method_events.h"
 #include "runtime/model/loaded_classes.h"
 #include "runtime/model/method_body.h"
 #include "runtime/threads/stopping.h"
@@ -23,7 +24,7 @@ void logCountsOf(const Class& klass) {
         .add("calls", profile.calls)
         .add("loops", profile.loops);
   }
-  if (!rows.empty()) Event(EventKind::Counted).add("class", klass.javaName()).add("methods", rows).emit();
+  if (!rows.empty()) classEvent(EventKind::Counted, klass).add("methods", rows).emit();
 }
 
 void logLockCounts() {

@@ -99,8 +99,8 @@ class LinkedImages(IntegrationCase):
         self.assertRegex((self.folder / "events").read_text(), r'"event":"restored".*Probe::main')
 
     def test_jpackage(self) -> None:
-        self.output_of(self.home / "bin/jpackage", "--type", "app-image", "--name", "probe", "--input", "input",
-                       "--main-jar", "probe.jar", "--add-modules", "java.base")
+        self.output_of(self.home / "bin/jpackage", "--type", "app-image", "--name", "probe",
+                       "--input", "input", "--main-jar", "probe.jar", "--add-modules", "java.base")
         self.assert_stands_alone(self.folder / "probe")
         del self.environment["JAVA_HOME"]
         self.assertEqual(self.output_of(self.folder / "probe/bin/probe"), "jkiln\n")

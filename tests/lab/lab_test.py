@@ -2,11 +2,12 @@
 
 import csv
 import json
+import re
 import subprocess
 import unittest
 from pathlib import Path
 
-from lab_support import BUILD, CLASSES, HOSTILE_NAME, JDK, PROGRAM, LabTest
+from lab_support import BUILD, CLASSES, EXACT, HOSTILE_NAME, JDK, PROGRAM, SOURCES, LabTest, troubled_run
 
 
 class Compare(LabTest):
@@ -52,11 +53,91 @@ class Explain(LabTest):
         self.assertIn("inlined Subject::mix(I)I", story)
         self.assertIn("The llvm code deoptimized", story)
 
+    def test_names_the_guess_and_the_class_that_broke_it(self) -> None:
+        log = self.record("Subject", *EXACT, "-XX:SkipPasses=hoistFromLoops,shareExits")
+        classes = re.findall(r"llvm code deoptimized.*guessed a (Subject\S+), and met a (Subject\S+)\.",
+                             self.lab("explain", log, "hot").stdout)
+        self.assertEqual(len(set(classes[0])), 2)
+
     def test_tells_why_a_method_was_not_compiled(self) -> None:
         story = self.lab("explain", self.log, "Subject::cold(I)I").stdout
         self.assertIn("1 calls and 0 turns", story)
         self.assertIn("It was never compiled: it ran too little", story)
         self.assertIn("no method A.absent ran", self.error("explain", self.log, "A.absent"))
+
+    def test_names_the_option_that_excluded_a_method(self) -> None:
+        for option in ("-XX:CompileExclude=Subject::hot", "-XX:CompileCommand=exclude,Subject.hot",
+                       "-XX:CompileOnly=Subject::mix"):
+            story = self.lab("explain", self.record("Subject", "-XX:CompileExclude=Other", option), "hot").stdout
+            self.assertIn(f"It was never compiled: the option {option} excluded it.", story)
+
+    def test_tells_what_happened_at_each_place(self) -> None:
+        story = self.lab("explain", self.record("Sums", *EXACT, "-XX:CompileOnly=Sums"), "Sums.main").stdout
+        for text in (r"Did not inline Sums::mix\(JI\)J: this tier inlines only the smallest.*\(profiling\)",
+                     r"Inlined Sums::mix\(JI\)J: it is small \(llvm\)",
+                     r"Did not inline Sums\$Op::apply\(I\)I: the call is megamorphic",
+                     r"The new Sums\$Pair is never allocated",
+                     r"The new java.lang.StringBuilder escapes: it is stored in the field sink",
+                     r"The check for .* is made once, ahead of the loop",
+                     r"The loop is not vectorized: call instruction"):
+            self.assertRegex(story, text)
+        self.assertRegex(self.lab("explain", "log", "total").stdout, r"The loop is vectorized \(vectorization")
+
+    def test_stored_code_has_its_inlining_tree(self) -> None:
+        for _ in range(2):
+            self.record("Subject", *EXACT, "-XX:CodeStore=code.db")
+        self.assertRegex(self.lab("explain", "log", "hot").stdout,
+                         r"The store had \d+ bytes of llvm code.*\n( {18}.*\n)* +inlined Subject::mix")
+
+    def test_keeps_apart_the_methods_of_two_loaders(self) -> None:
+        rows = self.rows("report", self.record("Twins", *EXACT))
+        twins = sorted(row["method"] for row in rows if row["method"].startswith("Subject::cold"))
+        self.assertEqual([name.partition(" @")[0] for name in twins],
+                         ["Subject::cold(I)I of 'first'", "Subject::cold(I)I of 'second'"])
+
+
+class Report(LabTest):
+    def test_ranks_troubles_by_the_time_at_stake(self) -> None:
+        lines = self.lab("report", self.write_log("log", troubled_run()), "-o", "page").stdout.splitlines()
+        expected = [r"Flapping::run\(\)V takes the most time: about 400 ms \(100 samples\)",
+                    "Flapping.* keeps deoptimizing: it left compiled code 75 times and lost it 3 times",
+                    "Refused.* was refused by LLVM: too large",
+                    "Stale.* declined 1 time: the class a.Helper is not the one"]
+        for line, pattern in zip(lines, expected, strict=True):
+            self.assertRegex(line, pattern)
+
+    def test_counts_are_integers(self) -> None:
+        self.assertIsInstance(self.rows("report", self.log)[0]["calls"], int)
+        self.assertIsInstance(self.rows("simulate", self.log, "--policy", "tiered")[0]["llvm"], int)
+
+    def test_a_missing_source_path_is_named(self) -> None:
+        self.assertIn("names absent", self.error("report", self.log, "--source-path", "absent"))
+
+
+class PlugIn(LabTest):
+    def build(self, source: Path) -> None:
+        subprocess.run(["clang-22", "-shared", "-fPIC", "-Wall", "-Werror", f"-I{SOURCES}/../../jit/policy",
+                        "-o", self.folder / "policy.so", source], check=True)
+
+    def test_the_example_runs_in_the_vm_and_the_simulator(self) -> None:
+        self.build(SOURCES / "../../examples/stopwatch.c")
+        story = self.lab("explain", self.record("Subject", "-Xbatch", "-XX:Policy=./policy.so,counts=700"), "hot")
+        self.assertRegex(story.stdout, r"queued it for the quick compiler: its count was .*limit of 700")
+        _, soon, never = self.rows("simulate", self.log, "--policy", "./policy.so", "--policy",
+                                   "./policy.so,counts=1e15")
+        self.assertGreater(soon["quick"], never["quick"])
+
+    def test_what_is_wrong_is_named(self) -> None:
+        def error(policy: str) -> str:
+            return self.error("simulate", self.log, "--policy", policy)
+
+        self.assertIn("./policy.so: cannot open", error("./policy.so,millis=1"))
+        self.build(SOURCES / "../../examples/stopwatch.c")
+        self.assertIn("there is no key 'speed'; the keys are counts, millis", error("./policy.so,speed=1"))
+        later = self.folder / "later.c"
+        later.write_text("#include <jkiln_policy.h>\nconst struct JkilnPolicy jkilnPolicy = {.version = 99};")
+        self.build(later)
+        self.assertIn("is of version 99", error("./policy.so"))
 
 
 class Simulate(LabTest):

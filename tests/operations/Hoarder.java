@@ -1,9 +1,9 @@
 import java.util.ArrayList;
 import java.util.List;
 
-/** Fills the heap, and says so. */
+/** Fills the heap, and says so. As many more threads as there are arguments help. */
 public class Hoarder {
-    public static void main(String[] arguments) {
+    static void hoard() {
         List<long[]> hoard = new ArrayList<>();
         try {
             while (true) {
@@ -12,6 +12,13 @@ public class Hoarder {
         } catch (OutOfMemoryError full) {
             hoard.clear();
         }
+    }
+
+    public static void main(String[] arguments) {
+        for (String name : arguments) {
+            new Thread(Hoarder::hoard, name).start();
+        }
+        hoard();
         System.gc();
         System.out.println("full");
     }

@@ -5,9 +5,13 @@ import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import jdk.jfr.AnnotationElement;
 import jdk.jfr.Event;
+import jdk.jfr.EventFactory;
+import jdk.jfr.FlightRecorder;
 import jdk.jfr.Name;
 import jdk.jfr.Recording;
+import jdk.jfr.ValueDescriptor;
 import jdk.jfr.consumer.RecordedEvent;
 import jdk.jfr.consumer.RecordingFile;
 import jdk.jfr.consumer.RecordingStream;
@@ -144,6 +148,24 @@ public class Recorded {
             order(1);
             System.gc();
             seen.await();
+        }
+    }
+
+    @Name("shop.Stock")
+    static class Stock extends Event {}
+
+    /** Of a class that is not yet initialized, and of one that is made at run time. */
+    static void unusual() throws Exception {
+        FlightRecorder.addPeriodicEvent(Stock.class, () -> new Stock().commit());
+        EventFactory factory = EventFactory.create(List.of(new AnnotationElement(Name.class, "shop.Made")),
+                List.of(new ValueDescriptor(String.class, "text")));
+        Event made = factory.newEvent();
+        made.set(0, "by hand");
+        made.commit();
+        try {
+            sink = new byte[1 << 30];
+        } catch (OutOfMemoryError expected) {
+            sink = new byte[1 << 20];
         }
     }
 

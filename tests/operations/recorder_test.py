@@ -48,8 +48,10 @@ class FromTheCommandLine(RecorderCase):
         self.assertEqual(frames_of(enter)[0][0], "stall")
         wait = self.the_one(events["JavaMonitorWait"], "monitorClass", "Recorded$Gate")
         self.assertEqual((wait["timeout"], wait["timedOut"]), ("PT0.04S", True))
-        self.assertEqual(self.the_one(events["ThreadPark"], "parkedClass", "Recorded$Gate")["timeout"], "PT0.05S")
-        self.assertIn("PT0.04S", [each["time"] for each in events["ThreadSleep"]])
+        park = self.the_one(events["ThreadPark"], "parkedClass", "Recorded$Gate")
+        self.assertEqual(park["timeout"], "PT0.05S")
+        sleep = next(each for each in events["ThreadSleep"] if each["time"] == "PT0.04S")
+        self.assertIn(frames_of(sleep)[0][0], ("sleep", "stall"))
         self.assertIn(("holder", "main"), [(each["thread"]["javaName"], each["parentThread"]["javaName"])
                                            for each in events["ThreadStart"] if each["parentThread"]])
         self.assertIn("holder", [each["thread"]["javaName"] for each in events["ThreadEnd"]])
@@ -60,11 +62,21 @@ class FromTheCommandLine(RecorderCase):
         full = next(each for each in events["GarbageCollection"] if each["cause"] == "System.gc()")
         self.assertEqual([each["when"] for each in events["GCHeapSummary"] if each["gcId"] == full["gcId"]],
                          ["Before GC", "After GC"])
-        self.assertIn(("[I", "everything"), [(each["objectClass"]["name"], frames_of(each)[0][0])
-                                             for each in events["ObjectAllocationSample"] if each["stackTrace"]])
+        samples = [each for each in events["ObjectAllocationSample"] if each["stackTrace"]]
+        self.assertIn(("[I", "everything"),
+                      [(each["objectClass"]["name"], frames_of(each)[0][0]) for each in samples])
         self.assertTrue(any(each["succeded"] and each["codeSize"] > 0 for each in events["Compilation"]))
         self.assertEqual(events["JVMInformation"][0]["javaArguments"], "Recorded everything")
         self.assertEqual([each["number"] for each in events["shop.Order"]], [1])
+
+    def test_periodic_and_dynamic_events_and_an_allocation_that_fails(self) -> None:
+        recording = "-XX:StartFlightRecording=filename=r.jfr,jdk.ObjectAllocationSample#throttle=off"
+        self.jkiln("-Xmx64m", recording, "Recorded", "unusual")
+        events = self.events("Stock,Made,ObjectAllocationSample")
+        self.assertIn("shop.Stock", events)
+        self.assertEqual([each["text"] for each in events["shop.Made"]], ["by hand"])
+        weights = [each["weight"] for each in events["ObjectAllocationSample"]]
+        self.assertTrue(0 <= min(weights) and max(weights) < 64 << 20, weights)
 
     @unittest.skipIf(RELEASE < 21, "it has no virtual threads")
     def test_virtual_threads_and_their_pinning(self) -> None:
@@ -81,7 +93,8 @@ class FromTheCommandLine(RecorderCase):
         self.assertIn("soon", result.stdout + result.stderr)
 
     def test_manual_lists_every_event(self) -> None:
-        sources = "".join(path.read_text() for path in (HERE / "../../runtime/services/recorder").glob("*.cpp"))
+        folder = HERE / "../../runtime/services/recorder"
+        sources = "".join(path.read_text() for path in folder.glob("*.cpp"))
         listed = re.findall(r"`(\w+)`", (HERE / "../../docs/diagnosis.md").read_text())
         self.assertEqual(set(re.findall(r'"jdk\.([A-Z]\w+)"', sources)) - set(listed), set())
 

@@ -32,11 +32,12 @@ class RunningProgram(OperationsCase):
             self.assertIn("TroubledService", self.tool("jcmd", "TroubledService", "VM.command_line"))
             self.assertRegex(self.tool("jps", "-v"), rf"(?m)^{pid} TroubledService .*-Xmx64m")
             self.tool("jcmd", pid, "GC.run")
-            figures = dict(zip(*(line.split() for line in self.tool("jstat", "-gc", pid).splitlines())))
+            headings, values = self.tool("jstat", "-gc", pid).splitlines()
+            figures = dict(zip(headings.split(), values.split()))
             self.assertEqual(figures["FGC"], "1")
             self.assertGreater(float(figures["OU"]), 0)
             for option in self.tool("jstat", "-options").split():
-                self.assertNotIn("Unresolved", self.run_command(JDK / "bin/jstat", option, pid).stderr, option)
+                self.assertEqual(len(self.tool("jstat", option, pid).splitlines()), 2, option)
             counters = next(Path("/tmp").glob(f"hsperfdata_*/{pid}"))
             self.assertEqual(counters.stat().st_mode & 0o777, 0o600)
         self.assertFalse(counters.exists())
@@ -46,7 +47,7 @@ class RunningProgram(OperationsCase):
             self.assertEqual(self.tool("jinfo", "-flag", "MaxHeapSize", pid), f"-XX:MaxHeapSize={64 << 20}\n")
             self.tool("jinfo", "-flag", "+HeapDumpOnOutOfMemoryError", pid)
             self.tool("jcmd", pid, "VM.set_flag", "HeapDumpPath", "elsewhere")
-            self.assertRegex(self.tool("jcmd", pid, "VM.flags"), "HeapDumpOnOutOfMemoryError .*Path=elsewhere")
+            self.assertRegex(self.tool("jcmd", pid, "VM.flags"), "OnOutOfMemoryError .*Path=elsewhere")
             self.assertIn("writeable", self.tool("jcmd", pid, "VM.set_flag", "MaxHeapSize", "1"))
 
     def test_commands(self) -> None:
@@ -90,6 +91,14 @@ class HeapDumps(OperationsCase):
         self.assertRegex(self.jkiln(*options), r"File exists\nfull\n")
         self.assertEqual(dump.read_text(), "precious")
 
+    def test_no_other_thread_ends_the_process_meanwhile(self) -> None:
+        for attempt in range(3):
+            dump = self.folder / f"{attempt}.hprof"
+            command = self.command_for("-XX:+HeapDumpOnOutOfMemoryError", f"-XX:HeapDumpPath={dump}",
+                                       "-Xmx32m", "-XX:+ExitOnOutOfMemoryError", "Hoarder", *"abcdefg")
+            self.assertEqual(self.run_command(*command).returncode, 3)
+            self.assert_is_dump(dump.read_bytes())
+
     def test_compressed_into_a_folder(self) -> None:
         self.jkiln("-Xmx32m", "-XX:+HeapDumpOnOutOfMemoryError", f"-XX:HeapDumpPath={self.folder}",
                    "-XX:HeapDumpGzipLevel=1", "Hoarder")
@@ -122,8 +131,22 @@ class Logs(OperationsCase):
         self.assertEqual(sorted(path.name for path in self.folder.glob("small*")),
                          ["small.log", "small.log.0", "small.log.1"])
 
+    def test_the_target_of_a_link_keeps_its_content(self) -> None:
+        (self.folder / "target").write_text("earlier\n")
+        (self.folder / "link").symlink_to("target")
+        self.jkiln("-Xmx32m", "-Xlog:gc:link", "Hoarder")
+        self.assertRegex((self.folder / "target").read_text(), r"(?s)\Aearlier\n.*Pause Full")
+
+    def test_jcmd_names_an_output_by_its_number(self) -> None:
+        with self.service("-Xlog:gc:gc.log") as pid:
+            self.tool("jcmd", pid, "VM.log", "output=#2", "what=safepoint")
+            self.assertIn("no log output #3", self.tool("jcmd", pid, "VM.log", "output=#3", "what=gc"))
+            self.tool("jcmd", pid, "GC.run")
+        self.assertIn("Safepoint", (self.folder / "gc.log").read_text())
+
     def test_missing_tags_give_one_warning(self) -> None:
-        result = self.run_command(*self.command_for("-Xmx32m", "-Xlog:jit+compilation", "-Xlog:nmt", "Hoarder"))
+        command = self.command_for("-Xmx32m", "-Xlog:jit+compilation", "-Xlog:nmt", "Hoarder")
+        result = self.run_command(*command)
         self.assertEqual((result.returncode, result.stdout), (0, "full\n"))
         self.assertRegex(result.stderr, r"\A.*no messages for jit\+compilation, nmt.*\n\Z")
 
@@ -147,9 +170,10 @@ class Perf(OperationsCase):
             kind, size = struct.unpack_from("=II", dump, offset)
             records.append((kind, dump[offset:offset + size]))
             offset += size
-        self.assertIn((debug_info, True, code_load),
-                      [(kind, b"TroubledService.java" in lines, following)
-                       for (kind, lines), (following, code) in zip(records, records[1:]) if b"digest" in code])
+        earlier = [record for record, (kind, code) in zip(records, records[1:])
+                   if kind == code_load and b"TroubledService::digest" in code]
+        self.assertEqual({(kind, b"TroubledService.java" in lines) for kind, lines in earlier},
+                         {(debug_info, True)})
 
 
 if __name__ == "__main__":

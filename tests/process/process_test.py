@@ -81,7 +81,8 @@ class NativeCode(ProcessCase):
         verdicts = ["WARNING in native method: JNI call made with exception pending",
                     "FATAL ERROR in native method: Array element type mismatch in JNI",
                     "FATAL ERROR in native method: Bad global or local ref passed to JNI",
-                    "FATAL ERROR in native method: Field type (static) mismatch in JNI get/set field operations"]
+                    "FATAL ERROR in native method: Field type (static) mismatch in JNI get/set field "
+                    "operations"]
         for how, verdict in enumerate(verdicts):
             result = self.run_guest("misuse", "-Xcheck:jni", f"-Dhow={how}")
             self.assertEqual(result.stdout.splitlines()[:1], [verdict])
@@ -137,7 +138,8 @@ class Limits(ProcessCase):
         self.assertEqual(lines[-1], "1")
 
     def test_a_crash_leaves_its_report_by_default(self) -> None:
-        self.lines_of("heap", "-Xmx16m", "-XX:+CrashOnOutOfMemoryError", "-XX:-CreateCoredumpOnCrash", status=1)
+        self.lines_of("heap", "-Xmx16m", "-XX:+CrashOnOutOfMemoryError", "-XX:-CreateCoredumpOnCrash",
+                      status=1)
         self.assertIn("SIGABRT", next(self.folder.glob("hs_err_pid*.log")).read_text())
 
     def test_a_long_copy_lets_a_collection_in_and_each_says_how_long_it_waited(self) -> None:

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "classfile/jar_file.h"
-#include "classfile/module_image.h"
 #include "classfile/scratch_arena.h"
 #include "runtime/base/os.h"
 #include "runtime/base/text.h"
@@ -12,34 +10,6 @@
 
 namespace jkiln::lab {
 namespace {
-
-using Found = Result<std::optional<FoundClass>>;
-
-Found findInJdk(const std::string& name) {
-  const auto image =
-      LAB_TRY(classfile::ModuleImage::open(LAB_TRY(launcher::Jdk::find()).home + "/lib/modules"));
-  const std::string_view module = image.moduleOfPackage(name.substr(0, name.rfind('/')));
-  const auto resource = image.findClass(module, name);
-  if (!resource) return std::nullopt;
-  classfile::ScratchArena arena;
-  return FoundClass{fmt::format("jrt:/{}/{}.class", module, name),
-                    std::string(classfile::asText(LAB_TRY(image.read(*resource, arena.allocator()))))};
-}
-
-Found findIn(const std::string& entry, const std::string& fileName) {
-  std::error_code absent;
-  if (!std::filesystem::is_regular_file(entry, absent)) {
-    const std::string path = entry + "/" + fileName;
-    return os::readFile(path).transform(
-        [&](std::string bytes) { return FoundClass{path, std::move(bytes)}; });
-  }
-  const auto jar = LAB_TRY(classfile::JarFile::open(entry));
-  const classfile::JarFile::Entry* file = jar.find(fileName);
-  if (file == nullptr) return std::nullopt;
-  classfile::ScratchArena arena;
-  return FoundClass{fmt::format("jar:{}!/{}", entry, fileName),
-                    std::string(classfile::asText(LAB_TRY(jar.read(*file, arena.allocator()))))};
-}
 
 // FOLDER/* stands for the jars in it.
 std::vector<std::string> expand(const std::string& entry) {
@@ -66,15 +36,57 @@ std::string classPathOf(const Arguments& program) {
   return variable != nullptr ? variable : ".";
 }
 
-Found findClass(std::string name, const std::string& classPath) {
-  std::ranges::replace(name, '.', '/');
-  if (Found found = findInJdk(name); !found || *found) return found;
-  for (const std::string& entry : split(classPath, ':')) {
+Result<std::string_view> FileFinder::moduleOf(const std::string& name) {
+  if (!image_) {
+    std::error_code absent;
+    if (!std::filesystem::exists(javaHome_ + "/lib/modules", absent) || javaHome_.empty())
+      javaHome_ = LAB_TRY(launcher::Jdk::find()).home;
+    image_ = LAB_TRY(classfile::ModuleImage::open(javaHome_ + "/lib/modules"));
+  }
+  return image_->moduleOfPackage(name.substr(0, name.rfind('/')));
+}
+
+FileFinder::Found FileFinder::findIn(const std::string& entry, const std::string& fileName) {
+  std::error_code absent;
+  if (!std::filesystem::is_regular_file(entry, absent)) {
+    const std::string path = entry + "/" + fileName;
+    return os::readFile(path).transform(
+        [&](std::string bytes) { return FoundClass{path, std::move(bytes)}; });
+  }
+  if (!archives_.contains(entry)) archives_.emplace(entry, LAB_TRY(classfile::JarFile::open(entry)));
+  const classfile::JarFile& jar = archives_.at(entry);
+  const classfile::JarFile::Entry* file = jar.find(fileName);
+  if (file == nullptr) return std::nullopt;
+  classfile::ScratchArena arena;
+  return FoundClass{fmt::format("jar:{}!/{}", entry, fileName),
+                    std::string(classfile::asText(LAB_TRY(jar.read(*file, arena.allocator()))))};
+}
+
+FileFinder::Found FileFinder::findAlong(const std::string& path, const std::string& fileName) {
+  if (path.empty()) return std::nullopt;
+  for (const std::string& entry : split(path, ':')) {
     for (const std::string& place : expand(entry)) {
-      if (Found found = findIn(place, name + ".class"); !found || *found) return found;
+      if (Found found = findIn(place, fileName); !found || *found) return found;
     }
   }
   return std::nullopt;
+}
+
+FileFinder::Found FileFinder::findClass(std::string name, const std::string& classPath) {
+  std::ranges::replace(name, '.', '/');
+  const std::string_view module = LAB_TRY(moduleOf(name));
+  const auto resource = image_->findClass(module, name);
+  if (!resource) return findAlong(classPath, name + ".class");
+  classfile::ScratchArena arena;
+  return FoundClass{fmt::format("jrt:/{}/{}.class", module, name),
+                    std::string(classfile::asText(LAB_TRY(image_->read(*resource, arena.allocator()))))};
+}
+
+FileFinder::Found FileFinder::findSource(const std::string& name, const std::string& sourcePath) {
+  if (Found found = findAlong(sourcePath, name); !found || *found) return found;
+  const std::string_view module = LAB_TRY(moduleOf(name));
+  if (module.empty()) return std::nullopt;
+  return findIn(javaHome_ + "/lib/src.zip", fmt::format("{}/{}", module, name));
 }
 
 }  // namespace jkiln::lab

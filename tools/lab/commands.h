@@ -45,8 +45,10 @@ Result<> simulate(const SimulateOptions& options, Format format);
 struct ReportOptions {
   std::vector<std::string> logs;
   std::string page;
+  std::string classPath;
+  std::string sourcePath;
 };
-// Without a page, it prints the table of methods.
+// It prints the findings, and without a page the table of methods.
 Result<> report(const ReportOptions& options, Format format);
 
 struct DumpOptions {

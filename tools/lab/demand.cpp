@@ -10,8 +10,8 @@ constexpr double kMostStepsBetweenReadings = 8;
 constexpr double kCountsInAStep = 100;
 
 double loadTimeOf(const RunLog& log, const MethodLog& method) {
-  const auto found = log.loadedMs.find(method.name.substr(0, method.name.find("::")));
-  return found != log.loadedMs.end() ? found->second : 0;
+  const RunLog::LoadedClass* klass = log.classOf(method);
+  return klass != nullptr ? klass->ms : 0;
 }
 
 // Counts that are read after the method got code that keeps none had grown before that.

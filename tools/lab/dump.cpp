@@ -30,10 +30,11 @@ Result<Target> findTarget(const std::string& text, const std::string& classPath)
     if (!bytes) return failure("cannot read {}: {}", text, std::strerror(errno));
     return Target{{text, std::move(*bytes)}};
   }
-  if (auto found = LAB_TRY(findClass(text, classPath))) return Target{std::move(*found)};
+  FileFinder files;
+  if (auto found = LAB_TRY(files.findClass(text, classPath))) return Target{std::move(*found)};
   const bool hasColons = text.contains("::");
   if (const size_t end = hasColons ? text.find("::") : text.rfind('.'); end != std::string::npos) {
-    if (auto found = LAB_TRY(findClass(text.substr(0, end), classPath))) {
+    if (auto found = LAB_TRY(files.findClass(text.substr(0, end), classPath))) {
       return Target{std::move(*found), text.substr(end + (hasColons ? 2 : 1))};
     }
   }
@@ -56,7 +57,7 @@ Result<std::vector<Part>> compilationsOf(const std::string& pattern, const Argum
   std::vector<Part> parts;
   for (const Listing& listing : log.listings) {
     const std::string loop = listing.osrBci ? fmt::format(", loop at {}", *listing.osrBci) : "";
-    parts.push_back({listing.method->name,
+    parts.push_back({listing.method->title(),
                      fmt::format("{}{}, {}", nameOf(listing.level), loop, listing.stage), listing.text});
   }
   return parts;

@@ -102,6 +102,9 @@ class CommandLine {
     CLI::App& app = add("report", "Show runs on one HTML page, or print their methods", report_, report);
     app.add_option("logs", report_.logs, "Files written by -XX:EventLog")->required();
     app.add_option("-o,--output", report_.page, "The page to write");
+    app.add_option("-s,--source-path", report_.sourcePath,
+                   "Folders and archives of sources, with colons between");
+    app.add_option("-c,--class-path", report_.classPath, "For classes that are no longer where the log says");
   }
 
   void addDump() {

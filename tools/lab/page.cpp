@@ -4,6 +4,8 @@
 #include <cstring>
 #include <fstream>
 
+#include <nlohmann/json.hpp>
+
 namespace jkiln::lab {
 namespace {
 
@@ -18,6 +20,8 @@ constexpr unsigned char kWidgets[] = {
 #embed "page/widgets.js"
 };
 constexpr unsigned char kReport[] = {
+#embed "page/flame.js" suffix(,)
+#embed "page/method.js" suffix(,)
 #embed "page/report.js"
 };
 constexpr unsigned char kSweep[] = {
@@ -25,7 +29,7 @@ constexpr unsigned char kSweep[] = {
 };
 // clang-format on
 
-std::string_view textOf(std::span<const unsigned char> bytes) {
+std::string_view asText(std::span<const unsigned char> bytes) {
   return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
 }
 
@@ -40,7 +44,11 @@ std::string withoutMarkup(std::string_view json) {
 
 }  // namespace
 
-Result<> writePage(const std::string& path, Page page, std::string_view json) {
+std::string textOf(const nlohmann::json& data) {
+  return data.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+Result<> writePage(const std::string& path, Page page, const nlohmann::json& data) {
   const bool isReport = page == Page::Report;
   std::ofstream file(path, std::ios::binary);
   file << fmt::format(R"(<!DOCTYPE html>
@@ -59,8 +67,8 @@ Result<> writePage(const std::string& path, Page page, std::string_view json) {
 </body>
 </html>
 )",
-                      isReport ? "report" : "sweep", textOf(kStyle), withoutMarkup(json), textOf(kChartJs),
-                      textOf(kWidgets), isReport ? textOf(kReport) : textOf(kSweep));
+                      isReport ? "report" : "sweep", asText(kStyle), withoutMarkup(textOf(data)),
+                      asText(kChartJs), asText(kWidgets), isReport ? asText(kReport) : asText(kSweep));
   file.close();
   if (!file) return failure("cannot write {}: {}", path, std::strerror(errno));
   return {};

@@ -17,14 +17,18 @@ double savedBy(const Compilation& compilation, double sampledMillis) {
 Payback judge(std::span<const Compilation* const> compilations) {
   double balance = 0;
   double doubt = 0;
+  double luck = 0;  // One sample may fall anywhere.
   for (const Compilation* compilation : compilations) {
+    if (compilation->isRestored) continue;
     balance += savedMillis(*compilation) - compilation->cpuMillis;
+    if (compilation->ran.samples != 0)
+      luck = std::max(luck, savedMillis(*compilation) / compilation->ran.samples);
     // Code that lasted less than a sample cannot have run for longer.
     const double lifeMillis =
         compilation->retiredMs ? *compilation->retiredMs - compilation->ms : kSampleMillis;
     doubt += savedBy(*compilation, std::clamp(lifeMillis, 0.0, kSampleMillis));
   }
-  if (balance > 0) return Payback::Paid;
+  if (balance > 0) return balance > luck ? Payback::Paid : Payback::Unclear;
   return balance + doubt >= 0 ? Payback::Unclear : Payback::Wasted;
 }
 
@@ -35,7 +39,7 @@ std::string_view nameOf(Payback payback) {
   return kNames[std::to_underlying(payback)];
 }
 
-double savedMillis(const Compilation& compilation) { return savedBy(compilation, compilation.sampledMillis); }
+double savedMillis(const Compilation& compilation) { return savedBy(compilation, compilation.ran.millis); }
 
 Payback paybackOf(const Compilation& compilation) {
   if (compilation.level != Level::Surveying) return judge(std::array{&compilation});

@@ -6,7 +6,8 @@
 // cost model how much longer the code before it would have taken.
 namespace jkiln::lab {
 
-// Unclear: it cost less than one more sample would have shown it to save.
+// Unclear: one sample more or less would change the verdict. Restored code cost no compiling, and is never
+// judged.
 enum class Payback : uint8_t { Paid, Unclear, Wasted };
 std::string_view nameOf(Payback payback);
 

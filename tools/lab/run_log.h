@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -24,7 +25,10 @@ constexpr size_t placeOf(Level level) { return static_cast<size_t>(level); }
 
 struct MethodLog;
 
+struct Compilation;
+
 struct InlinedCall {
+  const MethodLog* caller;
   const MethodLog* callee;
   uint32_t depth;
   uint32_t bci;
@@ -39,6 +43,45 @@ struct Deoptimization {
   std::string reason;
   const MethodLog* site;
   uint32_t bci;
+  std::string foundClass;   // That of the object that broke a guess.
+  std::string seenClasses;  // Those that the profile had, with spaces between.
+
+  // Else it only left code that was no longer wanted.
+  bool isFailure() const { return reason != "invalidated"; }
+};
+
+// What an optimization did at one place, or why it did not.
+struct Remark {
+  const MethodLog* site;
+  uint32_t bci;
+  std::string kind;
+  std::string subject;
+  std::string detail;
+};
+
+// As -XX:+EventLogCode gave it.
+struct MachineCode {
+  struct Place {
+    uint32_t offset;  // It holds up to the next.
+    const MethodLog* method;
+    uint32_t bci;
+  };
+
+  std::string cpu;
+  std::vector<uint8_t> bytes;
+  std::vector<Place> places;
+};
+
+// The time that samples found somewhere. It is only as sure as they are many.
+struct SampledTime {
+  double millis = 0;
+  uint32_t samples = 0;
+
+  SampledTime& operator+=(const SampledTime& more) {
+    millis += more.millis;
+    samples += more.samples;
+    return *this;
+  }
 };
 
 struct Compilation {
@@ -56,12 +99,22 @@ struct Compilation {
   uint32_t codeBytes = 0;
   double cacheUsedBytes = 0;
   std::vector<InlinedCall> calls;
+  std::vector<Remark> remarks;
+  MachineCode code;
 
-  double sampledMillis = 0;
+  SampledTime ran;
+  std::map<uint32_t, double> millisByOffset;
   std::vector<Deoptimization> deoptimizations;
   std::optional<double> retiredMs;
   std::string retirement;  // The reason.
   bool isEvicted = false;
+
+  // The time that it took a compiler. To restore code is not to compile it.
+  double compileMillis() const { return isRestored ? 0 : cpuMillis; }
+  // One of its guesses failed too often, or an assumption broke.
+  bool hasFailed() const {
+    return retiredMs && !isEvicted && retirement != "replaced" && retirement != "unloaded";
+  }
 };
 
 // Stored code that was not installed.
@@ -89,20 +142,52 @@ struct CountsAt {
   jit::Counters counts;
 };
 
-// Methods of one name in several loaders are taken for one.
 struct MethodLog {
   size_t index = 0;
   std::string name;
+  std::string loader;  // Empty for a built-in one.
+  bool sharesName = false;
+  std::string sourceFile;
   uint32_t bytecodeBytes = 0;
+  std::string excludingOption;
   std::vector<CountsAt> counts;
-  MillisByPlace sampledMillis{};
   std::vector<LoggedDecision> decisions;
   std::vector<const Compilation*> compilations;
   std::vector<Declined> declined;
+  std::vector<const Compilation*> hosts;  // Those of other methods into which it was inlined.
+
+  // In its own code, with all that is inlined there.
+  MillisByPlace sampledMillis{};
+  // In its own instructions, wherever they ran.
+  SampledTime self;
+  std::map<const MethodLog*, SampledTime> selfByHost;
+  std::map<uint32_t, SampledTime> selfByBci;
+  std::map<int, SampledTime> selfByLine;
 
   jit::Counters finalCounts() const { return counts.empty() ? jit::Counters{} : counts.back().counts; }
   double totalMillis() const;
+  double compileMillis() const;
   Level bestLevel() const;
+  // Of the code that it had when the run ended: its own, or else that of a loop.
+  size_t finalPlace() const;
+  // The name, with the loader if another method has it too.
+  std::string title() const;
+  std::string_view className() const { return std::string_view(name).substr(0, name.find("::")); }
+};
+
+// A node in the tree of the samples' stacks.
+struct LoggedFrame {
+  static constexpr int kNoLine = -1;
+
+  const LoggedFrame* caller;
+  MethodLog* method;
+  std::optional<uint32_t> bci;
+  int line;
+  size_t place;
+  bool isInlined;
+
+  // The frame in whose code it runs.
+  const LoggedFrame& host() const { return isInlined && caller != nullptr ? caller->host() : *this; }
 };
 
 struct LoggedSample {
@@ -110,6 +195,7 @@ struct LoggedSample {
   const MethodLog* method;  // Null in the runtime.
   size_t place;
   double millis;
+  const LoggedFrame* frame;  // The newest. Null where no Java code is on the stack.
 };
 
 struct QueueLengths {
@@ -137,10 +223,12 @@ struct RunLog {
   // Those that `pattern` names: [package.]Class.method or Class::method, with or without a descriptor.
   std::vector<const MethodLog*> find(std::string_view pattern) const;
   double compileCpuMillis() const;
+  double totalMillis() const;
 
   std::string path;
   std::string policy;  // Empty under -Xint.
-  std::string store;   // Its path, or why there is none. Empty if it is off.
+  std::string javaHome;
+  std::string store;  // Its path, or why there is none. Empty if it is off.
   jit::Resources resources;
   double cacheBytes = 0;
   double endMs = 0;
@@ -150,10 +238,18 @@ struct RunLog {
 
   std::deque<MethodLog> methods;
   std::deque<Compilation> compilations;
+  std::deque<LoggedFrame> frames;
   std::vector<LoggedSample> samples;
   std::vector<QueueLengths> queues;
   std::vector<Listing> listings;
-  std::unordered_map<std::string, double> loadedMs;  // By class.
+  // By the class's name and its loader.
+  struct LoadedClass {
+    double ms;
+    std::string source;
+  };
+  std::map<std::pair<std::string, std::string>, LoadedClass> classes;
+
+  const LoadedClass* classOf(const MethodLog& method) const;
 };
 
 }  // namespace jkiln::lab

@@ -8,6 +8,7 @@ namespace {
 Prediction asLogged(const RunLog& log) {
   Prediction logged{.runMillis = log.endMs};
   for (const Compilation& each : log.compilations) {
+    if (each.isRestored) continue;
     logged.compilations.push_back(
         {each.method, each.level, each.osrBci.has_value(), each.ms, each.cpuMillis});
   }
@@ -17,8 +18,8 @@ Prediction asLogged(const RunLog& log) {
 std::vector<Value> summaryOf(const std::string& policy, std::string_view source,
                              const Prediction& prediction) {
   double cpuMillis = 0;
-  double quickCount = 0;
-  double llvmCount = 0;
+  int64_t quickCount = 0;
+  int64_t llvmCount = 0;
   for (const Prediction::Compiled& compiled : prediction.compilations) {
     cpuMillis += compiled.cpuMillis;
     ++(compiled.level == Level::Llvm ? llvmCount : quickCount);
@@ -50,7 +51,7 @@ Result<> simulate(const SimulateOptions& options, Format format) {
     summary.rows.push_back(summaryOf(name, "predicted", prediction));
     for (const Prediction::Compiled& compiled : prediction.compilations) {
       list.rows.push_back({name, compiled.ms, std::string(nameOf(compiled.level)),
-                           compiled.isLoop ? "loop" : "call", compiled.cpuMillis, compiled.method->name});
+                           compiled.isLoop ? "loop" : "call", compiled.cpuMillis, compiled.method->title()});
     }
   }
   fmt::print("{}", (options.listsCompilations ? list : summary).render(format));

@@ -1,6 +1,9 @@
 #include <cmath>
 #include <sstream>
 
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
 #include "jit/policy/policies.h"
 #include "tools/lab/commands.h"
 #include "tools/lab/page.h"
@@ -23,7 +26,7 @@ struct Compiling {
     cpuSeconds += log.compileCpuMillis() / 1000;
     wastedCount += static_cast<double>(countWasted(log));
     for (const Compilation& compilation : log.compilations) {
-      ++(compilation.level == Level::Llvm ? llvmCount : quickCount);
+      if (!compilation.isRestored) ++(compilation.level == Level::Llvm ? llvmCount : quickCount);
       deoptimizations += static_cast<double>(compilation.deoptimizations.size());
     }
   }
@@ -114,17 +117,21 @@ Result<> sweep(const SweepOptions& options, Format format) {
                           {"llvm", "llvm"},
                           {"wasted", "wasted"},
                           {"deoptimizations", "deoptimizations"}}};
+  const auto perRun = [&](double count) -> int64_t { return std::llround(count / options.runs); };
   for (size_t index = 0; index < contenders.size(); ++index) {
     const Contender& contender = contenders[index];
     const Compiling& sum = sums[index];
     table.rows.push_back({contender.name, contender.mean(&Measurement::seconds),
                           contender.mean(&Measurement::cpuSeconds), sum.cpuSeconds / options.runs,
-                          sum.quickCount / options.runs, sum.llvmCount / options.runs,
-                          sum.wastedCount / options.runs, sum.deoptimizations / options.runs});
+                          perRun(sum.quickCount), perRun(sum.llvmCount), perRun(sum.wastedCount),
+                          perRun(sum.deoptimizations)});
   }
   fmt::print("{}", table.render(format));
   if (options.plot.empty()) return {};
-  return writePage(options.plot, Page::Sweep, table.render(Format::Json));
+  return writePage(options.plot, Page::Sweep,
+                   {{"program", fmt::to_string(fmt::join(options.program, " "))},
+                    {"runs", options.runs},
+                    {"rows", nlohmann::json::parse(table.render(Format::Json))}});
 }
 
 }  // namespace jkiln::lab

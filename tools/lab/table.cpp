@@ -13,6 +13,7 @@ using Json = nlohmann::ordered_json;
 std::string textOf(const Value& value, int decimals) {
   if (const auto* text = std::get_if<std::string>(&value)) return *text;
   if (const auto* number = std::get_if<double>(&value)) return fmt::format("{:.{}f}", *number, decimals);
+  if (const auto* count = std::get_if<int64_t>(&value)) return std::to_string(*count);
   const auto* estimate = std::get_if<Estimate>(&value);
   if (estimate == nullptr) return "-";
   if (!estimate->hasInterval) return textOf(estimate->value, decimals);
@@ -50,6 +51,7 @@ Json objectOf(const std::vector<Column>& columns, const std::vector<Value>& row)
     Json& field = object[key];
     if (const auto* text = std::get_if<std::string>(&row[index])) field = *text;
     if (const auto* number = std::get_if<double>(&row[index])) field = *number;
+    if (const auto* count = std::get_if<int64_t>(&row[index])) field = *count;
     if (estimate != nullptr) field = estimate->value;
     if (!columns[index].holdsEstimates) continue;
     const bool hasInterval = estimate != nullptr && estimate->hasInterval;
@@ -61,6 +63,7 @@ Json objectOf(const std::vector<Column>& columns, const std::vector<Value>& row)
 
 // RFC 4180. A spreadsheet would run text that starts like a formula, unless an apostrophe comes first.
 std::string csvField(const Json& field) {
+  if (field.is_number_integer()) return field.dump();
   if (!field.is_string()) return field.is_null() ? "" : fmt::format("{:.10g}", field.get<double>());
   const auto& text = field.get_ref<const std::string&>();
   std::string quoted = text.find_first_of("=+-@\t\r") == 0 ? "\"'" : "\"";

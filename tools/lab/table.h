@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <variant>
 #include <vector>
@@ -17,8 +18,8 @@ struct Estimate {
   bool hasInterval = false;
 };
 
-// Empty, text, a number or an estimate.
-using Value = std::variant<std::monostate, std::string, double, Estimate>;
+// Empty, text, a measure, a count or an estimate.
+using Value = std::variant<std::monostate, std::string, double, int64_t, Estimate>;
 
 struct Column {
   std::string_view key;  // For programs. An estimate adds KEYLow and KEYHigh.

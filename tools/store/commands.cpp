@@ -58,7 +58,7 @@ Result<> print(const std::string& path, Table table, lab::Format format, const c
 }
 
 lab::Value numberIn(const jit::sql::Query& row, int column) {
-  return static_cast<double>(row.number(column));
+  return static_cast<int64_t>(row.number(column));
 }
 lab::Value textIn(const jit::sql::Query& row, int column) { return std::string(row.text(column)); }
 

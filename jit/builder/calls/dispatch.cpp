@@ -146,6 +146,12 @@ Node* Invocation::callByProfile(const CallFacts& link, Arguments arguments, cons
            kDominantShare, false, link.method);
   }
   if (!emit_.isDead()) {
+    const bool hasSeenMany = seen.rows.size() > 1 || seen.otherCount != 0;
+    site_.build().record(site_.record(),
+                         {.bci = site_.instruction().bci,
+                          .callee = link.method,
+                          .verdict = hasSeenMany ? InlineVerdict::ManyTargets : InlineVerdict::UnknownTarget,
+                          .frequency = static_cast<float>(emit_.frequency())});
     Node* target = loadTarget(link, receiver);
     emit_.leaveTo(done, {call(target, arguments)});
   }

@@ -32,6 +32,8 @@ bool isFinal(InlineVerdict verdict, const InlineSite& site) {
     case InlineVerdict::Hot:
     case InlineVerdict::TooCold:
     case InlineVerdict::TooLarge:
+    case InlineVerdict::NoProfile:
+    case InlineVerdict::LeftToLaterTier:
     case InlineVerdict::CompiledLarge:
     case InlineVerdict::OverBudget: return false;
     default: return true;

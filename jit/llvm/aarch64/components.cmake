@@ -1,1 +1,3 @@
 set(llvm_target_components aarch64codegen aarch64desc aarch64info)
+set(llvm_disassembler_components aarch64disassembler aarch64desc aarch64info)
+set(llvm_disassembler_features +all)

@@ -81,6 +81,7 @@ class Plan {
 
   // The real value of a resolved one. A virtual object is allocated ahead of `position`, with those it holds.
   Node* materialize(Node* value, TrackedHeap& heap, Node* position);
+  const std::set<Node*>& removals() const { return removals_; }
   size_t materializationCount() const { return insertions_.size(); }
   // Leaves an object where it is, next time, if it would be allocated nearly as often or in many places.
   void reviewMaterializations();

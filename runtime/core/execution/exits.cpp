@@ -10,6 +10,7 @@
 #include "runtime/code/tiers.h"
 #include "runtime/code/witness.h"
 #include "runtime/core/execution/deoptimization.h"
+#include "runtime/core/execution/deoptimization_log.h"
 #include "runtime/core/execution/deoptimization_stress.h"
 #include "runtime/core/execution/frame_edits.h"
 #include "runtime/core/execution/stubs.h"
@@ -41,16 +42,6 @@ uint64_t blamedContext(const CompiledMethod& code, const DeoptState& state, Deop
 // Makes sure that the same guess is not made again.
 void learnFrom(Thread& thread, CompiledMethod& code, const DeoptState& state, DeoptReason reason) {
   const DeoptFrame& site = state.frames.back();
-  Method* method = code.methods[site.methodIndex];
-  if (Event::enabled(EventKind::Deoptimized)) {
-    Event(EventKind::Deoptimized)
-        .add("method", code.method->fullName())
-        .add("id", code.id)
-        .add("reason", nameOf(reason))
-        .add("at", method->fullName())
-        .add("bci", site.bci)
-        .emit();
-  }
   tellWitnesses(Topic::Deoptimizations, &Witness::deoptimized, thread, code, site, nameOf(reason));
   if (reason == DeoptReason::Invalidated || reason == DeoptReason::Stress) return;
   code.bodies[site.methodIndex]->recordFailure(site.bci, reason, blamedContext(code, state, reason));
@@ -96,7 +87,9 @@ void Exit::unwind(bool hasCallerEnded) {
 void Exit::deoptimizeCaller(Cause cause) {
   const CompiledFrame frame = caller();
   const DeoptState state = frame.code->safepoints.state(*frame.safepoint);
-  learnFrom(thread_, *frame.code, state, reasonFor(cause, frame, state));
+  const DeoptReason reason = reasonFor(cause, frame, state);
+  if (Event::enabled(EventKind::Deoptimized)) logDeoptimization(frame, state, reason);
+  learnFrom(thread_, *frame.code, state, reason);
   const DeoptimizedFrames* frames = copyOutFrames(thread_, frame, state, transfer_.registers).release();
   // Rebuilding objects may have stopped for a safepoint, which may have diverted the frame.
   if (caller().isDiverted) forgetDiversion(thread_, frame);

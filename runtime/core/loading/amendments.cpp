@@ -66,6 +66,9 @@ std::optional<std::string> openEventMethods(const ClassFile& file) {
     if (const MethodInfo* method = file.findMethod(name, descriptor))
       writer.changeMethod(*method, method->flags & ~kAccFinal, name);
   }
+  // The classes of an EventFactory override this one too.
+  if (const MethodInfo* setter = file.findMethod("set", "(ILjava/lang/Object;)V"))
+    writer.changeMethod(*setter, setter->flags & ~kAccFinal, setter->name);
   return writer.finish();
 }
 

@@ -6,6 +6,7 @@
 #include "runtime/base/hashing.h"
 #include "runtime/base/settings.h"
 #include "runtime/code/hooks.h"
+#include "runtime/code/method_events.h"
 #include "runtime/code/witness.h"
 #include "runtime/core/bootstraps/form_memos.h"
 #include "runtime/core/concurrency/monitors.h"
@@ -276,8 +277,7 @@ Throws<Class*> defineClass(Thread& thread, const Definition& definition) {
 }
 
 void reportLoaded(const Class& klass, std::string_view source, int64_t startNanos) {
-  if (Event::enabled(EventKind::Loaded))
-    Event(EventKind::Loaded).add("class", klass.javaName()).add("source", source).emit();
+  if (Event::enabled(EventKind::Loaded)) classEvent(EventKind::Loaded, klass).add("source", source).emit();
   tellWitnesses(Topic::Classes, &Witness::classLoaded, klass, source, startNanos);
 }
 

@@ -22,11 +22,11 @@ constexpr int32_t kMaxArrayLength = INT32_MAX - 2;
 
 [[gnu::noinline]] Throws<Object*> allocateSlowly(Thread& thread, Class* klass, size_t bytes,
                                                  size_t filledBytes) {
-  tellWitnesses(Topic::Allocations, &Witness::allocating, thread, *klass, bytes);
   Object* object =
       objectAt(the<Heap>().allocate(thread, bytes, klass->shape != Shape::PrimitiveArray, filledBytes));
   if (object == nullptr) return throwOutOfMemory(thread);
   object->setClass(klass);
+  tellWitnesses(Topic::Allocations, &Witness::allocating, thread, *klass, bytes);
   return object;
 }
 

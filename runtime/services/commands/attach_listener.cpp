@@ -98,7 +98,7 @@ std::optional<std::vector<std::string>> readRequest(int connection) {
 
 // From jmap: -all or -live, and a file.
 Throws<std::string> inspectHeap(Thread& thread, std::span<const std::string> arguments) {
-  const std::string histogram =
+  std::string histogram =
       TRY(runCommand(thread, arguments[0] == "-all" ? "GC.class_histogram -all" : "GC.class_histogram"));
   const std::string& path = arguments[1];
   if (path.empty()) return histogram;

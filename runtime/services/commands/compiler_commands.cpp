@@ -73,9 +73,9 @@ Throws<std::string> writePerfMap(Thread& thread, const CommandArguments& argumen
   if (vmOptions().compiler.perfMap && path == usualPerfMapPath()) return "";
   const NativeScope scope(thread);
   const int file = createForPerf(path);
-  const std::string failure = file >= 0 && os::writeAll(file, lines)
-                                  ? ""
-                                  : fmt::format("Failed to write {}: {}\n", path, std::strerror(errno));
+  std::string failure = file >= 0 && os::writeAll(file, lines)
+                            ? ""
+                            : fmt::format("Failed to write {}: {}\n", path, std::strerror(errno));
   if (file >= 0) close(file);
   return failure;
 }

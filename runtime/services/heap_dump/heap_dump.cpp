@@ -45,7 +45,7 @@ std::string describeStart(const HeapDumpRequest& request) {
 std::string pathFor(const ManagedOptions& options) {
   const std::string name =
       fmt::format("java_pid{}.hprof{}", getpid(), options.heapDumpGzipLevel != 0 ? ".gz" : "");
-  const std::string given = os::expandProcessId(options.heapDumpPath);
+  std::string given = os::expandProcessId(options.heapDumpPath);
   if (struct stat status{}; !given.empty() && (stat(given.c_str(), &status) != 0 || !S_ISDIR(status.st_mode)))
     return given;
   return given.empty() || given.ends_with('/') ? given + name : given + "/" + name;
@@ -92,7 +92,15 @@ OutOfMemoryDumper::OutOfMemoryDumper(Witnesses& witnesses) {
 
 void OutOfMemoryDumper::exhausted(Thread& thread, std::string_view message) {
   const ManagedOptions options = the<Management>().flags.current();
-  if (!options.dumpsHeapOnOutOfMemory || hasDumped_.exchange(true)) return;
+  if (!options.dumpsHeapOnOutOfMemory) return;
+  if (hasBegun_.exchange(true)) {
+    // What follows the error may end the process.
+    const NativeScope scope(thread);
+    while (hasEnded_ == 0) {
+      futexWait(&hasEnded_, 0);
+    }
+    return;
+  }
   const HeapDumpRequest request{.path = pathFor(options),
                                 .collectsFirst = false,
                                 .gzipLevel = static_cast<int>(options.heapDumpGzipLevel)};
@@ -100,6 +108,8 @@ void OutOfMemoryDumper::exhausted(Thread& thread, std::string_view message) {
   os::writeAll(STDOUT_FILENO,
                fmt::format("java.lang.OutOfMemoryError: {}\n{}", message, describeStart(request)));
   os::writeAll(STDOUT_FILENO, describeOutcome(request, dumpHeap(thread, request), startNanos));
+  hasEnded_ = 1;
+  futexWake(&hasEnded_);
 }
 
 }  // namespace jkiln

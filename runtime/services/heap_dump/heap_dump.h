@@ -28,7 +28,8 @@ class OutOfMemoryDumper final : Witness {
  private:
   void exhausted(Thread& thread, std::string_view message) override;
 
-  std::atomic<bool> hasDumped_ = false;
+  std::atomic<bool> hasBegun_ = false;
+  std::atomic<uint32_t> hasEnded_ = 0;  // Other threads sleep on it.
 };
 
 }  // namespace jkiln

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <zlib.h>
+
 #include <bit>
 #include <concepts>
 #include <cstdint>
@@ -11,8 +13,6 @@
 #include <tuple>
 
 #include "classfile/descriptor.h"
-
-struct gzFile_s;
 
 namespace jkiln {
 

@@ -66,8 +66,8 @@ std::string decorate(Decorator decorator, const LogMessage& message) {
   std::unreachable();
 }
 
-int create(const std::string& path) {
-  return ::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666);
+int create(const std::string& path, bool keepsContent = false) {
+  return ::open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC | (keepsContent ? 0 : O_TRUNC), 0666);
 }
 
 }  // namespace
@@ -81,15 +81,15 @@ std::expected<std::unique_ptr<LogOutput>, std::string> LogOutput::open(const Log
   std::string path = expand(request.output.substr(kFilePrefix.size()));
   struct stat status{};
   const bool exists = lstat(path.c_str(), &status) == 0;
-  // A pipe, a device or a link such as /dev/stdout is not to be renamed.
-  const LogRotation rotation =
-      exists && !S_ISREG(status.st_mode) ? LogRotation{.fileCount = 0} : request.rotation;
+  // A pipe, a device or a link such as /dev/stdout is neither renamed nor emptied.
+  const bool isSpecial = exists && !S_ISREG(status.st_mode);
+  const LogRotation rotation = isSpecial ? LogRotation{.fileCount = 0} : request.rotation;
   auto output = std::make_unique<LogOutput>(request.output, path, -1, rotation);
   if (rotation.fileCount != 0) output->nextArchive_ = output->firstArchiveToReplace();
   if (exists && rotation.fileCount != 0) {
     output->rotate();
   } else {
-    output->file_ = create(path);
+    output->file_ = create(path, /*keepsContent=*/isSpecial);
   }
   if (output->file_ >= 0) return output;
   return std::unexpected(fmt::format("Error opening log file '{}': {}", path, std::strerror(errno)));

@@ -52,7 +52,7 @@ class LogOutput {
   size_t nextArchive_ = 0;
   bool hasFailed_ = false;
 
-  std::array<LogLevel, kTagSets.size()> levels_{};
+  std::array<LogLevel, kTagSets.size()> levels_;
   Decorators decorators_;
   std::array<size_t, kDecoratorCount> widths_{};  // The widest so far, so that columns line up.
 };

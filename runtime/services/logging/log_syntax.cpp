@@ -74,10 +74,10 @@ Outcome parseSelectors(LogRequest& request, std::string_view text) {
 }
 
 Outcome parseOutput(LogRequest& request, std::string_view text) {
-  if (text.empty() || text == "stdout" || text == "#0") {
+  if (text.empty() || text == "stdout") {
     request.output = "stdout";
-  } else if (text == "stderr" || text == "#1") {
-    request.output = "stderr";
+  } else if (text == "stderr" || text.starts_with('#')) {
+    request.output = text;
   } else if (text == "file=") {
     return std::unexpected("The log file has no name.");
   } else {

@@ -52,7 +52,7 @@ struct LogRotation {
 struct LogRequest {
   std::array<std::optional<LogLevel>, kTagSets.size()> levels;  // Nothing for those that it leaves alone.
   std::vector<std::string> idleSelectors;                       // They ask for messages that there are not.
-  std::string output;                                           // "stdout", "stderr" or "file=" and a path.
+  std::string output;  // "stdout", "stderr", "file=" and a path, or "#2".
   Decorators decorators;
   LogRotation rotation;
 };

@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include "runtime/base/os.h"
+#include "runtime/base/text.h"
 #include "runtime/base/warning.h"
 #include "runtime/threads/stopping.h"
 
@@ -21,6 +22,7 @@ std::string Logs::start(const LogOptions& options) {
     warnings.decorators.set(std::to_underlying(decorator));
   }
   std::ignore = configure(warnings);
+  std::ignore = configure({.output = "stderr", .decorators = warnings.decorators});  // It is always #1.
   for (const std::string& text : options.unified) {
     if (text == "help") {
       os::writeAll(STDOUT_FILENO, logHelp());
@@ -49,6 +51,12 @@ void Logs::stop() {
 std::expected<void, std::string> Logs::configure(const LogRequest& request) {
   const MutexLock lock(mutex_);
   auto output = std::ranges::find(outputs_, request.output, [](const auto& each) { return each->name(); });
+  if (request.output.starts_with('#')) {
+    size_t index = 0;
+    if (!parseNumber(index, std::string_view(request.output).substr(1)) || index >= outputs_.size())
+      return std::unexpected(fmt::format("There is no log output {}.", request.output));
+    output = outputs_.begin() + static_cast<ptrdiff_t>(index);
+  }
   if (output == outputs_.end()) {
     auto opened = LogOutput::open(request);
     if (!opened) return std::unexpected(opened.error());

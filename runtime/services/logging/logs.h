@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <memory>
 #include <vector>
@@ -15,7 +16,10 @@ namespace jkiln {
 // only wait.
 class Logs final : public Part<Logs>, Witness {
  public:
-  explicit Logs(Witnesses& witnesses) { witnesses.all.push_back(this); }
+  explicit Logs(Witnesses& witnesses) {
+    std::ranges::fill(levels_, LogLevel::Off);
+    witnesses.all.push_back(this);
+  }
 
   // Before any class is loaded. Returns the cause if an option is wrong, else "".
   [[nodiscard]] std::string start(const LogOptions& options);
@@ -47,7 +51,7 @@ class Logs final : public Part<Logs>, Witness {
   void flush();
   void noteLevels() REQUIRES(mutex_);
 
-  std::array<std::atomic<LogLevel>, kTagSets.size()> levels_{};
+  std::array<std::atomic<LogLevel>, kTagSets.size()> levels_;
   int64_t lastSafepointEndNanos_ = 0;
 
   Mutex mutex_{LockRank::Logs};

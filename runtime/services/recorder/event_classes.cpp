@@ -2,6 +2,7 @@
 
 #include "runtime/core/execution/calls.h"
 #include "runtime/core/execution/exceptions.h"
+#include "runtime/core/linking/linking.h"
 #include "runtime/core/linking/linking_state.h"
 #include "runtime/core/loading/amendments.h"
 #include "runtime/core/loading/mirrors.h"
@@ -44,9 +45,10 @@ Throws<> registerOnce(Thread& thread, const Class& klass) {
 }
 
 // The library holds a lock here, so it must not wait for another thread to initialize the class.
-Ref getSettings(Thread& thread, Class* klass) {
+Throws<Ref> getSettings(Thread& thread, Class* klass) {
   const Field* field = eventSettingsOf(*klass);
-  if (field == nullptr) return {};
+  if (field == nullptr) return Ref();
+  if (klass->state < ClassState::Initializing) TRY(initialize(thread, klass));
   // A class that is no valid event must not fail the recording that comes across it.
   if ((klass->isInitialized() || klass->initializer == &thread) && registerOnce(thread, *klass).threw())
     takeException(thread);
@@ -66,7 +68,8 @@ Throws<Ref> allEventClasses(Thread& thread) {
   {
     const StoppedWorld world(thread);
     the<LoadedClasses>().forEachClass([&](const Class& klass) {
-      if (klass.isDefined && eventSettingsOf(klass) != nullptr) mirrors.emplace_back(klass.mirror);
+      if (klass.state >= ClassState::Initializing && eventSettingsOf(klass) != nullptr)
+        mirrors.emplace_back(klass.mirror);
     });
   }
   const auto mirrorIn = [](const Global& mirror) -> Throws<Ref> { return mirror.get(); };

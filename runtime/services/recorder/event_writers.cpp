@@ -112,12 +112,16 @@ int64_t threadId(Thread& /*thread*/, Handle object) {
   return static_cast<int64_t>(tape().idOf("java.lang.Thread", object.get()));
 }
 
-int64_t stackTraceId(Thread& thread, int32_t skippedFrames) {
+int64_t filteredStackTraceId(Thread& thread, int32_t skippedFrames, int64_t filterId) {
   StackWalk walk(thread);
   for (; skippedFrames > 0 && !walk.done(); --skippedFrames) {
     walk.next();
   }
-  return static_cast<int64_t>(the<Recorder>().idOfStack(walk));
+  return static_cast<int64_t>(the<Recorder>().idOfStack(walk, filterId));
+}
+
+int64_t stackTraceId(Thread& thread, int32_t skippedFrames) {
+  return filteredStackTraceId(thread, skippedFrames, 0);
 }
 
 constexpr std::array kNatives = {
@@ -129,7 +133,8 @@ constexpr std::array kNatives = {
     jvmNative<addText>("addStringConstant"),
     jvmNative<classId>("getClassId"),
     jvmNative<threadId>("getThreadId"),
-    jvmNative<stackTraceId>("getStackTraceId"),
+    jvmNative<stackTraceId>("getStackTraceId", "(I)J"),
+    jvmNative<filteredStackTraceId>("getStackTraceId", "(IJ)J"),
 };
 const NativeTable table(kNatives);
 

@@ -55,8 +55,13 @@ void Recorder::reviewTopics() {
                              }));
 }
 
-uint64_t Recorder::idOfStack(const StackWalk& walk) const {
-  return tape_->idOf("jdk.types.StackTrace", withinDepth(profileStack(walk, stackDepth + 1)));
+uint64_t Recorder::idOfStack(const StackWalk& walk, int64_t filterId) {
+  // So that the stack is still deep enough once it has been filtered.
+  constexpr size_t kFramesForFilter = 32;
+  std::vector<ProfiledFrame> frames =
+      profileStack(walk, stackDepth + 1 + (filterId > 0 ? kFramesForFilter : 0));
+  stackFilters.apply(filterId, frames);
+  return tape_->idOf("jdk.types.StackTrace", withinDepth(frames));
 }
 
 bool Recorder::claimEventClass(const Class& klass) {

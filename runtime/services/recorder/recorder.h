@@ -8,11 +8,8 @@
 
 #include "runtime/base/os.h"
 #include "runtime/code/witness.h"
+#include "runtime/services/recorder/stack_filters.h"
 #include "runtime/threads/thread_list.h"
-
-namespace jkiln {
-class StackWalk;
-}
 
 namespace jkiln::jfr {
 
@@ -43,12 +40,13 @@ class Recorder final : public Part<Recorder>, Witness, ThreadObserver {
   // After an event has been enabled or disabled.
   void reviewTopics();
 
-  uint64_t idOfStack(const StackWalk& walk) const;
+  uint64_t idOfStack(const StackWalk& walk, int64_t filterId = 0);
 
   // True for the first to ask, who is to register it.
   bool claimEventClass(const Class& klass);
 
   std::atomic<size_t> stackDepth = 64;
+  StackFilters stackFilters;
   std::vector<std::string> logTags;  // By the number of the library's LogTag.
   std::string dumpPath = ".";        // Under a lock of the library's.
   ProcessorUse lastProcessorUse;     // Under the ThreadListLock.

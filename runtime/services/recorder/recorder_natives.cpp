@@ -229,9 +229,6 @@ constexpr std::array kNatives = {
     jvmNative<doNothing>("setCPUPeriod"),
     jvmNative<refuseMethodTracing>("setMethodTraceFilters"),
     jvmNative<giveNull>("drainStaleMethodTracerIds"),
-    // So a stack trace begins with the library's own frames.
-    jvmNative<constant<int64_t{-1}>>("registerStackFilter"),
-    jvmNative<doNothing>("unregisterStackFilter"),
 };
 const NativeTable table(kNatives);
 

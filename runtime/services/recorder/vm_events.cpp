@@ -145,7 +145,7 @@ void Recorder::allocating(Thread& thread, const Class& klass, size_t bytes) {
   RecordedThread* recorded = thread.control->recorded;
   if (recorded == nullptr) return;
   const int64_t now = os::monotonicNanos();
-  const uint64_t allocated = allocatedBytes(thread) + bytes;
+  const uint64_t allocated = allocatedBytes(thread);
   if (const VmEvent event{"jdk.ObjectAllocationInNewTLAB", now}) {
     const uint64_t since = allocated - std::exchange(recorded->bufferedBytes, allocated);
     event.write({{"objectClass", &klass}, {"allocationSize", bytes}, {"tlabSize", since}});

@@ -175,7 +175,12 @@ class Parser {
     for (const OptionInfo& option : detail::optionTable()) {
       std::optional<std::string_view> value = match(option.syntax, argument);
       if (!value) continue;
-      if (option.apply(draft_, *value)) return true;
+      if (option.apply(draft_, *value)) {
+        for (MethodPatterns* methods : {&draft_.compiler.excluded, &draft_.compiler.only}) {
+          methods->sources.resize(methods->patterns.size(), argument);
+        }
+        return true;
+      }
       if (!draft_.problem.empty()) return fail(draft_.problem);
       return fail(fmt::format("Improperly specified VM option '{}'; expected {}", argument, option.syntax));
     }
@@ -251,7 +256,7 @@ class Parser {
     const std::string tags = draft_.logsCollectionDetails ? "gc*" : "gc";
     if (!draft_.collectionLogPath.empty()) {
       logs.push_back(fmt::format("{}:file=\"{}\"", tags, draft_.collectionLogPath));
-    } else if (draft_.logsCollectionDetails) {
+    } else if (draft_.logsCollections || draft_.logsCollectionDetails) {
       logs.push_back(tags);
     }
   }

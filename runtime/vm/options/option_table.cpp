@@ -378,7 +378,8 @@ constexpr OptionInfo kOptions[] = {
      [](Draft& d, Text) { return set(d.compiler.background, false); }},
     {"-XX:-BackgroundCompilation", "", [](Draft& d, Text v) { return set(d.compiler.background, v == "+"); }},
     {"-XX:Tiers=<tier>,...", "The compilers that may be used", setTiers},
-    {"-XX:Policy=<name>[,<key>=<value>...]", "How hot methods are chosen",
+    {"-XX:Policy=<name>[,<key>=<value>...]",
+     "How hot methods are chosen; a name with a slash is the path of a plug-in",
      [](Draft& d, Text v) { return set(d.compiler.policy, std::string(v)); }},
     {"-XX:ReservedCodeCacheSize=<size>", "The memory for compiled code",
      [](Draft& d, Text v) {
@@ -405,10 +406,12 @@ constexpr OptionInfo kOptions[] = {
 
     {"-XX:EventLog=<file>", "Write events as JSON Lines; %p is the process id",
      [](Draft& d, Text v) { return set(d.log.eventLogPath, std::string(v)); }},
+    {"-XX:+EventLogCode", "Add the machine code that samples fall in to the event log",
+     [](Draft& d, Text v) { return set(d.log.logsCode, v == "+"); }},
     {"-XX:+PrintCompilation", "Print compilations and deoptimizations",
      [](Draft& d, Text v) { return set(d.log.printCompilation, v == "+"); }},
     {"-verbose[:<class|gc>]", "Print each class loaded, or each collection", setVerbose},
-    {"-XX:+PrintGC", "", [](Draft& d, Text v) { return set(d.log.verboseGc, v == "+"); }},
+    {"-XX:+PrintGC", "", [](Draft& d, Text v) { return set(d.logsCollections, v == "+"); }},
     {"-XX:PrintIR=<pattern>,...", "Print the compiler's IR for these methods",
      [](Draft& d, Text v) { return addMethodPatterns(d.compiler.printIr, v); }},
     {"-XX:+PerfMap", "Name compiled code for Linux's perf, in /tmp/perf-<pid>.map",

@@ -25,6 +25,7 @@ struct OptionDraft : Options {
   unsigned requestedCollectorThreads = 0;
   unsigned requestedCompilerThreads = 0;
   std::string collectionLogPath;
+  bool logsCollections = false;
   bool logsCollectionDetails = false;
   bool obeyContainer = true;
   bool warnOfUnknown = true;

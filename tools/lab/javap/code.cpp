@@ -109,6 +109,14 @@ void listFrame(Listing& out, ByteReader& reader) {
 
 }  // namespace
 
+std::string listInstructionAt(const ClassFile& file, const Code& code, uint32_t bci) {
+  Listing out(file);
+  listInstruction(out, code.bytes, decode(code.bytes, bci));
+  std::string text = out.text();
+  text.pop_back();
+  return text;
+}
+
 void listCode(Listing& out, const MethodInfo& method) {
   const Code& code = method.code;
   out.line("stack={}, locals={}, args_size={}", code.maxStack, code.maxLocals,

@@ -14,6 +14,8 @@ namespace jkiln::lab::javap {
 // From the class's declaration on.
 std::string listClass(const classfile::ClassFile& file);
 std::string listMethod(const classfile::ClassFile& file, const classfile::MethodInfo& method);
+// One that is whole, with no line's end.
+std::string listInstructionAt(const classfile::ClassFile& file, const classfile::Code& code, uint32_t bci);
 
 // Indented lines about one class.
 class Listing {

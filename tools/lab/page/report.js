@@ -1,19 +1,32 @@
-// The page of `jkiln-lab report`. Each section has a card for each run, side by side and on the same scales.
-/* global data, card, chart, element, section, table */
+// The page of `jkiln-lab report`. Each section has a card for each run, side by side and on the same scales. All that is
+// said of a method comes in the data, in the words of `jkiln-lab explain`.
+/* global data, card, chart, colors, element, flameGraph, methodButton, note, section, shortName, table */
 'use strict';
 
 const {placeNames, runs} = data;
-const colors = {
-  interpreter: '#d55e00', profiling: '#e69f00', quick: '#56b4e9', surveying: '#0072b2', llvm: '#009e73',
-  native: '#8a6bbe', runtime: '#a5adba',
-};
 const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
-const longestMs = Math.max(...runs.map((run) => run.endMs));
-const timeAxis = {label: 'seconds', type: 'linear', min: 0, max: longestMs / 1000, ticks: {includeBounds: false}};
+const mostOfAll = (numbersOf) => runs.flatMap(numbersOf).reduce((most, number) => Math.max(most, number), 0);
+const timeAxis = {
+  label: 'seconds', type: 'linear', min: 0, max: mostOfAll((run) => run.endMs) / 1000, ticks: {includeBounds: false},
+};
 
-function forEachRun(heading, note, content) {
+// A method is shown by its short name, unless another has the same.
+function unpackMethods(run) {
+  const bearers = new Map();
+  run.methods = run.methods.map((row, method) => {
+    const [title, stableName, parcel, selfMs, samples, ownMs, interpretedMs, calls, level, compileMs, payback, missedMs] = row;
+    const shown = shortName(title);
+    bearers.set(shown, (bearers.get(shown) || 0) + 1);
+    return {
+      method, title, shown, stableName, parcel, selfMs, samples, ownMs, interpretedMs, calls, level, compileMs, payback, missedMs,
+    };
+  });
+  run.methods.filter(({shown}) => bearers.get(shown) > 1).forEach((each) => each.shown = each.title);
+}
+
+function forEachRun(heading, text, content) {
   const title = (run) => (runs.length > 1 ? [element('h3', {}, run.title)] : []);
-  section(heading, note, runs.map((run) => card(...title(run), content(run))));
+  section(heading, text, runs.map((run) => card(...title(run), content(run))));
 }
 
 function series(label, color, points, style) {
@@ -24,16 +37,23 @@ function overTime(run, values) {
   return values.map((y, slice) => ({x: (slice + 0.5) * run.timeline.sliceMs / 1000, y}));
 }
 
+function findings(run) {
+  if (run.findings.length === 0) return note('The log has no samples.');
+  return element('ol', {className: 'findings'}, ...run.findings.map(({method, ms, text}, rank) =>
+    element('li', {}, methodButton(run, method), ` ${text}`, rank === 0 ? '' : ` At stake: ${ms.toFixed(0)} ms.`)));
+}
+
 function figures(run) {
-  const wasted = run.compilations.filter((each) => each.payback === 'wasted');
   const entries = [
     ['policy', run.policy],
     [run.isCutOff ? 'until the log is cut off' : 'run time', `${(run.endMs / 1000).toFixed(2)} s`],
-    ['compile CPU', `${(sum(run.compilations.map((each) => each.cpuMs)) / 1000).toFixed(2)} s`],
-    ['compilations', run.compilations.filter((each) => !each.isRestored).length],
-    ['from the store', run.compilations.filter((each) => each.isRestored).length],
-    ['wasted', wasted.length],
-    ['deoptimizations', sum(run.compilations.map((each) => each.exits.length))],
+    ['samples', run.sampleCount],
+    ['compile CPU', `${(run.compileMs / 1000).toFixed(2)} s`],
+    ['compilations', run.compiledCount],
+    ['wasted', run.wasted.length],
+    ['from the store', run.restoredCount],
+    ['restoring', `${(run.restoreMs / 1000).toFixed(2)} s`],
+    ['deoptimizations', sum(run.exits.map((each) => each.count))],
     ['interpreted', `${(100 * run.places[0] / (sum(run.places) || 1)).toFixed(0)}%`],
     ['collection pauses', `${run.pauseMs.toFixed(0)} ms`],
   ];
@@ -51,146 +71,127 @@ function timeByTier(run) {
 }
 
 function compileTimeline(run) {
+  const leastMs = 0.01;
   const datasets = ['llvm', 'surveying', 'quick', 'profiling'].map((level) => {
-    const points = run.compilations.filter((each) => each.level === level && !each.isRestored)
-      .map((each) => ({x: each.ms / 1000, y: Math.max(each.cpuMs, 0.01), name: run.names[each.method]}));
+    const points = run.dots.filter((each) => each.level === level)
+      .map((each) => ({x: each.ms / 1000, y: Math.max(each.cpuMs, leastMs), name: run.methods[each.method].shown}));
     return series(level, colors[level], points, {pointRadius: 1.5, borderWidth: 0});
   });
+  const max = 10 ** Math.ceil(Math.log10(mostOfAll(({dots}) => dots.map((each) => each.cpuMs)) + 1));
   const tooltip = ({raw}) => `${raw.name}: ${raw.y} ms`;
-  return chart({type: 'scatter', datasets, tooltip, x: timeAxis, y: {label: 'compile CPU (ms)', type: 'logarithmic'}});
+  const y = {label: 'compile CPU (ms)', type: 'logarithmic', min: leastMs, max};
+  return chart({type: 'scatter', datasets, tooltip, x: timeAxis, y});
 }
 
 function queueLengths(run) {
   const datasets = ['quick', 'llvm'].map((level, lane) =>
     series(level, colors[level], overTime(run, run.timeline.queues.map((lengths) => lengths[lane]))));
-  return chart({type: 'line', datasets, x: timeAxis, y: {label: 'requests', min: 0, ticks: {precision: 0}}});
+  const max = mostOfAll(({timeline}) => timeline.queues.flat()) + 1;
+  return chart({type: 'line', datasets, x: timeAxis, y: {label: 'requests', min: 0, max, ticks: {precision: 0}}});
 }
 
 function cacheUse(run) {
-  const points = run.compilations.filter((each) => !each.refusal)
-    .map((each) => ({x: each.ms / 1000, y: each.cacheBytes / 1024})).sort((a, b) => a.x - b.x);
+  const points = overTime(run, run.timeline.cacheBytes.map((bytes) => Math.round(bytes / 1024))).filter(({y}) => y > 0);
   const label = `in use, of ${(run.cacheBytes / 1024).toLocaleString('en')} KiB`;
   const datasets = [series(label, '#1b5fb8', points, {stepped: true})];
-  return chart({type: 'line', datasets, x: timeAxis, y: {label: 'KiB', min: 0}});
+  const max = Math.ceil(mostOfAll(({timeline}) => timeline.cacheBytes) / 1000) + 1;
+  return chart({type: 'line', datasets, x: timeAxis, y: {label: 'KiB', min: 0, max, ticks: {includeBounds: false}}});
 }
 
-function describe(run, compilation) {
-  const entry = compilation.loop === null ? '' : `, for the loop at ${compilation.loop}`;
-  const outcome = compilation.refusal ? `No code: ${compilation.refusal}.` :
-    `${compilation.bytes} bytes; ran ${compilation.ranMs} ms and saved about ${compilation.savedMs} ms: ${compilation.payback}.`;
-  const calls = compilation.calls.map(([depth, bci, callee, isInlined, reason, frequency]) =>
-    element('div', {className: isInlined ? '' : 'called'},
-      `${'  '.repeat(depth)}@${bci} ${isInlined ? 'inlined' : 'called'} (${reason}, ×${frequency}) ${run.names[callee]}`));
-  const exits = compilation.exits.slice(0, 20).map((exit) =>
-    element('div', {}, `Deoptimized at ${exit.ms} ms (${exit.reason}), at bytecode ${exit.bci} of ${run.names[exit.site]}`));
-  const origin = compilation.isRestored ? 'Came from the store in' : `Waited ${compilation.waitedMs} ms and took`;
-  return element('div', {},
-    element('h3', {}, `${compilation.level}${entry}, at ${compilation.ms} ms`),
-    element('div', {}, `${origin} ${compilation.cpuMs} ms. ${outcome}`),
-    ...exits,
-    compilation.retirement ? element('div', {}, `Retired: ${compilation.retirement}`) : '',
-    element('div', {className: 'tree'}, ...calls));
-}
+const textColumn = (heading, key, wraps) => ({heading, value: (row) => row[key], wraps});
+const numberColumn = (heading, key, digits = 0) => ({heading, value: (row) => row[key], digits});
 
-function openMethod(run, method) {
-  const compilations = run.compilations.filter((each) => each.method === method);
-  const dialog = element('dialog', {onclose: () => dialog.remove()},
-    element('form', {method: 'dialog'}, element('button', {}, 'Close')),
-    element('h2', {}, run.names[method]),
-    ...compilations.map((each) => describe(run, each)),
-    compilations.length === 0 ? 'It was never compiled.' : '');
-  document.body.append(dialog);
-  dialog.showModal();
-}
-
-function withoutPackageAndTypes(name) {
-  return name.replace(/^[^:]*\./, '').replace(/\([^(]*$/, '');
-}
-
-function methodColumn(run) {
-  return {
+// Each row names a method, and the first of `columns` orders them.
+function methodTable(run, rows, ...columns) {
+  const names = {
     heading: 'Method',
-    value: (row) => run.names[row.method],
     isName: true,
-    shorten: withoutPackageAndTypes,
-    open: (row) => openMethod(run, row.method),
+    value: (row) => run.methods[row.method].title,
+    show: (row) => methodButton(run, row.method),
   };
+  return table([names, ...columns], rows, 1);
 }
-
-const timeColumn = {heading: 'Time', value: (row) => sum(row.places), digits: 0};
-const levelColumn = {heading: 'Level', value: (row) => row.level};
 
 function methods(run) {
-  return table([
-    methodColumn(run),
-    timeColumn,
-    {heading: 'Interp.', value: (row) => row.places[0], digits: 0},
-    levelColumn,
-    {heading: 'Compile', value: (row) => row.compileMs, digits: 1},
-    {heading: 'Payback', value: (row) => row.payback},
-  ], run.methods, 1);
+  return methodTable(run, run.methods, numberColumn('Self', 'selfMs'), numberColumn('Samples', 'samples'),
+    numberColumn('Own code', 'ownMs'), numberColumn('Interp.', 'interpretedMs'), numberColumn('Calls', 'calls'),
+    textColumn('Level', 'level'), numberColumn('Compile', 'compileMs', 1), textColumn('Payback', 'payback'));
+}
+
+function lines(run) {
+  return methodTable(run, run.lines, numberColumn('Time (ms)', 'ms'), numberColumn('Samples', 'samples'),
+    textColumn('Line', 'line'));
 }
 
 function missed(run) {
-  const missedColumn = {heading: 'Missed (ms)', value: (row) => row.missedMs, digits: 0};
-  return table([methodColumn(run), missedColumn, timeColumn, levelColumn], run.methods.filter((row) => row.missedMs > 0), 1);
+  return methodTable(run, run.methods.filter((row) => row.missedMs > 0), numberColumn('Missed (ms)', 'missedMs'),
+    numberColumn('Own code (ms)', 'ownMs'), textColumn('Level', 'level'));
 }
 
 function wasted(run) {
-  return table([
-    methodColumn(run),
-    {heading: 'Compile (ms)', value: (row) => row.cpuMs, digits: 1},
-    {heading: 'Ran (ms)', value: (row) => row.ranMs, digits: 0},
-    levelColumn,
-    {heading: 'End', value: (row) => row.refusal || row.retirement},
-  ], run.compilations.filter((row) => row.payback === 'wasted'), 1);
+  return methodTable(run, run.wasted, numberColumn('Compile (ms)', 'cpuMs', 1), numberColumn('Samples', 'samples'),
+    textColumn('Level', 'level'), textColumn('Its end', 'end', true),
+    {heading: 'The method in all', value: (row) => run.methods[row.method].payback.split(',')[0]});
 }
 
 function deoptimizations(run) {
-  const rows = run.compilations.flatMap(({method, level, exits}) => exits.map((exit) => ({method, level, ...exit})));
-  return table([
-    methodColumn(run),
-    {heading: 'At (ms)', value: (row) => row.ms, digits: 0},
-    levelColumn,
-    {heading: 'Reason', value: (row) => row.reason},
-  ], rows, 1);
+  return methodTable(run, run.exits, numberColumn('Times', 'count'), textColumn('Why', 'why', true));
 }
 
 function storedCode(run) {
-  const restored = run.compilations.filter((each) => each.isRestored)
-    .map(({method, level}) => ({method, level, reason: 'restored', subject: ''}));
-  return table([
-    methodColumn(run),
-    levelColumn,
-    {heading: 'Outcome', value: (row) => row.reason},
-    {heading: 'Because of', value: (row) => row.subject, isName: true},
-  ], [...restored, ...run.declined], 2);
+  return methodTable(run, run.stored, textColumn('Level', 'level'), textColumn('Outcome', 'outcome', true));
 }
 
+// Counts of samples vary by their square root, so a difference is clear once it is twice that of their sum.
 function differences() {
-  const times = new Map();
-  runs.forEach((run, index) => run.methods.forEach((row) => {
-    const name = run.names[row.method];
-    if (!times.has(name)) times.set(name, runs.map(() => 0));
-    times.get(name)[index] += sum(row.places);
+  const rows = new Map();
+  runs.forEach((run, index) => run.methods.filter(({samples}) => samples > 0).forEach(({stableName, selfMs, samples}) => {
+    if (!rows.has(stableName)) rows.set(stableName, {name: stableName, times: runs.map(() => ({ms: 0, samples: 0}))});
+    const time = rows.get(stableName).times[index];
+    time.ms += selfMs;
+    time.samples += samples;
   }));
+  for (const row of rows.values()) {
+    const [least, ...others] = [...row.times].sort((a, b) => a.ms - b.ms);
+    const most = others.pop();
+    row.spread = most.ms - least.ms;
+    row.doubt = 2 * (most.ms + least.ms) / Math.sqrt(most.samples + least.samples);
+  }
+  const timeColumn = (run, index) => ({
+    heading: run.title,
+    digits: 0,
+    value: ({times}) => times[index].ms,
+    show: ({times}) => `${times[index].ms.toFixed(0)} (${times[index].samples})`,
+  });
   return table([
-    {heading: 'Method', value: ([name]) => name, isName: true},
-    {heading: 'Spread (ms)', value: ([, each]) => Math.max(...each) - Math.min(...each), digits: 0},
-    ...runs.map((run, index) => ({heading: run.title, value: ([, each]) => each[index], digits: 0})),
-  ], [...times], 1);
+    {heading: 'Method', value: ({name}) => name, isName: true},
+    {...numberColumn('Spread (ms)', 'spread'), show: ({spread, doubt}) => `${spread.toFixed(0)} ± ${doubt.toFixed(0)}`},
+    {heading: 'Verdict', value: ({spread, doubt}) => (spread > doubt ? 'differs' : 'may be chance')},
+    ...runs.map(timeColumn),
+  ], [...rows.values()], 1);
 }
 
+runs.forEach(unpackMethods);
 document.body.append(element('h1', {}, 'jkiln report'));
+forEachRun('Findings', 'Click a name for the method\'s story and code. At stake is the time that is spent where a trouble is.',
+  findings);
 section('Summary', '', runs.map((run) => card(element('h3', {}, run.title), figures(run))));
+forEachRun('Methods', 'In milliseconds. Self is the time of its own instructions, also where they are inlined. ' +
+  'Own code is that of its compiled code, with all that is inlined there. Level is where it ended.', methods);
+forEachRun('Lines', 'The hottest lines of source.', lines);
+forEachRun('Flame graph', 'Callers are above callees, coloured by the tier that they mostly ran in. ' +
+  'Hatched ones are inlined. Click one to enlarge it.', flameGraph);
 forEachRun('Time by tier', 'Where the processor time of the program\'s own threads went.', timeByTier);
-forEachRun('Compilations', 'Each dot is one, at the time when it ended.', compileTimeline);
+forEachRun('Compilations', 'Each dot is one of the 3,000 costliest, at the time when it ended.', compileTimeline);
 forEachRun('Queues', 'The most requests that were waiting.', queueLengths);
 forEachRun('Code cache', 'Retired code counts until it is freed.', cacheUse);
-forEachRun('Methods', 'In milliseconds. Inlined code counts for its host. Click a name for its inlining trees.', methods);
-if (runs.length > 1) section('Differences', 'The time of each method in each run.', [card(differences())]);
+if (runs.length > 1) {
+  section('Differences', 'The self time of each method in each run, and in brackets the samples that it rests on.',
+    [card(differences())]);
+}
 forEachRun('Hot methods missed', 'The best tier would have saved more than it cost, by an estimate.', missed);
-forEachRun('Compilations wasted', 'They cost more than they saved, by an estimate.', wasted);
+forEachRun('Compilations wasted', 'Each cost more than it saved, by an estimate. The method\'s others may have made up for it.',
+  wasted);
 forEachRun('Deoptimizations', '', deoptimizations);
 if (runs.some((run) => run.store)) {
   forEachRun('Code store', 'What came from it, and why the rest was declined.', storedCode);
