@@ -49,9 +49,13 @@ set(JKILN_COMMON_HEADERS
   string string_view unordered_map unordered_set utility variant vector fmt/core.h)
 # Nearly every source of a folder includes these, and they take longer to compile than most sources do.
 set(JKILN_RUNTIME_HEADERS ${JKILN_COMMON_HEADERS} runtime/model/class.h runtime/threads/thread.h)
+set(JKILN_CORE_HEADERS ${JKILN_RUNTIME_HEADERS} ranges thread fmt/format.h runtime/code/frames.h runtime/heap/global.h
+  runtime/heap/heap.h runtime/library/known.h runtime/model/loaded_classes.h runtime/model/method_body.h
+  runtime/model/runtime_pool.h runtime/threads/stopping.h runtime/threads/thread_control.h)
 set(JKILN_IR_HEADERS ${JKILN_COMMON_HEADERS} jit/ir/facts.h jit/ir/ir.h)
 jkiln_precompiled_headers(common_headers HEADERS ${JKILN_COMMON_HEADERS})
 jkiln_precompiled_headers(runtime_headers HEADERS ${JKILN_RUNTIME_HEADERS})
+jkiln_precompiled_headers(core_headers HEADERS ${JKILN_CORE_HEADERS})
 jkiln_precompiled_headers(ir_headers HEADERS ${JKILN_IR_HEADERS})
 
 # jkiln_library(NAME [FOLDER FOLDER] [EXCLUDE REGEX] [USES LIBRARY...] [HEADERS PRECOMPILED]): a static library of the

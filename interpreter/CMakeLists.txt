@@ -1,4 +1,4 @@
-jkiln_library(interpreter USES services HEADERS runtime_headers)
+jkiln_library(interpreter USES services HEADERS core_headers)
 
 set(options
   # A handler is a few instructions and a jump: any prologue would double its cost.

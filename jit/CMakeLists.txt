@@ -11,7 +11,7 @@ jkiln_layer(policy USES base)
 
 # The compiler's host in the VM.
 jkiln_layer(leaves USES ir services ${JKILN_CRYPTO} HEADERS runtime_headers)
-jkiln_layer(facts USES leaves policy HEADERS runtime_headers)
-jkiln_layer(cache USES facts HEADERS runtime_headers)
-jkiln_layer(store USES cache ${JKILN_SQLITE} HEADERS runtime_headers)
-jkiln_layer(driver USES builder quick store llvm_build_id HEADERS runtime_headers)
+jkiln_layer(facts USES leaves policy HEADERS core_headers)
+jkiln_layer(cache USES facts HEADERS core_headers)
+jkiln_layer(store USES cache ${JKILN_SQLITE} HEADERS core_headers)
+jkiln_layer(driver USES builder quick store llvm_build_id HEADERS core_headers)
