@@ -1,5 +1,8 @@
 #include "runtime/services/recorder/event_writers.h"
 
+#include <algorithm>
+#include <thread>
+
 #include "runtime/core/objects/objects.h"
 #include "runtime/library/release.h"
 #include "runtime/library/string_object.h"
@@ -124,6 +127,17 @@ int64_t stackTraceId(Thread& thread, int32_t skippedFrames) {
   return filteredStackTraceId(thread, skippedFrames, 0);
 }
 
+// The oldest library's writer looks for a new epoch and then commits, and may poll between the two.
+bool mayBeCommitting(const Thread& thread) {
+  constexpr int kMostFrames = 4;
+  if (!jdkRelease().hasEventHandlers || thread.control->recorded == nullptr) return false;
+  StackWalk walk(thread);
+  for (int depth = 0; depth < kMostFrames && !walk.done(); ++depth, walk.next()) {
+    if (walk.method()->name() == "endEvent" && walk.method()->holder->name == kOldWriter) return true;
+  }
+  return false;
+}
+
 constexpr std::array kNatives = {
     jvmNative<getWriter>("getEventWriter"),
     jvmNative<createWriter>("newEventWriter"),
@@ -152,6 +166,20 @@ void ageStringPool(const StoppedWorld& /*world*/) {
   if (jdkRelease().hasEventHandlers || pool == nullptr || pool->mirror == nullptr) return;
   setField<uint16_t>(pool->mirrorHandle(), poolGeneration,
                      getField<uint16_t>(pool->mirror, poolGeneration) + 1);
+}
+
+// It gives up on a thread that stays there, as one that a debugger has suspended does.
+std::unique_ptr<StoppedWorld> stopBetweenEpochs(Thread& thread) {
+  constexpr int kMostAttempts = 200;
+  for (int attempt = 1;; ++attempt) {
+    {
+      auto world = std::make_unique<StoppedWorld>(thread, "JFRCheckpoint");
+      const auto isInTheWay = [](const Thread* each) { return mayBeCommitting(*each); };
+      if (attempt == kMostAttempts || std::ranges::none_of(world->threads(), isInTheWay)) return world;
+    }
+    const NativeScope scope(thread);
+    std::this_thread::sleep_for(std::chrono::microseconds(attempt));
+  }
 }
 
 }  // namespace jkiln::jfr

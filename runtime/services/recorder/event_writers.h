@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "runtime/services/recorder/recorded_thread.h"
 #include "runtime/threads/stopping.h"
 
@@ -11,5 +13,8 @@ namespace jkiln::jfr {
 // hands over each text anew.
 void interruptWriter(const StoppedWorld& world, RecordedThread& recorded);
 void ageStringPool(const StoppedWorld& world);
+
+// Stops the world at a moment when an epoch can begin.
+std::unique_ptr<StoppedWorld> stopBetweenEpochs(Thread& thread);
 
 }  // namespace jkiln::jfr

@@ -41,14 +41,14 @@ void Tape::setOutput(Thread& thread, const std::optional<std::string>& path) {
   std::array<Segment, 2> rest;
   Moment now;
   {
-    const StoppedWorld world(thread, "JFRCheckpoint");
+    const std::unique_ptr<StoppedWorld> world = stopBetweenEpochs(thread);
     const MutexLock lock(mutex_);
     now = Moment();
     // Readers order the chunks by this, so it goes forward even if the clock is set back.
     now.wallClockNanos = lastOutputNanos_ = std::max(now.wallClockNanos, lastOutputNanos_ + 1);
     if (std::exchange(destination_, Destination::NextFile) == Destination::File) {
       rest = takeAll();
-      beginEpoch(world);
+      beginEpoch(*world);
     }
   }
   const NativeScope scope(thread);
@@ -105,11 +105,11 @@ void Tape::relieve(Thread& thread) {
     const MutexLock lock(fileMutex_);
     writeOut();
   } else if (isFull(Destination::Memory, memoryBytes / 2)) {
-    const StoppedWorld world(thread, "JFRCheckpoint");
+    const std::unique_ptr<StoppedWorld> world = stopBetweenEpochs(thread);
     if (!isFull(Destination::Memory, memoryBytes / 2)) return;
     const MutexLock lock(mutex_);
     lastEpoch_ = takeSegment();
-    beginEpoch(world);
+    beginEpoch(*world);
   }
 }
 
