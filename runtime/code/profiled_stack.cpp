@@ -36,6 +36,14 @@ bool isNoOlderThan(const Sample& sample, const StackWalk& walk) {
   return reinterpret_cast<uintptr_t>(walk.physical().compiled().framePointer()) <= sample.framePointer;
 }
 
+// Code that had no frame yet, or none at all, was sampled with its caller's frame pointer. A later callee
+// that took the sampled one's place would have come to the poll at its very start.
+bool isCallerOfFrameless(const Sample& sample, const StackWalk& walk) {
+  return !walk.isFrozen() && walk.isCompiled() && walk.code() != sample.code &&
+         reinterpret_cast<uintptr_t>(walk.physical().compiled().framePointer()) == sample.framePointer &&
+         (walk.bci() != 0 || walk.inlineDepth() != 0);
+}
+
 // If the sampled frame has returned, its caller is no longer at that call.
 void rewindCaller(std::vector<ProfiledFrame>& frames, StackWalk& walk, const Sample& sample) {
   if (walk.done() || walk.isFrozen() || !walk.isCompiled()) return;
@@ -81,10 +89,10 @@ std::vector<ProfiledFrame> profileSample(const Thread& thread, const Sample& sam
       addScope(frames, *sample.code, scope);
     }
     if (frames.empty()) frames.push_back({&bodyOf(*sample.method), 0, Kind::Compiled, sample.code->level});
-    while (!walk.done() && isNoOlderThan(sample, walk)) {
+    while (!walk.done() && isNoOlderThan(sample, walk) && !isCallerOfFrameless(sample, walk)) {
       walk.next();
     }
-    rewindCaller(frames, walk, sample);
+    if (!walk.done() && !isCallerOfFrameless(sample, walk)) rewindCaller(frames, walk, sample);
   } else if (sample.method != nullptr) {
     const bool isNative = sample.place == Sample::Place::Native;
     frames.push_back({&bodyOf(*sample.method), sample.offset, isNative ? Kind::Native : Kind::Interpreted});

@@ -38,15 +38,16 @@ def samples(count: int, method: str, tier: str, **fields: object) -> list[Event]
 
 
 def troubled_run() -> list[Event]:
-    """A method for each kind of trouble. Its samples have no stacks, as those of the first release had not."""
+    """A method for each kind of trouble. As in the first release, its samples have no stacks."""
     flapping, refused, stale = "a.Flapping::run()V", "a.Refused::run()V", "a.Stale::run()V"
     events: list[Event] = [*HEADER, {"event": "store", "ms": 0, "path": "code.db"}]
     for number in range(1, 4):
         code: Event = {"method": flapping, "id": number, "ms": 10 * number}
-        exit: Event = {"event": "deoptimized", **code, "reason": "class-guess", "at": flapping, "bci": number}
-        events += [{"event": "compiled", **code, "tier": "llvm", "cpuMicros": 30_000, "cacheUsedBytes": 9e6},
-                   *[{**exit, "found": "a.Square", "seen": "a.Circle"}] * 25,
-                   {"event": "invalidated", **code, "reason": "class-guess"}]
+        failure: Event = {"event": "deoptimized", **code, "reason": "class-guess", "at": flapping,
+                          "bci": number, "found": "a.Square", "seen": "a.Circle"}
+        events.append({"event": "compiled", **code, "tier": "llvm", "cpuMicros": 30e3, "cacheUsedBytes": 9e6})
+        events += [failure] * 25
+        events.append({"event": "invalidated", **code, "reason": "class-guess"})
     mixed: Event = {"event": "compiled", "ms": 1, "method": "a.Mixed::run()V", "cpuMicros": 50_000}
     return [
         *events,
@@ -56,15 +57,17 @@ def troubled_run() -> list[Event]:
         {"event": "declined", "ms": 5, "method": stale, "tier": "llvm", "reason": "changed-class",
          "subject": "a.Helper"},
         *samples(20, stale, "interpreter"),
-        {"event": "decided", "ms": 6, "method": "java.util.HashMap::getNode(Ljava/lang/Object;)V", "calls": 300,
-         "action": "wait", "reason": "counts", "value": 0.3, "limit": 1, "bytecodeBytes": 150, "llvmQueue": 40},
+        {"event": "decided", "ms": 6, "method": "java.util.HashMap::getNode(Ljava/lang/Object;)V",
+         "action": "wait", "reason": "counts", "value": 0.3, "limit": 1, "calls": 300, "bytecodeBytes": 150,
+         "llvmQueue": 40},
         *samples(2, "a.Io::read([BI)I", "native"),
         *samples(1, "a.Io::read(Ljava/nio/ByteBuffer;)I", "interpreter"),
         *samples(1, "b.Io::read(Ljava/nio/ByteBuffer;)I", "interpreter"),
         {**mixed, "tier": "quick", "id": 10},
         {**mixed, "tier": "llvm", "id": 11, "osrBci": 4},
         *samples(30, "a.Mixed::run()V", "llvm", id=11),
-        {"event": "restored", "ms": 2, "method": "a.Kept::run()V", "tier": "llvm", "id": 12, "micros": 70_000},
+        {"event": "restored", "ms": 2, "method": "a.Kept::run()V", "tier": "llvm", "id": 12,
+         "micros": 70_000},
         {"event": "ended", "ms": 900},
     ]
 

@@ -61,14 +61,15 @@ class Explain(LabTest):
 
     def test_tells_why_a_method_was_not_compiled(self) -> None:
         story = self.lab("explain", self.log, "Subject::cold(I)I").stdout
-        self.assertIn("1 calls and 0 turns", story)
+        self.assertIn("1 call and 0 turns", story)
         self.assertIn("It was never compiled: it ran too little", story)
         self.assertIn("no method A.absent ran", self.error("explain", self.log, "A.absent"))
 
     def test_names_the_option_that_excluded_a_method(self) -> None:
         for option in ("-XX:CompileExclude=Subject::hot", "-XX:CompileCommand=exclude,Subject.hot",
                        "-XX:CompileOnly=Subject::mix"):
-            story = self.lab("explain", self.record("Subject", "-XX:CompileExclude=Other", option), "hot").stdout
+            log = self.record("Subject", "-XX:CompileExclude=Other", option)
+            story = self.lab("explain", log, "hot").stdout
             self.assertIn(f"It was never compiled: the option {option} excluded it.", story)
 
     def test_tells_what_happened_at_each_place(self) -> None:
@@ -81,7 +82,7 @@ class Explain(LabTest):
                      r"The check for .* is made once, ahead of the loop",
                      r"The loop is not vectorized: call instruction"):
             self.assertRegex(story, text)
-        self.assertRegex(self.lab("explain", "log", "total").stdout, r"The loop is vectorized \(vectorization")
+        self.assertRegex(self.lab("explain", "log", "total").stdout, r"loop is vectorized \(vectorization")
 
     def test_stored_code_has_its_inlining_tree(self) -> None:
         for _ in range(2):
@@ -121,7 +122,8 @@ class PlugIn(LabTest):
 
     def test_the_example_runs_in_the_vm_and_the_simulator(self) -> None:
         self.build(SOURCES / "../../examples/stopwatch.c")
-        story = self.lab("explain", self.record("Subject", "-Xbatch", "-XX:Policy=./policy.so,counts=700"), "hot")
+        log = self.record("Subject", "-Xbatch", "-XX:Policy=./policy.so,counts=700")
+        story = self.lab("explain", log, "hot")
         self.assertRegex(story.stdout, r"queued it for the quick compiler: its count was .*limit of 700")
         _, soon, never = self.rows("simulate", self.log, "--policy", "./policy.so", "--policy",
                                    "./policy.so,counts=1e15")

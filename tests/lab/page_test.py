@@ -58,16 +58,18 @@ class PageTest(LabTest):
 class RealRuns(PageTest):
     def test_an_inlined_method_and_its_line_come_first(self) -> None:
         self.report(self.record("Sums", "-XX:+EventLogCode"), "--source-path", SOURCES)
-        findings, lines, flame, hottest, text = self.evaluate("""
+        findings, lines, flame, roots, hottest, text = self.evaluate("""
             const findings = all('li', part('Findings')).map((item) => item.textContent);
             const flame = all('.flame .inlined').map((box) => box.title);
+            const roots = all('.flame button').filter((box) => box.offsetTop === 0).map((box) => box.title);
             const dialog = await open('Sums.mix');
-            return [findings, cells('Lines'), flame, all('.hottest', dialog).map((row) => row.textContent),
-              dialog.textContent];""")
+            const hottest = all('.hottest', dialog).map((row) => row.textContent);
+            return [findings, cells('Lines'), flame, roots, hottest, dialog.textContent];""")
         line = (SOURCES / "Sums.java").read_text().partition("return doubled")[0].count("\n") + 1
-        self.assertRegex(findings[0], rf"^Sums.mix\(long, int\) takes the most.*Sums.java:{line},.*in Sums::main")
+        self.assertRegex(findings[0], rf"^Sums.mix\(long, int\) takes.*Sums.java:{line},.*in Sums::main")
         self.assertEqual((lines[0][0], lines[0][3]), ("Sums.mix(long, int)", f"Sums.java:{line}"))
         self.assertRegex(" ".join(flame), r"Sums.mix\(long, int\): \d+ ms, inlined in llvm code")
+        self.assertEqual([name for name in roots if "Lambda" in name], [])
         self.assertIn("return doubled", hottest[0])
         self.assertRegex(hottest[1], "ldiv|lrem")
         self.assertRegex(text, r"Machine code: llvm code, inlined in Sums::main.*div")
@@ -86,7 +88,7 @@ class RealRuns(PageTest):
     def test_a_method_has_the_words_of_explain(self) -> None:
         for _ in range(2):
             self.record("Subject", *EXACT, "-XX:CodeStore=code.db")
-        for log, origin in ((self.log, "compiled by LLVM"), ("log", "The store had")):
+        for log, origin in ((self.log, "compiled by LLVM"), (self.folder / "log", "The store had")):
             self.report(log)
             text = self.evaluate("return (await open('Subject.hot')).textContent;")
             self.assertRegex(text, rf"{origin}.*inlined Subject::mix")

@@ -52,8 +52,8 @@ class Story {
   void summarize() {
     const jit::Counters counts = method_.finalCounts();
     if (!method_.counts.empty()) {
-      say({}, fmt::format("It has {} bytes of bytecode. {} calls and {} turns of its loops were counted{}.",
-                          method_.bytecodeBytes, counts.calls, counts.loops,
+      say({}, fmt::format("It has {} bytes of bytecode. {} and {} of its loops were counted{}.",
+                          method_.bytecodeBytes, counted(counts.calls, "call"), counted(counts.loops, "turn"),
                           keepsCounts(method_.bestLevel()) ? "" : " before it got code that does not count"));
     }
     tellTime();

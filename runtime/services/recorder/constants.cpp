@@ -209,11 +209,16 @@ uint64_t Constants::idOfGroup(Ref group) {
 }
 
 uint64_t Constants::idOf(const Type& type, Frames frames) {
+  constexpr size_t kKeyBytesOfFrame = 3 * sizeof(uint32_t);
   constexpr std::array kKindNames = {"Interpreted", "JIT compiled", "Inlined", "Native"};
   if (frames.newest.empty()) return 0;
   std::string key = keyOf(frames.isTruncated);
+  key.reserve(1 + frames.newest.size() * kKeyBytesOfFrame);
   for (const ProfiledFrame& frame : frames.newest) {
-    key += keyOf(frame.body->method->holder->serial, frame.body->method->keyHash, frame.bci, frame.kind);
+    const Method& method = *frame.body->method;
+    const std::array parts = {method.holder->serial, method.keyHash,
+                              frame.bci << 2 | std::to_underlying(frame.kind)};
+    key.append(reinterpret_cast<const char*>(parts.data()), kKeyBytesOfFrame);
   }
   return intern(type, std::move(key), [&](Encoder& encoder) {
     encoder.byte(frames.isTruncated ? 1 : 0);

@@ -94,7 +94,8 @@ json sourceOf(const MethodLog& method, const classfile::Code& code, std::string_
   std::map<int, std::vector<std::string>> notesByLine;
   for (const uint32_t bci : instructionsOf(code)) {
     std::vector<std::string>& ofLine = notesByLine[code.lineAt(bci)];
-    if (notes.contains(bci)) std::ranges::copy(notes.at(bci), std::back_inserter(ofLine));
+    const auto isNew = [&](const std::string& note) { return std::ranges::count(ofLine, note) == 0; };
+    if (notes.contains(bci)) std::ranges::copy_if(notes.at(bci), std::back_inserter(ofLine), isNew);
   }
   notesByLine.erase(classfile::Code::kNoLine);
   if (notesByLine.empty()) return "The class was compiled without line numbers.";
