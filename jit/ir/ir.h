@@ -13,6 +13,7 @@
 #include "classfile/descriptor.h"
 #include "jit/ir/effects.h"
 #include "jit/ir/externals.h"
+#include "jit/ir/facts.h"
 #include "jit/ir/ids.h"
 #include "jit/ir/inlining.h"
 #include "jit/ir/leaf_calls.h"
@@ -22,7 +23,6 @@
 #include "runtime/abi/runtime_call.h"
 #include "runtime/abi/safepoint_table.h"
 #include "runtime/base/check.h"
-#include "jit/ir/facts.h"
 
 // The compiler's SSA form: blocks of ordered nodes. It holds no address of this process. Loops are natural
 // unless the bytecode's own are not.

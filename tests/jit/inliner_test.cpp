@@ -137,7 +137,8 @@ TEST_F(Inliner, LeavesACallUnboundIfItsReceiverMayHaveChanged) {
   seeManyLists();
   holder.method(kAccStatic | classfile::kAccNative, "opaque", "(Ljava/lang/Object;)V", "");
   EXPECT_THAT(compile("()I", fmt::format(kListThroughArray, "aload_0")), Not(HasSubstr("Return (0)")));
-  EXPECT_EQ(decisions().back(), "opaque no-code");
+  EXPECT_THAT(decisions(), testing::Contains("opaque no-code"));
+  EXPECT_EQ(decisions().back(), "size many-targets");
 }
 
 constexpr std::string_view kCatching =

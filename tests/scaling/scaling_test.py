@@ -33,8 +33,8 @@ def events_of(operation: str, times: int, *options: str) -> list[dict[str, Any]]
 
 def acquisitions_in(events: list[dict[str, Any]]) -> Counter[str]:
     [locked] = [event for event in events if event["event"] == "locked"]
-    # Without the log that tells of them, its own lock is never taken.
-    rows = [row for row in locked["locks"] if row["name"] != "event-log"]
+    # Without the log that tells of them, its own locks are never taken.
+    rows = [row for row in locked["locks"] if row["name"] not in ("event-log", "sample-log")]
     return Counter({row["name"]: row["acquisitions"] for row in rows})
 
 

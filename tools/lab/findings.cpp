@@ -65,7 +65,8 @@ class Inspection {
     }
     if (!commonest || (failures < kFailuresOfALoop && exits < kExitsOfALoop)) return;
     add(method, millis,
-        fmt::format("keeps deoptimizing: it left compiled code {} and lost it {}, most often at bytecode {}{}, where {}.",
+        fmt::format("keeps deoptimizing: it left compiled code {} and lost it {}, most often at bytecode "
+                    "{}{}, where {}.",
                     counted(exits, "time"), counted(failures, "time"), commonest->first->bci,
                     commonest->first->site != &method ? " of " + commonest->first->site->title() : "",
                     groundsOf(*commonest->first)));
