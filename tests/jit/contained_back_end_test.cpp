@@ -8,6 +8,7 @@
 #include "jit/ir/ir.h"
 #include "runtime/base/check.h"
 #include "runtime/base/options.h"
+#include "runtime/base/settings.h"
 #include "runtime/base/signal_chain.h"
 #include "runtime/code/code_registry.h"
 #include "runtime/services/signals/signals.h"
@@ -63,6 +64,7 @@ TEST_F(ContainedBackEndTest, FailedCheckFailsOneCompilationAndReplacesTheBackEnd
 TEST_F(ContainedBackEndTest, FaultEndsTheProcess) {
   const auto fault = [&] {
     test::makeLowParts();
+    the<Settings>().options.crash.reportPath = "/dev/null";
     test::HeapParts parts;
     const CodeRegistry code({}, parts.heap.collector());
     SignalClaims claims;

@@ -11,7 +11,7 @@
 namespace jkiln::test {
 
 void makeLowParts() {
-  static const Settings settings({.threads = {.processorCount = 2}});
+  static Settings settings({.threads = {.processorCount = 2}});
   static LoadedClasses classes;
   static Dictionary dictionary;
   static Linking linking;
