@@ -51,7 +51,7 @@ class FromTheCommandLine(RecorderCase):
         park = self.the_one(events["ThreadPark"], "parkedClass", "Recorded$Gate")
         self.assertEqual(park["timeout"], "PT0.05S")
         sleep = next(each for each in events["ThreadSleep"] if each["time"] == "PT0.04S")
-        self.assertIn(frames_of(sleep)[0][0], ("sleep", "stall"))
+        self.assertEqual(frames_of(sleep)[0][0], {17: "sleep", 21: "afterSleep", 25: "stall"}[RELEASE])
         self.assertIn(("holder", "main"), [(each["thread"]["javaName"], each["parentThread"]["javaName"])
                                            for each in events["ThreadStart"] if each["parentThread"]])
         self.assertIn("holder", [each["thread"]["javaName"] for each in events["ThreadEnd"]])
