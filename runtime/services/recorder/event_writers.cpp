@@ -127,13 +127,16 @@ int64_t stackTraceId(Thread& thread, int32_t skippedFrames) {
   return filteredStackTraceId(thread, skippedFrames, 0);
 }
 
-// The oldest library's writer looks for a new epoch and then commits, and may poll between the two.
+// The oldest library may poll between two steps that must lie in one epoch. Its writer looks for a new epoch
+// and then commits, and its pool of strings lets other threads use an id before it hands the VM the text.
 bool mayBeCommitting(const Thread& thread) {
-  constexpr int kMostFrames = 4;
+  constexpr int kMostFrames = 12;
   if (!jdkRelease().hasEventHandlers || thread.control->recorded == nullptr) return false;
   StackWalk walk(thread);
   for (int depth = 0; depth < kMostFrames && !walk.done(); ++depth, walk.next()) {
-    if (walk.method()->name() == "endEvent" && walk.method()->holder->name == kOldWriter) return true;
+    const Method& method = *walk.method();
+    if (method.name() == "endEvent" && method.holder->name == kOldWriter) return true;
+    if (method.name() == "storeString" && method.holder->name.starts_with(stringPool.name())) return true;
   }
   return false;
 }
