@@ -37,6 +37,12 @@ uint32_t budgetFor(const InlineSite& site) {
   return site.frequency >= kHotFrequency ? kHotBudget : kWarmBudget;
 }
 
+// A call that is left in a loop costs that loop its registers, however little the callee does.
+uint32_t mostDepthFor(const InlineSite& site) {
+  const uint32_t cheapBytes = site.frequency >= kLoopFrequency ? kSmallBytes : kTrivialBytes;
+  return site.warmBytes <= cheapBytes ? 2 * kMostDepth : kMostDepth;
+}
+
 uint32_t mostBytesFor(const InlineSite& site, Level level) {
   if (level == Level::Profiling) return kTrivialBytes;
   if (level == Level::Quick) {
@@ -61,7 +67,7 @@ InlineVerdict judgeInline(const InlineSite& site) {
       (site.level == Level::Profiling || (site.level == Level::Quick && site.compiledBytes != 0)))
     return HasLoop;
   if (site.isForced) return Forced;
-  if (site.depth >= kMostDepth * (site.warmBytes <= kTrivialBytes ? 2 : 1)) return TooDeep;
+  if (site.depth >= mostDepthFor(site)) return TooDeep;
   if (site.warmBytes <= kTrivialBytes) return Trivial;
   if (!site.hasProfile) return NoProfile;
   if (site.frequency < kColdFrequency) return TooCold;

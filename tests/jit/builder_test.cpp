@@ -292,5 +292,14 @@ TEST(Inlining, NamesItsReason) {
   EXPECT_EQ(with(&InlineSite::isForbidden, true), InlineVerdict::Forbidden);
 }
 
+TEST(Inlining, GoesDeeperForASmallMethodInALoop) {
+  InlineSite site{.hasCode = true, .warmBytes = 16, .hasProfile = true, .frequency = 1, .depth = 20};
+  EXPECT_EQ(judgeInline(site), InlineVerdict::TooDeep);
+  site.frequency = 1000;
+  EXPECT_EQ(judgeInline(site), InlineVerdict::Small);
+  site.warmBytes = 200;
+  EXPECT_EQ(judgeInline(site), InlineVerdict::TooDeep);
+}
+
 }  // namespace
 }  // namespace jkiln::jit
