@@ -5,22 +5,33 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.ProtectionDomain;
 
-/** An agent that gives a class the bytes of a file: `load:FILE` as it is loaded, `redefine:FILE` afterwards. */
+/**
+ * An agent that gives a class the bytes of a file: `load:FILE` as it is loaded, `redefine:FILE` afterwards,
+ * and `asked:FILE` when the program calls `redefine`.
+ */
 public class Patcher {
-    public static void premain(String options, Instrumentation instrumentation) throws Exception {
+    private static Instrumentation instrumentation;
+    private static byte[] bytes;
+
+    public static void redefine(Class<?> target) throws Exception {
+        instrumentation.redefineClasses(new ClassDefinition(target, bytes));
+    }
+
+    public static void premain(String options, Instrumentation given) throws Exception {
         String[] words = options.split(":");
         Path file = Path.of(words[1]);
         String target = file.getFileName().toString().replace(".class", "");
-        byte[] bytes = Files.readAllBytes(file);
+        instrumentation = given;
+        bytes = Files.readAllBytes(file);
         if (words[0].equals("redefine")) {
-            instrumentation.redefineClasses(new ClassDefinition(Class.forName(target), bytes));
-            return;
+            redefine(Class.forName(target));
+        } else if (words[0].equals("load")) {
+            instrumentation.addTransformer(new ClassFileTransformer() {
+                @Override
+                public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] file) {
+                    return target.equals(name) ? bytes : null;
+                }
+            });
         }
-        instrumentation.addTransformer(new ClassFileTransformer() {
-            @Override
-            public byte[] transform(ClassLoader loader, String name, Class<?> old, ProtectionDomain domain, byte[] given) {
-                return target.equals(name) ? bytes : null;
-            }
-        });
     }
 }

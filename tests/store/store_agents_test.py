@@ -4,9 +4,16 @@ import subprocess
 import unittest
 import zipfile
 
-from store_support import CLASSES, HERE, JDK, PROBES, QUICK, Run, StoreTest, program
+from store_support import BASE, CLASSES, HERE, JDK, PROBES, QUICK, Run, StoreTest, program
 
 OTHER_HELPER = "class Helper { static int step(int x) { return x * 5; } }"
+STAGE = """
+    public class Stage1 implements java.util.function.IntUnaryOperator {{
+        public Stage1() throws Exception {{ Patcher.redefine(Stage1.class); }}
+        static int step{0}(int x) {{ return x + 1; }}
+        static int step{1}(int x) {{ return x * {2}; }}
+        public int applyAsInt(int x) {{ return step{0}(x) - step{1}(x); }}
+    }}"""
 
 
 class UnderAnAgent(StoreTest):
@@ -45,6 +52,18 @@ class UnderAnAgent(StoreTest):
         for compiled in {"body"}, set[str]():
             self.assert_compiles(self.run_patched(f"redefine:{CLASSES}/Own/Own.class"), compiled)
         self.assert_compiles(self.run_vm(*QUICK), set())
+
+    def test_numbered_twins_that_are_redefined_alike_keep_their_methods_apart(self) -> None:
+        """The twins have one fingerprint, but `step1` comes first in one and second in the other."""
+        for name, blanks in ("first", (1, 2, 3)), ("twin", (2, 1, 3)), ("new", (1, 2, 7)):
+            (self.folder / "Stage1.java").write_text(STAGE.format(*blanks))
+            subprocess.run([JDK / "bin/javac", "-d", name, "Stage1.java"], cwd=self.folder, check=True)
+        agent = f"-javaagent:{self.folder}/patcher.jar=asked:{self.folder}/new/Stage1.class"
+        for name in "first", "twin":
+            arguments = agent, "-cp", str(BASE), "Generator", str(self.folder / name), "Stage1"
+            run = self.run_vm(*QUICK[:2], "-XX:CompileOnly=Stage1::step*", "-XX:Tiers=quick",
+                              arguments=arguments)
+            self.assertEqual(run.methods("compiled"), {"step1", "step2"})
 
 
 if __name__ == "__main__":

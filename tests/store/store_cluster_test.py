@@ -160,6 +160,26 @@ class Shipped(StoreTest):
         run = process.finish()
         self.assertEqual((run.methods("restored"), run.warnings()), ({"work"}, []))
 
+    def test_its_profile_counts_where_the_writable_store_has_seen_less(self) -> None:
+        (self.folder / "Rare.java").write_text("""
+            public class Rare implements java.util.function.IntUnaryOperator {
+                int turn = Integer.getInteger("turn");
+                public int applyAsInt(int x) { return x == turn ? 7 : x; }
+            }""")
+        subprocess.run([JDK / "bin/javac", self.folder / "Rare.java"], check=True)
+
+        def run(calls: int, turn: int, *options: str) -> Run:
+            arguments = f"-Dturn={turn}", "-cp", str(BASE), "Generator", str(self.folder), "Rare"
+            return self.run_vm("-Xbatch", f"-XX:Policy=threshold,calls={calls}",
+                               "-XX:CompileOnly=Rare::applyAsInt", *options, arguments=arguments)
+
+        run(800, 5, "-XX:Tiers=quick", "-XX:CodeStore=app.db")
+        for shipped, deoptimized in ("off", {"applyAsInt"}), ("app.db", set()):
+            own = f"-XX:CodeStore=over-{shipped}"
+            run(100, -1, "-XX:Tiers=quick", own)
+            late = run(400, 900, "-XX:Tiers=llvm", own, f"-XX:ShippedCodeStore={shipped}")
+            self.assertEqual(late.methods("deoptimized"), deoptimized)
+
     def test_what_is_wrong_with_it_is_named(self) -> None:
         self.tool("build", "-o", "open.db", "--", *QUICK, *program())
         (self.folder / "open.db").chmod(0o666)
