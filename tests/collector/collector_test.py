@@ -61,7 +61,8 @@ class NoFullCollection(CollectorCase):
     def test_classes_that_come_and_go(self) -> None:
         run = self.run_task("classes", "-XX:MaxMetaspaceSize=40m")
         self.assertEqual(run.kinds(), {"young", "old"})
-        self.assertGreater(sum(event["event"] == "unloaded" for event in run.events), 30_000)
+        unloaded = [event for event in run.events if event["event"] == "unloaded"]
+        self.assertGreater(sum("loader" in event for event in unloaded), 30_000)
 
     def test_an_explicit_collection_beside_the_program(self) -> None:
         self.assertCountEqual(self.run_task("explicit", "-XX:+ExplicitGCInvokesConcurrent").lines,

@@ -42,6 +42,7 @@ class Surroundings(StartupTest):
         self.check("heap 8", "-Xmx8m")
         self.check("heap 4096", "-Xmx4g")
         self.check("heap 40960", "-Xmx40g", image="-Xmx")
+        self.check("heap 8", "-Xmx8m", "-XX:ObjectAlignmentInBytes=16", image="-XX:ObjectAlignmentInBytes")
 
     def test_assertions(self) -> None:
         self.check("assertions true false", "-ea")

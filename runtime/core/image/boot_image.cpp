@@ -45,7 +45,8 @@ std::string_view findObstacle(const Options& options) {
     return "--patch-module";
   if (loading.verify == VerifyMode::All) return "-Xverify:all";
   if (!loading.finalizes) return "--finalization";
-  return options.heap.alignmentShift != kLeastAlignmentShift ? "-Xmx" : "";
+  if (options.heap.maxBytes > heapLimitBytes(kLeastAlignmentShift)) return "-Xmx";
+  return options.heap.alignmentShift != kLeastAlignmentShift ? "-XX:ObjectAlignmentInBytes" : "";
 }
 
 bool hasUsualModuleGraph(const Options& options) {

@@ -6,6 +6,7 @@
 #include "classfile/verifier.h"
 #include "runtime/base/event_log.h"
 #include "runtime/base/hashing.h"
+#include "runtime/code/method_events.h"
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/core/loading/class_memos.h"
 #include "runtime/core/loading/loading.h"
@@ -114,7 +115,7 @@ Throws<> verifyClass(Thread& thread, Class* klass) {
     if (memos.isRecording() && !klass->isHidden) memos.note(fingerprint, hierarchy.memo());
   }
   if (Event::enabled(EventKind::Verified))
-    Event(EventKind::Verified).add("class", klass->javaName()).add("stored", isRepeated).emit();
+    classEvent(EventKind::Verified, *klass).add("stored", isRepeated).emit();
   return {};
 }
 

@@ -9,6 +9,7 @@
 #include "runtime/base/hashing.h"
 #include "runtime/base/settings.h"
 #include "runtime/code/code_registry.h"
+#include "runtime/code/method_events.h"
 #include "runtime/code/tiers.h"
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/core/linking/linking.h"
@@ -227,8 +228,7 @@ std::expected<void, RedefinitionError> redefineClasses(
     atThatMoment(world);
   }
   for (const Redefinition& redefinition : redefinitions) {
-    if (Event::enabled(EventKind::Redefined))
-      Event(EventKind::Redefined).add("class", redefinition.klass->javaName()).emit();
+    if (Event::enabled(EventKind::Redefined)) classEvent(EventKind::Redefined, *redefinition.klass).emit();
     if (letModuleReadAgents(thread, redefinition.klass).threw()) takeException(thread);
   }
   return {};

@@ -7,6 +7,7 @@
 #include "runtime/code/code_registry.h"
 #include "runtime/code/compiled_method.h"
 #include "runtime/code/frames.h"
+#include "runtime/code/method_events.h"
 #include "runtime/code/witness.h"
 #include "runtime/core/execution/exceptions.h"
 #include "runtime/core/linking/hierarchy.h"
@@ -61,7 +62,7 @@ void forget(Class* klass) {
   the<LoadedClasses>().byFingerprint.remove(klass);
   if (!klass->isDefined) return;
   ++the<LoadedClasses>().unloadedCount;
-  if (Event::enabled(EventKind::Unloaded)) Event(EventKind::Unloaded).add("class", klass->javaName()).emit();
+  if (Event::enabled(EventKind::Unloaded)) classEvent(EventKind::Unloaded, *klass).emit();
   tellWitnesses(Topic::Classes, &Witness::classUnloaded, *klass);
 }
 
