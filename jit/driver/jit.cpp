@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <array>
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "jit/driver/back_ends.h"
 #include "jit/driver/compilation.h"
 #include "jit/driver/compiler_threads.h"
 #include "jit/driver/method_record.h"
+#include "jit/passes/pipeline.h"
 #include "jit/policy/compile_queue.h"
 #include "jit/policy/policies.h"
 #include "jit/store/code_store.h"
@@ -338,6 +339,11 @@ std::expected<std::unique_ptr<Compiler>, std::string> createCompiler(const Optio
   const std::string_view policyText = options.policy.empty() ? byDefault : options.policy;
   auto policy = createPolicy(policyText);
   if (!policy) return std::unexpected("-XX:Policy: " + policy.error());
+  for (const std::string& pass : options.skippedPasses) {
+    if (std::ranges::find(kOptionalPasses, pass) != kOptionalPasses.end()) continue;
+    return std::unexpected(fmt::format("-XX:SkipPasses: '{}' is no pass that can be skipped; those are {}",
+                                       pass, fmt::join(kOptionalPasses, ", ")));
+  }
 
   const bool compiles = options.mode != ExecutionMode::InterpretOnly;
   const Resources resources{

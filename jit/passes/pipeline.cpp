@@ -28,6 +28,7 @@ class PassRunner {
   }
 
   bool optimize(std::string_view name, Pass& pass) {
+    JKILN_ASSERT(isAmong(kOptionalPasses, name));
     if (isAmong(graph_.target.options.skippedPasses, name)) return false;
     const bool changed = require(name, pass);
     if (changed) noteChange(name);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -11,6 +12,12 @@
 #include "runtime/base/level.h"
 
 namespace jkiln::jit {
+
+// The passes that -XX:SkipPasses may name.
+inline constexpr auto kOptionalPasses = std::to_array<std::string_view>(
+    {"threadBranches", "duplicateMerges", "inferTypes", "numberValues", "eliminateLoads", "unrollLoops",
+     "replaceScalars", "removeBoxes", "hoistFromLoops", "mergeLocks", "relaxFirstStores", "placePolls",
+     "groupAllocations", "shareExits", "skipCardMarks", "reduceDivisions"});
 
 struct PipelineOptions {
   Level level = Level::Llvm;  // Those below it get fewer passes.

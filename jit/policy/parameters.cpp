@@ -35,6 +35,13 @@ double Parameters::number(std::string_view key, double byDefault) {
   return byDefault;
 }
 
+bool Parameters::flag(std::string_view key, bool byDefault) {
+  const std::string value = text(key);
+  if (value == "on" || value == "off") return value == "on";
+  if (given_.contains(key)) complain(fmt::format("'{}' is on or off, not '{}'", key, value));
+  return byDefault;
+}
+
 void Parameters::complain(std::string message) {
   if (complaint_.empty()) complaint_ = std::move(message);
 }

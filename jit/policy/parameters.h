@@ -14,6 +14,8 @@ class Parameters {
 
   // A positive number.
   double number(std::string_view key, double byDefault);
+  // `on` or `off`.
+  bool flag(std::string_view key, bool byDefault);
   // Empty if it is not given.
   std::string text(std::string_view key);
 

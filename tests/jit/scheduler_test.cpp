@@ -184,6 +184,7 @@ TEST(Policies, NameWhatIsWrongWithTheirText) {
   EXPECT_THAT(createPolicy("threshold,call=5").error(), HasSubstr("no key 'call'; the keys are calls, "));
   EXPECT_THAT(createPolicy("threshold,calls=-1").error(),
               HasSubstr("'calls' needs a positive number, not '-1'"));
+  EXPECT_THAT(createPolicy("cost-benefit,survey=no").error(), HasSubstr("'survey' is on or off, not 'no'"));
   EXPECT_THAT(createPolicy("replay").error(), HasSubstr("log=FILE"));
   EXPECT_THAT(createPolicy("replay,log=/dev/null").error(), HasSubstr("/dev/null is not an event log"));
 }

@@ -47,6 +47,12 @@ class Tiering(unittest.TestCase):
         self.assertEqual([event["id"] for event in self.events("deoptimized")],
                          [event["id"] for event in compiled])
 
+    def test_a_misspelt_pass_is_refused(self) -> None:
+        refused = subprocess.run([BUILD / "bin/jkiln", "-XX:SkipPasses=placePolls,hoist", "-version"],
+                                 capture_output=True, encoding="utf-8", timeout=300)
+        self.assertEqual(refused.returncode, 1)
+        self.assertRegex(refused.stdout + refused.stderr, "'hoist' is no pass .*hoistFromLoops")
+
     def test_a_survey_tells_two_calls_of_one_method_apart(self) -> None:
         self.run_vm("pickTwice", 3000, 3 * 3000 + 5, "-Xbatch", "-XX:Tiers=quick,llvm",
                     "-XX:Policy=threshold,calls=1000,survey=on")

@@ -10,7 +10,7 @@ class CostBenefitPolicy final : public Policy {
   explicit CostBenefitPolicy(Parameters& parameters)
       : horizon_(parameters.number("horizon", 2)),
         sparePrice_(parameters.number("spare", 0.3)),
-        surveys_(parameters.text("survey") != "off"),
+        surveys_(parameters.flag("survey", true)),
         settlingRuns_(parameters.number("runs", 6)),
         matureCalls_(parameters.number("calls", 1000)),
         matureLoops_(parameters.number("loops", 20'000)) {}

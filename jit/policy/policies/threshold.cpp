@@ -12,7 +12,7 @@ class ThresholdPolicy final : public Policy {
         loops_(parameters.number("loops", 100'000)),
         osrLoops_(parameters.number("osr", 100'000)),
         earlyShare_(parameters.number("early", 0.1)),
-        best_(parameters.text("survey") == "on" ? Level::Surveying : Level::Llvm) {}
+        best_(parameters.flag("survey", false) ? Level::Surveying : Level::Llvm) {}
 
   Decision decide(const Situation& candidate) const override {
     const double heat = candidate.isLoop
