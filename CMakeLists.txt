@@ -6,7 +6,7 @@ if(CCACHE)
   set(CMAKE_CXX_COMPILER_LAUNCHER env CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_ctime,include_file_mtime ${CCACHE})
 endif()
 
-project(jkiln VERSION 0.1.0 DESCRIPTION "A JIT-compiling Java virtual machine" LANGUAGES C CXX ASM)
+project(jkiln VERSION 0.2.0 DESCRIPTION "A JIT-compiling Java virtual machine" LANGUAGES C CXX ASM)
 
 option(JKILN_CHECKED "Turn on assertions and the checks for stale references" OFF)
 option(JKILN_TESTS "Build the tests and benchmarks" ON)
