@@ -5,10 +5,11 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 # Optimizing GoogleTest's macros takes longer than running the tests.
 set(unoptimized -O0)
-set(test_options OPTIONS ${unoptimized} -DGTEST_HAS_PTHREAD=1)
-jkiln_precompiled_headers(test_headers ${test_options}
+set(test_header_options ${unoptimized} -DGTEST_HAS_PTHREAD=1)
+jkiln_precompiled_headers(test_headers OPTIONS ${test_header_options}
   HEADERS ${JKILN_COMMON_HEADERS} classfile/class_file.h gtest/gtest.h gmock/gmock.h)
-jkiln_precompiled_headers(jit_test_headers ${test_options} HEADERS ${JKILN_IR_HEADERS} gtest/gtest.h gmock/gmock.h)
+jkiln_precompiled_headers(jit_test_headers OPTIONS ${test_header_options}
+  HEADERS ${JKILN_IR_HEADERS} gtest/gtest.h gmock/gmock.h)
 
 jkiln_glob(sources support)
 add_library(test_support STATIC ${sources} ${JKILN_EMPTY_SOURCE})
@@ -142,6 +143,9 @@ if(JKILN_FUZZERS)
   # Not test_support, so that the fuzzers need neither GoogleTest nor the runtime to be built.
   add_library(fuzz_support STATIC support/class_library.cpp)
   target_link_libraries(fuzz_support PUBLIC classfile)
+  # Precompiled headers belong to a source, so this one has those of test_support, and needs their options.
+  target_compile_options(fuzz_support PRIVATE ${test_header_options})
+  add_dependencies(fuzz_support test_headers)
   file(GLOB fuzzers CONFIGURE_DEPENDS fuzz/*.cpp)
   foreach(source IN LISTS fuzzers)
     cmake_path(GET source STEM name)
