@@ -73,12 +73,14 @@ Next callNative(Thread& thread, Method* method, Slot* arguments, Caller caller) 
 }
 
 // Installing code zeroes the limit, and that must not be overwritten: so look for code after storing it.
+// A report may wait or start a thread, and this one may be suspended meanwhile.
 void reportCalls(Thread& thread, Method* method) {
   MethodProfile& profile = method->profile;
   if (profile.calls < profile.callLimit) return;
   Compiler* compiler = tiers().compiler.get();
   profile.callLimit = compiler == nullptr ? UINT32_MAX : compiler->reportCalls(thread, method);
   if (method->compiled != nullptr) profile.callLimit = 0;
+  thread.stopIfSuspended();
 }
 
 void reportLoops(Thread& thread, Method* method, uint32_t headerBci) {
@@ -89,6 +91,7 @@ void reportLoops(Thread& thread, Method* method, uint32_t headerBci) {
       compiler == nullptr ? UINT32_MAX : compiler->reportLoops(thread, method, headerBci);
   profile.loopLimit = profile.nextLoopReport;
   if (method->firstOsr != nullptr) profile.loopLimit = 0;
+  thread.stopIfSuspended();
 }
 
 Next startFrame(Thread& thread, Frame& frame) {

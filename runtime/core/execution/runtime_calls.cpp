@@ -68,12 +68,14 @@ Throws<Slot> newMultiArray(Thread& thread, Class* arrayClass, Ref lengths) {
 void reportCalls(Thread& thread, const CompiledFrame& frame) {
   Method* method = frame.code->method;
   method->profile.nextCallReport = tiers().compiler->reportCalls(thread, method);
+  thread.stopIfSuspended();
 }
 
 void reportLoops(Thread& thread, const CompiledFrame& frame) {
   Method* method = frame.code->method;
   const uint32_t headerBci = frame.code->safepoints.scope(frame.safepoint->scope).bci;
   method->profile.nextLoopReport = tiers().compiler->reportLoops(thread, method, headerBci);
+  thread.stopIfSuspended();
 }
 
 Throws<Slot> catchExpected(Thread& thread, const Class* expected, const Throws<Slot>& outcome) {

@@ -30,6 +30,15 @@ constinit const KnownMethod setStackTrace("java/lang/Throwable", "setStackTrace"
 constinit const KnownField backtraceField("java/lang/Throwable", "backtrace", "Ljava/lang/Object;");
 constinit const KnownField threadNameField("java/lang/Thread", "name", "Ljava/lang/String;");
 
+void awaitInitializer(Thread& thread, const Class* klass) {
+  Linking& linking = the<Linking>();
+  const NativeScope blocked(thread);
+  const MutexLock lock(linking.classStateMutex);
+  while (klass->state == ClassState::Initializing) {
+    linking.classStateChanged.wait(linking.classStateMutex);
+  }
+}
+
 // Steps 1 to 6. Returns Linked if this thread is now to initialize the class, and Initializing if it is doing
 // so already.
 ClassState claim(Thread& thread, Class* klass) {
@@ -44,11 +53,8 @@ ClassState claim(Thread& thread, Class* klass) {
       }
       if (state != ClassState::Initializing || klass->initializer == &thread) return state;
     }
-    const NativeScope blocked(thread);
-    const MutexLock lock(linking.classStateMutex);
-    while (klass->state == ClassState::Initializing) {
-      linking.classStateChanged.wait(linking.classStateMutex);
-    }
+    awaitInitializer(thread, klass);
+    thread.stopIfSuspended();
   }
 }
 
