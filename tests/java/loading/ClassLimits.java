@@ -64,7 +64,7 @@ public class ClassLimits {
                 kept.add(new Loader().define("Big", big));
             }
         } catch (OutOfMemoryError e) {
-            System.out.println(e + (kept.size() * 33 > 768 ? ", beyond" : ", within") + " 768 MiB");
+            System.out.println(e + (kept.size() * 63 > 1280 ? ", beyond" : ", within") + " 1280 MiB");
         }
     }
 
@@ -76,7 +76,7 @@ public class ClassLimits {
         } catch (ClassFormatError e) {
             System.out.println(e);
         }
-        byte[] big = classFile(false, "Big", "java/lang/Object", 33 * MIB);
+        byte[] big = classFile(false, "Big", "java/lang/Object", 63 * MIB);
         fillMetadata(big);
         System.out.println("after unloading: " + new Loader().define("Big", big));
     }
