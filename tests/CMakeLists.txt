@@ -46,6 +46,13 @@ add_dependencies(jni_tests jni_library jkiln)
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/jni-classes)
 target_compile_definitions(jni_tests PRIVATE JKILN_LIBJVM="${CMAKE_LIBRARY_OUTPUT_DIRECTORY}/home/lib/server/libjvm.so"
   JKILN_JNI_LIBRARY="$<TARGET_FILE:jni_library>" JKILN_JNI_CLASSES="${CMAKE_CURRENT_BINARY_DIR}/jni-classes")
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
+  set_tests_properties(jit PROPERTIES ENVIRONMENT ASAN_OPTIONS=handle_segv=0)
+  # As the launcher sets them for a whole VM.
+  set_tests_properties(jni PROPERTIES
+    ENVIRONMENT ASAN_OPTIONS=detect_leaks=0:handle_segv=0:detect_stack_use_after_return=0)
+  set(sanitizer JKILN_ASAN=1)
+endif()
 
 foreach(agent spy meddler)
   add_library(${agent} MODULE agents/${agent}.cpp)
@@ -58,7 +65,7 @@ find_program(JKILN_PYTHON python3 REQUIRED)
 function(python_test name labels file)
   add_test(NAME ${name} COMMAND ${JKILN_PYTHON} ${CMAKE_CURRENT_SOURCE_DIR}/${file} ${ARGN})
   set_tests_properties(${name} PROPERTIES LABELS "${labels}" ENVIRONMENT
-    "JKILN_BUILD=${PROJECT_BINARY_DIR};JKILN_CPU=${CMAKE_SYSTEM_PROCESSOR};JAVA_HOME=${JKILN_HOST_JDK_HOME}")
+    "JKILN_BUILD=${PROJECT_BINARY_DIR};JKILN_CPU=${CMAKE_SYSTEM_PROCESSOR};JAVA_HOME=${JKILN_HOST_JDK_HOME};${sanitizer}")
 endfunction()
 
 python_test(barriers.compiled smoke barriers/barriers_test.py Compiled Widths)
@@ -108,6 +115,9 @@ function(java_test name labels)
 endfunction()
 
 set(quick_cases java --exclude stress --exclude contracts)
+if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
+  list(APPEND quick_cases --exclude UnloadedClassesLeaveNoTrace)  # Its heap does not fit beside the shadow memory.
+endif()
 if(CMAKE_CROSSCOMPILING)
   set(starting_jvms --exclude ChildProcesses --exclude ClassPathVariable --exclude debugging)
   list(APPEND quick_cases ${starting_jvms})

@@ -87,7 +87,10 @@ unsigned recentProcessorQuota() {
 }  // namespace
 
 Machine Machine::host() {
-  return {.memoryBytes = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
+  // AddressSanitizer's shadow leaves the heap only a few hundred MiB of addresses.
+  constexpr size_t kUsableBytes = __has_feature(address_sanitizer) ? size_t{1} << 30 : SIZE_MAX;
+  const auto memoryBytes = static_cast<size_t>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+  return {.memoryBytes = std::min(memoryBytes, kUsableBytes),
           .processorCount = processorsInAffinityMask(),
           .addressSpaceBytes = softLimitOn(RLIMIT_AS),
           .dataBytes = softLimitOn(RLIMIT_DATA)};

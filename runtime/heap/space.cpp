@@ -48,7 +48,8 @@ uintptr_t Space::allocateZeroed(size_t bytes) {
 }
 
 void Space::zero(uintptr_t start, size_t bytes) const {
-  if (start < untouched_) std::memset(reinterpret_cast<void*>(start), 0, std::min(bytes, untouched_ - start));
+  if (bytes != 0 && start < untouched_)
+    std::memset(reinterpret_cast<void*>(start), 0, std::min(bytes, untouched_ - start));
 }
 
 bool Space::tryGiveBack(uintptr_t start, uintptr_t end) {

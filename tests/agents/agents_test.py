@@ -163,6 +163,7 @@ def history_of(method: str, log: Path) -> list[str]:
 
 
 class Costs(AgentCase):
+    @unittest.skipIf("JKILN_ASAN" in os.environ, "the sanitizer holds freed memory back")
     def test_ten_thousand_redefinitions_leave_memory_flat(self) -> None:
         lines = self.lines_of(f"-javaagent:{HOST}", "-Xmn4m", "-XX:Tiers=quick", task="redefine")[1:]
         metadata_bytes, resident_pages = zip(*(map(int, line.split()) for line in lines))

@@ -125,6 +125,7 @@ class FindingTheJdk(LauncherCase):
         self.assertEqual((home.parents[1], home.parent.stat().st_mode & 0o777), (self.folder, 0o700))
         self.assertEqual(self.output_of(jkiln, *probe()), "jkiln\n")
 
+    @unittest.skipIf("JKILN_ASAN" in os.environ, "only the launcher preloads the sanitizer")
     def test_printed_home_serves_as_java_home(self) -> None:
         home = self.environment["JAVA_HOME"] = self.output_of(JKILN, "--print-home").strip()
         self.assertEqual(self.output_of(f"{home}/bin/java", *probe()), "jkiln\n")

@@ -1,4 +1,7 @@
+#include <unistd.h>
+
 #include <algorithm>
+#include <cstdio>
 #include <vector>
 
 #include <gtest/gtest.h>
@@ -32,16 +35,24 @@ TEST(MetadataArena, GivesItsChunksBack) {
   EXPECT_EQ(MetadataArena::totalBytes(), before);
 }
 
-TEST(MetadataArena, SmallChunksThatAreGivenBackServeALargeOne) {
+void fillWithSmallChunksAndReport() {
   constexpr size_t kLargeBytes = size_t{30} << 20;
+  size_t filledBytes = 0;
   {
     MetadataArena arena;
     while (MetadataArena::canAllocate(kLargeBytes)) {
       arena.allocate(kLargeBytes / 100, 8);
     }
-    EXPECT_GT(MetadataArena::totalBytes(), size_t{1} << 30);
+    filledBytes = MetadataArena::totalBytes();
   }
-  EXPECT_TRUE(MetadataArena::canAllocate(kLargeBytes));
+  std::fprintf(stderr, "over 1 GiB: %d, room again: %d", filledBytes > size_t{1} << 30,
+               MetadataArena::canAllocate(kLargeBytes));
+  _exit(0);
+}
+
+// In a process of its own, for it leaves no low addresses to the heaps of later tests.
+TEST(MetadataArenaDeathTest, SmallChunksThatAreGivenBackServeALargeOne) {
+  EXPECT_EXIT(fillWithSmallChunksAndReport(), testing::ExitedWithCode(0), "over 1 GiB: 1, room again: 1");
 }
 
 TEST(TentativeArena, LeavesNothingBehindUnlessItIsKept) {

@@ -1,5 +1,6 @@
 """The boot image: when it is made, and that nothing in it is stale or frozen."""
 
+import os
 import shutil
 import unittest
 import zipfile
@@ -38,6 +39,7 @@ class Surroundings(StartupTest):
         (self.folder / "elsewhere").mkdir()
         self.check("folder elsewhere", cwd=self.folder / "elsewhere")
 
+    @unittest.skipIf("JKILN_ASAN" in os.environ, "the shadow memory leaves no room for a large heap")
     def test_sizes_of_the_heap(self) -> None:
         self.check("heap 8", "-Xmx8m")
         self.check("heap 4096", "-Xmx4g")

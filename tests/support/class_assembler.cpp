@@ -1,5 +1,7 @@
 #include "tests/support/class_assembler.h"
 
+#include <deque>
+
 #include "tests/support/class_library.h"
 #include "tests/support/parts.h"
 
@@ -7,7 +9,10 @@ namespace jkiln::test {
 
 ClassAssembler::ClassAssembler() {
   makeLowParts();
-  loader_ = new Loader(*new MetadataArena);
+  // Nothing unloads the classes, so they last as long as the process.
+  static std::deque<MetadataArena> arenas;
+  static std::deque<Loader> loaders;
+  loader_ = &loaders.emplace_back(arenas.emplace_back());
 }
 
 Class* ClassAssembler::find(std::string_view name) {

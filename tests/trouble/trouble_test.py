@@ -86,6 +86,7 @@ class Trouble(unittest.TestCase):
     def test_compilation_that_takes_too_much_memory(self) -> None:
         self.assert_heavy_is_abandoned("-XX:CompileMemoryLimit=8m", "over the memory limit")
 
+    @unittest.skipIf("JKILN_ASAN" in os.environ, "the shadow memory alone is over the limit")
     def test_threads_that_cannot_start(self) -> None:
         self.limits[resource.RLIMIT_AS] = 16 << 30
         errors = self.survives("-Xmx64m", *ONLY_SMALL, "Trouble", "threads")

@@ -39,13 +39,12 @@ std::string help() {
 // Empty unless the VM is built with AddressSanitizer.
 constexpr std::string_view kSanitizerRuntime = JKILN_SANITIZER_RUNTIME;
 
-// The JDK's launcher is not sanitized, so it must be given the runtime. The shadow memory leaves the heap
-// only a few hundred MiB of addresses. The VM handles its own faults, and frees nothing at exit.
-void prepareForSanitizers(std::vector<const char*>& words) {
+// The JDK's launcher is not sanitized, so it must be given the runtime. The VM handles its own faults, and
+// frees nothing at exit.
+void prepareForSanitizers() {
   setenv("LD_PRELOAD", JKILN_SANITIZER_RUNTIME, 1);
   setenv("ASAN_OPTIONS", "detect_leaks=0:handle_segv=0:detect_stack_use_after_return=0", 0);
   setenv("UBSAN_OPTIONS", "print_stacktrace=1", 0);
-  words.insert(words.begin() + 1, "-XX:MaxRAM=1g");
 }
 
 int run(int argumentCount, char** arguments) {
@@ -68,7 +67,7 @@ int run(int argumentCount, char** arguments) {
   std::string java = home->path + "/bin/java";
   arguments[0] = java.data();
   std::vector<const char*> words(arguments, arguments + argumentCount + 1);
-  if (!kSanitizerRuntime.empty()) prepareForSanitizers(words);
+  if (!kSanitizerRuntime.empty()) prepareForSanitizers();
   // A home that serves only one run, as in a container that is thrown away, would not repay an image.
   if (!home->isNew || creating || command == "--print-home") ensureBootImage(home->path);
   if (creating) return 0;
