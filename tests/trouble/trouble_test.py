@@ -17,15 +17,22 @@ JDK = Path(os.environ["JAVA_HOME"])
 CLASSES = BUILD / "tests/trouble-classes"
 ONLY_SMALL = ("-Xcomp", "-XX:CompileOnly=Trouble::small")
 
-# A method that takes LLVM seconds, and then a program that goes on.
+LOOPS = "".join(f"for (int i = 0; i < n; i++) a[i] += a[i + {step % 5}] * {step};" for step in range(150))
+# As the JDK's tables of names are written.
+TABLE = ("".join(f"Object name{number} = new Object[1];" for number in range(400))
+         + "".join(f"rows[0] = new Object[] {{name{row % 400}}};" for row in range(800)))
+# Methods that would take LLVM seconds, and then a program that goes on.
 HEAVY = """public class Heavy {
     static int heavy(int[] a, int n) { %s return n; }
 
+    static void table(Object[][] rows) { %s }
+
     public static void main(String[] args) throws Exception {
         heavy(new int[9], 3);
+        table(new Object[1][]);
         Trouble.main(args);
     }
-}""" % "".join(f"for (int i = 0; i < n; i++) a[i] += a[i + {step % 5}] * {step};" for step in range(150))
+}""" % (LOOPS, TABLE)
 
 
 def setUpModule() -> None:
@@ -79,6 +86,10 @@ class Trouble(unittest.TestCase):
         self.assertEqual([(event["method"], event["reason"]) for event in self.events("refused")],
                          [("Heavy::heavy([II)I", f"abandoned: {reason}")])
         self.assertEqual([event["method"] for event in self.events("compiled")], ["Trouble::small(J)J"])
+
+    def test_a_table_with_many_live_locals_is_refused_before_llvm_labours_on_it(self) -> None:
+        self.survives("-Xcomp", "-XX:Tiers=llvm", "-XX:CompileOnly=Heavy::table", "Heavy")
+        self.assertEqual([event["reason"] for event in self.events("refused")], ["too-large"])
 
     def test_compilation_that_takes_too_long(self) -> None:
         self.assert_heavy_is_abandoned("-XX:CompileTimeLimit=150", "over the time limit")

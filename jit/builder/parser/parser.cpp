@@ -12,6 +12,9 @@ namespace {
 
 // Nodes. LLVM takes seconds for so many, and its time grows faster than they do.
 constexpr uint32_t kLargestGraphForLlvm = 30'000;
+// Locals that hold references, summed over all states. Each is relocated at its call, and LLVM's time for
+// that grows faster than linearly too.
+constexpr size_t kMostLiveReferencesForLlvm = 150'000;
 // Far more than 64 KiB of bytecode makes, unless loops with many entries multiply it.
 constexpr uint32_t kLargestGraph = 1'000'000;
 
@@ -66,8 +69,10 @@ Parser::Parser(Site& caller, MethodId method, uint32_t record)
 // The budget for inlining bounds all but the root.
 bool Parser::isTooLarge() const {
   constexpr uint32_t kNodesOfDispatch = 12;
-  return caller_ == nullptr && emit_.size() + build_.unboundCallCount * kNodesOfDispatch >
-                                   (build_.level >= Level::Surveying ? kLargestGraphForLlvm : kLargestGraph);
+  if (caller_ != nullptr) return false;
+  const size_t nodeCount = emit_.size() + build_.unboundCallCount * kNodesOfDispatch;
+  if (build_.level < Level::Surveying) return nodeCount > kLargestGraph;
+  return nodeCount > kLargestGraphForLlvm || liveReferenceCount_ > kMostLiveReferencesForLlvm;
 }
 
 void Parser::parseRoot() {
@@ -335,7 +340,10 @@ FrameState* Parser::newState(uint32_t bci, Resume resume, std::span<Node* const>
             .locks = graph_.newArray<Lock>(frame_.locks.size()),
             .objects = callerState_ != nullptr ? callerState_->objects : std::span<VirtualState>()};
   for (uint32_t slot = 0; slot < localCount; ++slot) {
-    if (needsLocal(slot, bci)) state->locals[slot] = plain(frame_.locals[slot]);
+    Node* value = needsLocal(slot, bci) ? plain(frame_.locals[slot]) : nullptr;
+    if (value == nullptr) continue;
+    state->locals[slot] = value;
+    if (value->type == Type::Ref) ++liveReferenceCount_;
   }
   std::ranges::transform(stack, state->stack.begin(), plain);
   std::ranges::transform(frame_.locks, state->locks.begin(),

@@ -121,6 +121,7 @@ class Parser final : public Site {
   Emitter::Join returns_;
   Emitter::Join throws_;
   Frame frame_;
+  size_t liveReferenceCount_ = 0;
 
   // Of the current instruction.
   std::vector<Node*> stackBefore_;
