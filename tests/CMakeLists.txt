@@ -137,9 +137,9 @@ java_test(compiled "java;slow" --tier compiled ${quick_cases})
 java_test(stressed "java;slow" --tier stressed ${quick_cases})
 java_test(stress "java;slow" --tier mixed --tier interpreted --tier quick --tier compiled java/stress)
 java_test(marking "java;slow" --tier marking java --exclude contracts ${starting_jvms})
-# ManagementFigures prints the alignment.
+# Two cases print the alignment.
 java_test(aligned "java;slow" --option=-XX:ObjectAlignmentInBytes=32 --tier mixed --tier quick ${quick_cases}
-  --exclude ManagementFigures)
+  --exclude ManagementFigures --exclude VmOptionsThatLibrariesRead)
 java_test(plain-sample java --option=-Xshare:off --option=-XX:+UseLibraryBootstraps java/invoke java/startup)
 java_test(unshared "java;slow" --option=-Xshare:off java --exclude contracts ${starting_jvms})
 java_test(stored "java;slow" --prime 2 java --exclude contracts ${starting_jvms})
