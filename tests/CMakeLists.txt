@@ -116,7 +116,8 @@ endfunction()
 
 set(quick_cases java --exclude stress --exclude contracts)
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize=address")
-  list(APPEND quick_cases --exclude UnloadedClassesLeaveNoTrace)  # Its heap does not fit beside the shadow memory.
+  # The shadow memory leaves too few addresses for the metadata of one, and for the heap of the other.
+  list(APPEND quick_cases --exclude ClassLimits --exclude UnloadedClassesLeaveNoTrace)
 endif()
 if(CMAKE_CROSSCOMPILING)
   set(starting_jvms --exclude ChildProcesses --exclude ClassPathVariable --exclude debugging)

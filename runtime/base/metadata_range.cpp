@@ -5,6 +5,10 @@
 #include <cerrno>
 #include <cstring>
 
+#if __has_feature(address_sanitizer)
+#include <sanitizer/lsan_interface.h>
+#endif
+
 namespace jkiln {
 MetadataRange& MetadataRange::instance() {
   // Never destroyed: other threads still run Java code while the process exits.
@@ -17,6 +21,9 @@ bool MetadataRange::reserveBlock(int order) {
   for (uintptr_t end = kUsualEnd / bytes * bytes; end > bytes; end -= bytes) {
     if (reserveAt(end - bytes, bytes)) {
       madvise(reinterpret_cast<void*>(end - bytes), bytes, MADV_HUGEPAGE);  // Every call reads a Method.
+#if __has_feature(address_sanitizer)
+      __lsan_register_root_region(reinterpret_cast<void*>(end - bytes), bytes);  // It points to malloc's.
+#endif
       free_[order].insert(end - bytes);
       return true;
     }

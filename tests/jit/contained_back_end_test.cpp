@@ -15,6 +15,10 @@
 #include "tests/jit/test_target.h"
 #include "tests/support/parts.h"
 
+#if __has_feature(address_sanitizer)
+#include <sanitizer/lsan_interface.h>
+#endif
+
 namespace jkiln::jit {
 namespace {
 
@@ -50,6 +54,9 @@ class ContainedBackEndTest : public testing::Test {
                               return new Fake(work_);
                             },
                             {}};
+#if __has_feature(address_sanitizer)
+  const __lsan::ScopedDisabler leaks;  // An abandoned compilation keeps its memory.
+#endif
 };
 
 TEST_F(ContainedBackEndTest, FailedCheckFailsOneCompilationAndReplacesTheBackEnd) {
