@@ -15,8 +15,10 @@ namespace {
 
 // LLVM recurses over long chains of instructions, and the builder over inlined calls.
 constexpr size_t kCompilerStackBytes = 16 * kMiB;
-// malloc would keep for good what the largest compilation took. Taking it again costs a few milliseconds.
+// malloc would keep for good what the largest compilation took: in LLVM, about 1 MiB for each 25 ms.
+// Taking it again costs a few milliseconds, so a thread with more to do gives it back less often.
 constexpr int64_t kWorkBetweenTrimsNanos = 500'000'000;
+constexpr int64_t kWorkBeforeRestingTrimNanos = 50'000'000;
 
 // Behind the quick tier nothing is urgent. Where processors are short, the calling thread gets about a third
 // as much of one as a thread of the program. On Linux each thread has a priority of its own.
@@ -72,8 +74,10 @@ void CompilerThreads::serve(Thread& thread, Lane lane) {
       backEnd = std::move(*created);
     }
     compileAndFinish(thread, *request, order, *backEnd);
-    if (const int64_t nanos = os::threadProcessorNanos(); nanos - trimmedAtNanos > kWorkBetweenTrimsNanos) {
-      trimmedAtNanos = nanos;
+    const bool willRest = lane == Lane::Llvm && queue_.isEmpty(lane);
+    const int64_t workNanos = os::threadProcessorNanos() - trimmedAtNanos;
+    if (workNanos > (willRest ? kWorkBeforeRestingTrimNanos : kWorkBetweenTrimsNanos)) {
+      trimmedAtNanos += workNanos;
       malloc_trim(0);
     }
   }

@@ -69,6 +69,11 @@ void CompileQueue::finish(const std::function<void(Scheduler&)>& report) {
   finished_.notifyAll();
 }
 
+bool CompileQueue::isEmpty(Lane lane) {
+  const MutexLock lock(mutex_);
+  return scheduler_.queueLength(lane) == 0;
+}
+
 void CompileQueue::turnOff(Lane lane) {
   const MutexLock lock(mutex_);
   current().turnOff(lane);

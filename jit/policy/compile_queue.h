@@ -38,6 +38,7 @@ class CompileQueue {
   // Ends what `take` began. `report` tells the scheduler how.
   void finish(const std::function<void(Scheduler&)>& report);
 
+  bool isEmpty(Lane lane);
   void turnOff(Lane lane);
   // Waits until nothing is queued or being compiled.
   void drain();

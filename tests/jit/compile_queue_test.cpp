@@ -80,6 +80,17 @@ TEST_F(CompileQueueTest, StartsNoThreadBeforeThereIsWork) {
   EXPECT_EQ(compiledCount, 1U);
 }
 
+TEST_F(CompileQueueTest, ALaneIsEmptyOnceItsLastRequestIsTaken) {
+  CompileQueue unstaffed{Scheduler(*policy, {}, nullptr), {.mostThreads = {0, 0}}};
+  ++methods[0].counts.calls;
+  const Scheduler::Outcome outcome = unstaffed.submit(
+      [&](Scheduler& scheduler) { return scheduler.onCall(methods[0], /*isAwaited=*/true); });
+  const Lane lane = laneOf(outcome.request.value().level);
+  EXPECT_FALSE(unstaffed.isEmpty(lane));
+  EXPECT_TRUE(unstaffed.take(lane).has_value());
+  EXPECT_TRUE(unstaffed.isEmpty(lane));
+}
+
 TEST_F(CompileQueueTest, ADeferredRequestComesBackByItself) {
   deferralsLeft = 2;
   queue.await(call(methods[0], /*waits=*/true).request.value());
