@@ -108,7 +108,9 @@ def parts(runner: Runner, cases: list[Case], _: argparse.Namespace) -> bool:
     def sample(pid: int) -> None:
         samples.append(collections.Counter())
         mapping = r"^([0-9a-f]+)-\S+(?: \S+){4} *(.*)\n(?:.*\n)*?Rss: +(\d+)"
-        for start, name, kib in re.findall(mapping, Path(f"/proc/{pid}/smaps").read_text(), re.MULTILINE):
+        rows = re.findall(mapping, Path(f"/proc/{pid}/smaps").read_text(), re.MULTILINE)
+        # A mapping that grows while the file is read comes more than once.
+        for start, name, kib in {row[0]: row for row in rows}.values():
             samples[-1][part_of(int(start, 16), name)] += int(kib)
 
     print(f"{'':28}", *(f"{name:>9}" for name in names))
