@@ -1,5 +1,7 @@
 // jkiln's own limits on classes: just below each a class loads, and past it an error names the limit.
 // The expected output is jkiln's, since HotSpot has other limits.
+// On AArch64 the code cache takes addresses that metadata could have.
+// options: -XX:ReservedCodeCacheSize=64m
 import java.io.ByteArrayOutputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
