@@ -48,6 +48,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--tier", action="append", type=tier_named, metavar="NAME[@JDK]",
                         help=f"may repeat; one of {', '.join(TIERS)}, perhaps on a newer JDK's home")
     parser.add_argument("--option", action="append", default=[], help="for jkiln, as in --option=-Xmx1g")
+    parser.add_argument("--shared-option", action="append", default=[], help="for HotSpot too: an agent, say")
     parser.add_argument("--exclude", action="append", default=[], metavar="NAME", help="a folder or a case")
     parser.add_argument("--sample", type=int, metavar="COUNT", help="only so many of the cases")
     parser.add_argument("--seed", type=int, default=1, help="chooses the sample")
@@ -65,7 +66,7 @@ def main() -> int:
     arguments = parse_arguments()
     build, jdk = arguments.build.resolve(), arguments.jdk.resolve()
     tiers = arguments.tier or [TIERS["hotspot" if arguments.record else "mixed"]]
-    runner = Runner(jkiln_in(build), jdk, arguments.option, arguments.prime)
+    runner = Runner(jkiln_in(build), jdk, arguments.option, arguments.prime, arguments.shared_option)
     try:
         cases = find_cases(arguments.paths, arguments.exclude, build, jdk)
         if arguments.sample is not None:

@@ -20,6 +20,7 @@ UNWANTED_VARIABLES = ("CLASSPATH", "JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS", "JDK_JA
 # The script that a cross build runs in place of jkiln, and how much longer a case may take under it.
 EMULATED = "emulated-jkiln"
 EMULATOR_SLOWNESS = 15
+RUNS_THAT_FILL_A_STORE = 3
 
 
 def jkiln_in(build: Path) -> Path:
@@ -34,10 +35,12 @@ class Tier:
     slowness: int = 2  # The cases' time limits suit HotSpot on an idle machine.
     jdk: Path | None = None  # In place of the one that compiled the cases.
     uses_aot_cache: bool = False
+    keeps_store: bool = False  # All runs of a case share one, which others have filled.
 
 
 TIERS = {tier.name: tier for tier in [
     Tier("mixed"),
+    Tier("stored", keeps_store=True),
     Tier("interpreted", ("-Xint",), slowness=10),
     Tier("quick", ("-Xcomp", "-XX:Tiers=quick"), slowness=5),
     Tier("compiled", ("-Xcomp", "-XX:Tiers=llvm"), slowness=20),
@@ -91,31 +94,43 @@ class Runner:
     jdk: Path
     extra_options: list[str]
     priming_runs: int = 0
-    aot_caches: "tempfile.TemporaryDirectory[str]" = field(default_factory=tempfile.TemporaryDirectory)
+    shared_options: list[str] = field(default_factory=list)  # For HotSpot too.
+    trained: "tempfile.TemporaryDirectory[str]" = field(default_factory=tempfile.TemporaryDirectory)
     observe: Callable[[int], None] = lambda pid: None  # It is called each second.
 
     def run(self, case: Case, tier: Tier, arguments: tuple[str, ...] = ()) -> Outcome:
         """Runs the case in an empty folder, with a cache that only the priming runs have filled."""
+        kept = Path(self.trained.name, tier.name, case.label)
+        if tier.keeps_store:
+            priming_runs = 0 if kept.exists() else RUNS_THAT_FILL_A_STORE
+            kept.mkdir(parents=True, exist_ok=True)
+            return self.run_primed(case, tier, arguments, str(kept), priming_runs)
         with tempfile.TemporaryDirectory() as cache:
             if tier.uses_aot_cache:
-                file = Path(self.aot_caches.name, f"{case.source.stem}-{tier.name}.aot")
-                training = replace(tier, options=(f"-XX:AOTCacheOutput={file}", "-Xlog:disable"), slowness=10)
-                outcome = None if file.exists() else self.run_once(case, training, arguments, cache)
+                kept.parent.mkdir(parents=True, exist_ok=True)
+                training = replace(tier, options=(f"-XX:AOTCacheOutput={kept}", "-Xlog:disable"), slowness=10)
+                outcome = None if kept.exists() else self.run_once(case, training, arguments, cache)
                 if outcome and outcome.status != case.exit_status:
                     return outcome
                 # In this mode HotSpot fails if it cannot use the cache.
-                tier = replace(tier, options=(f"-XX:AOTCache={file}", "-XX:AOTMode=on"))
-            for _ in range(0 if tier.name.startswith("hotspot") else self.priming_runs):
-                if (outcome := self.run_once(case, tier, arguments, cache)).complaints(case):
-                    return outcome
-            return self.run_once(case, tier, arguments, cache)
+                tier = replace(tier, options=(f"-XX:AOTCache={kept}", "-XX:AOTMode=on"))
+            priming_runs = 0 if tier.name.startswith("hotspot") else self.priming_runs
+            return self.run_primed(case, tier, arguments, cache, priming_runs)
+
+    def run_primed(self, case: Case, tier: Tier, arguments: tuple[str, ...], cache: str,
+                   priming_runs: int) -> Outcome:
+        for _ in range(priming_runs):
+            if (outcome := self.run_once(case, tier, arguments, cache)).complaints(case):
+                return outcome
+        return self.run_once(case, tier, arguments, cache)
 
     def run_once(self, case: Case, tier: Tier, arguments: tuple[str, ...], cache: str) -> Outcome:
         jdk = tier.jdk or self.jdk
         vm = [str(self.jkiln), *self.extra_options]
         if tier.name.startswith("hotspot"):
             vm = [str(jdk / "bin/java")]
-        command = [*vm, *tier.options, *case.options, "-cp", case.class_path, case.source.stem, *arguments]
+        command = [*vm, *self.shared_options, *tier.options, *case.options,
+                   "-cp", case.class_path, case.source.stem, *arguments]
         with tempfile.TemporaryDirectory() as scratch:
             work, stdout, stderr = (Path(scratch, name) for name in ("work", "stdout", "stderr"))
             work.mkdir()
