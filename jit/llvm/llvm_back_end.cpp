@@ -3,11 +3,14 @@
 #include <mutex>
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/CodeGen/Passes.h>
+#include <llvm/CodeGen/TargetPassConfig.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Target/RegisterTargetPassConfigCallback.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/TargetParser/Host.h>
 #include <llvm/TargetParser/SubtargetFeature.h>
@@ -48,6 +51,11 @@ void startLlvm() {
   };
   llvm::append_range(arguments, llvm_cpu::options());
   llvm::cl::ParseCommandLineOptions(static_cast<int>(arguments.size()), arguments.data());
+  // Code has lines but no variables. To follow them all the same, this pass would make a table of every
+  // register and stack slot for each block.
+  static const llvm::RegisterTargetPassConfigCallback withoutVariables(
+      [](llvm::TargetMachine& /*machine*/, llvm::PassManagerBase& /*passes*/,
+         llvm::TargetPassConfig* config) { config->disablePass(&llvm::LiveDebugValuesID); });
   llvm::install_fatal_error_handler(
       [](void* /*data*/, const char* reason, bool /*diagnose*/) { fatal("LLVM: {}", reason); });
   llvm::install_bad_alloc_error_handler(
