@@ -1,5 +1,7 @@
 #include "runtime/heap/eden_sizing.h"
 
+#include <cmath>
+
 namespace jkiln {
 namespace {
 
@@ -30,6 +32,11 @@ constexpr unsigned kCheapCollectionsToShrink = 8;
 // settled program is chance.
 constexpr unsigned kSettledCollectionsPerDoubt = 4;
 constexpr unsigned kMostCostlyCollectionsToGrow = 8;
+// A program near the line crosses it by chance sooner or later. So after this many collections, eden grows
+// only by what their average calls for.
+constexpr unsigned kCollectionsOfSteadyProgram = 256;
+// How much of the past that average keeps at each collection.
+constexpr double kMemory = 0.98;
 constexpr unsigned kMostFutileAgings = 5;
 
 size_t firstBytes(const HeapOptions& options) {
@@ -103,17 +110,27 @@ void EdenSizing::followThroughput(const YoungOutcome& outcome, size_t liveBytes)
                                          1.0)
                               : 1.0;
   const double costlyShare = kCostlyShare * dearness;
+  averageShare_ = std::lerp(share, averageShare_, kMemory);
   cheapCollections_ = share < costlyShare / kCheapDivisor ? cheapCollections_ + 1 : 0;
   costlyCollections_ = share > costlyShare ? costlyCollections_ + 1 : std::max(costlyCollections_, 1U) - 1;
   const unsigned doubts = settledCollections_++ / kSettledCollectionsPerDoubt;
   if (costlyCollections_ >= std::min(1 + doubts, kMostCostlyCollectionsToGrow)) {
-    wantedBytes_ = std::max(wantedBytes_, 2 * wantedBytes());
-    costlyCollections_ = settledCollections_ = 0;
+    grow(averageShare_ / costlyShare);
   } else if (cheapCollections_ == kCheapCollectionsToShrink) {
     wantedBytes_ -= wantedBytes_ / 4;
     cheapCollections_ = 0;
   }
   wantedBytes_ = std::clamp(wantedBytes_, usualBytes_, maxBytes_);
+}
+
+// Growth lowers the share and raises the line, each by its factor, so the root of the excess makes them meet.
+void EdenSizing::grow(double excess) {
+  const bool isSteady = settledCollections_ > kCollectionsOfSteadyProgram && excess < 2;
+  const double factor = isSteady ? std::sqrt(std::max(excess, 1.0)) : 2;
+  wantedBytes_ = std::max(wantedBytes_, static_cast<size_t>(static_cast<double>(wantedBytes()) * factor));
+  averageShare_ /= factor;
+  costlyCollections_ = 0;
+  if (!isSteady) settledCollections_ = 0;
 }
 
 // If nearly all survivors survive again, their stay in the survivor space was a copy for nothing.

@@ -45,6 +45,7 @@ class EdenSizing {
  private:
   void followGoal(const YoungOutcome& outcome);
   void followThroughput(const YoungOutcome& outcome, size_t liveBytes);
+  void grow(double excess);
   void judgeAging(const YoungOutcome& outcome);
 
   const HeapOptions options_;
@@ -55,9 +56,10 @@ class EdenSizing {
   size_t affordableBytes_;  // Within the goal.
   size_t lastCopiedBytes_;
   size_t lastCardCount_ = 0;
+  double averageShare_ = 0;  // Of the time, that the work of pauses takes.
   unsigned cheapCollections_ = 0;
   unsigned costlyCollections_ = 0;   // Up by one for a costly collection, and down by one for any other.
-  unsigned settledCollections_ = 0;  // Since eden last grew.
+  unsigned settledCollections_ = 0;  // Since eden last doubled.
   unsigned promotingCollections_ = 0;
   unsigned futileAgings_ = 0;  // In a row.
 };

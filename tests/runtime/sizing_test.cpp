@@ -44,6 +44,23 @@ TEST(EdenSizingTest, OnceSettledItIgnoresOneSlowPauseButNotASeries) {
   EXPECT_EQ(eden.wantedBytes(), 2 * first);
 }
 
+TEST(EdenSizingTest, ASteadyProgramThatCrossesTheLineGrowsItALittle) {
+  EdenSizing eden({.maxBytes = 4 * kGiB});
+  const size_t first = eden.wantedBytes();
+  runFor(eden, 1000, 0.019);
+  runFor(eden, 1000, 0.022);
+  EXPECT_GT(eden.wantedBytes(), first);
+  EXPECT_LT(eden.wantedBytes(), first + first / 8);
+}
+
+TEST(EdenSizingTest, ASteadyProgramThatChangesItsWaysGrowsItSoon) {
+  EdenSizing eden({.maxBytes = 4 * kGiB});
+  const size_t first = eden.wantedBytes();
+  runFor(eden, 1000, 0.01);
+  runFor(eden, 16, 0.3);
+  EXPECT_GE(eden.wantedBytes(), 2 * first);
+}
+
 TEST(EdenSizingTest, TheGoalBoundsIt) {
   for (const uint32_t goalMillis : {10, 50, 200}) {
     EdenSizing eden({.maxBytes = 16 * kGiB, .initialBytes = 16 * kGiB, .pauseGoalMillis = goalMillis});
