@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "jit/leaves/cipher_instructions.h"
+#include "jit/leaves/cipher_vectors.h"
 #include "jit/leaves/elements.h"
 #include "jit/leaves/lanes.h"
 #include "runtime/base/unaligned.h"
@@ -108,11 +109,17 @@ JKILN_WIDE void fillWithCounts(std::span<AesBlock> blocks, Uint128 first) {
   }
 }
 
-template <auto kCipher>
+AesRun runOf(Object* keys, Blocks in, Blocks out, size_t total) {
+  return {.keys = keys->elements<int32_t>(), .source = in.at(0), .target = out.at(0), .blocks = total};
+}
+
+template <AesMode kMode>
 void cipherEach(Object* keys, Blocks in, Blocks out, int32_t length) {
+  constexpr auto kCipher = kMode == AesMode::kEncryptEach ? encryptBlocks : decryptBlocks;
   const size_t total = length / kAesBlockBytes;
-  Batch batch;
-  for (size_t done = 0; done < total; done += batch.size()) {
+  AesBlock noState{};
+  size_t done = cipherByVectors(kMode, runOf(keys, in, out, total), noState);
+  for (Batch batch; done < total; done += batch.size()) {
     const size_t count = std::min(batch.size(), total - done);
     std::memcpy(batch.data(), in.at(done), count * sizeof(AesBlock));
     kCipher(keys->elements<int32_t>(), {batch.data(), count});
@@ -153,8 +160,8 @@ void aesDecryptChained(Object* keys, Object* chain, Object* source, int32_t sour
   const Blocks out(target, targetIndex);
   const size_t total = length / kAesBlockBytes;
   AesBlock previous = Blocks(chain, 0).get(0);
-  Batch batch;
-  for (size_t done = 0; done < total; done += batch.size()) {
+  size_t done = cipherByVectors(AesMode::kDecryptChained, runOf(keys, in, out, total), previous);
+  for (Batch batch; done < total; done += batch.size()) {
     const size_t count = std::min(batch.size(), total - done);
     std::memcpy(batch.data(), in.at(done), count * sizeof(AesBlock));
     decryptBlocks(keys->elements<int32_t>(), {batch.data(), count});
@@ -168,12 +175,12 @@ void aesDecryptChained(Object* keys, Object* chain, Object* source, int32_t sour
 
 void aesEncryptEach(Object* keys, Object* /*unused*/, Object* source, int32_t sourceIndex, Object* target,
                     int32_t targetIndex, int32_t length) {
-  cipherEach<encryptBlocks>(keys, Blocks(source, sourceIndex), Blocks(target, targetIndex), length);
+  cipherEach<AesMode::kEncryptEach>(keys, Blocks(source, sourceIndex), Blocks(target, targetIndex), length);
 }
 
 void aesDecryptEach(Object* keys, Object* /*unused*/, Object* source, int32_t sourceIndex, Object* target,
                     int32_t targetIndex, int32_t length) {
-  cipherEach<decryptBlocks>(keys, Blocks(source, sourceIndex), Blocks(target, targetIndex), length);
+  cipherEach<AesMode::kDecryptEach>(keys, Blocks(source, sourceIndex), Blocks(target, targetIndex), length);
 }
 
 void aesCounterMode(Object* keys, Object* counter, Object* source, int32_t sourceIndex, Object* target,
@@ -181,9 +188,10 @@ void aesCounterMode(Object* keys, Object* counter, Object* source, int32_t sourc
   const Blocks in(source, sourceIndex);
   const Blocks out(target, targetIndex);
   const size_t total = length / kAesBlockBytes;
-  Uint128 next = bigEndianOf(Blocks(counter, 0).get(0));
-  Batch batch;
-  for (size_t done = 0; done < total; done += batch.size()) {
+  AesBlock first = Blocks(counter, 0).get(0);
+  size_t done = cipherByVectors(AesMode::kCounter, runOf(keys, in, out, total), first);
+  Uint128 next = bigEndianOf(first);
+  for (Batch batch; done < total; done += batch.size()) {
     const size_t count = std::min(batch.size(), total - done);
     fillWithCounts({batch.data(), count}, next);
     next += count;
@@ -198,10 +206,10 @@ void ghashBlocks(Object* bytes, int32_t index, int32_t count, Object* state, Obj
   const std::span<uint64_t> words = state->elements<uint64_t>();
   const Uint128 factor = join(subkey->elements<uint64_t>()[0], subkey->elements<uint64_t>()[1]);
   Uint128 hash = join(words[0], words[1]);
-  size_t block = 0;
   const auto total = static_cast<size_t>(count);
+  size_t block = ghashByVectors(hash, factor, in.at(0), total);
   // The powers cost as much as one batch does without them.
-  if (total >= 2 * kGhashBatch) {
+  if (total - block >= 2 * kGhashBatch) {
     const std::array<Uint128, kGhashBatch> powers = powersOf(factor);
     for (; block + kGhashBatch <= total; block += kGhashBatch) {
       hash = fieldProduct(hash, powers.front()) ^ reduce(sumOfProducts(in.at(block), powers));

@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "jit/leaves/cipher_instructions.h"
+#include "jit/leaves/cipher_vectors.h"
 #include "jit/leaves/elements.h"
 
 namespace jkiln::jit::leaf {
@@ -24,21 +25,11 @@ void takeBlock(void (*transform)(Context*, const uint8_t*), Object* state, Objec
   std::memcpy(elementsAt<char>(state, 0), &context, StateBytes);
 }
 
-// x^exponent modulo CRC-32C's polynomial. The highest bit is the coefficient of x^0.
-constexpr uint32_t crcPower(size_t exponent) {
-  constexpr uint32_t kPolynomial = 0x82f6'3b78;
-  uint32_t power = 1U << 31U;
-  for (; exponent > 0; --exponent) {
-    power = power >> 1U ^ ((power & 1U) != 0 ? kPolynomial : 0);
-  }
-  return power;
-}
-
 // One instruction waits for the last, so several runs go at once. Takes what it can from the front.
 template <size_t kBytesEach>
 uint32_t crc32cInStreams(uint32_t remainder, std::span<const uint8_t>& bytes) {
   // The product is a bit short, and reducing it as a message multiplies it by x^32.
-  constexpr uint32_t kOverOneRun = crcPower(8 * kBytesEach - 33);
+  constexpr uint32_t kOverOneRun = crc32cPower(8 * kBytesEach - 33);
   for (; bytes.size() >= kCrcStreams * kBytesEach; bytes = bytes.subspan(kCrcStreams * kBytesEach)) {
     std::array<uint32_t, kCrcStreams> remainders = {remainder};
     updateCrc32cStreams(remainders, bytes.data(), kBytesEach);
@@ -63,7 +54,9 @@ int32_t adler32(int32_t checksum, Object* base, int64_t offset, int32_t length) 
 
 int32_t crc32c(int32_t checksum, Object* base, int64_t offset, int32_t length) {
   std::span<const uint8_t> bytes(addressIn(base, offset), length);
-  uint32_t remainder = crc32cInStreams<4096>(checksum, bytes);
+  auto remainder = static_cast<uint32_t>(checksum);
+  bytes = bytes.subspan(crc32cByVectors(remainder, bytes));
+  remainder = crc32cInStreams<4096>(remainder, bytes);
   remainder = crc32cInStreams<256>(remainder, bytes);
   return static_cast<int32_t>(updateCrc32c(remainder, bytes));
 }

@@ -39,6 +39,9 @@ class OlderProcessors(IntegrationCase):
     def test_avx_without_avx2(self) -> None:
         self.assert_runs_cases("SandyBridge")
 
+    def test_avx2_without_avx512(self) -> None:
+        self.assert_runs_cases("Haswell")
+
     def test_a_store_for_a_baseline_serves_the_processors_that_reach_it(self) -> None:
         self.output_of(JDK / "bin/javac", "-d", ".", CALCULATOR)
         program = ["-Xcomp", "-XX:Policy=eager", "-XX:CompileOnly=Calculator::sum", "-XX:Tiers=llvm",

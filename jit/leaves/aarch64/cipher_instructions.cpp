@@ -14,10 +14,8 @@
 namespace jkiln::jit::leaf {
 namespace {
 
-constexpr size_t kKeyWords = 4;
-
 uint8x16_t roundKey(std::span<const int32_t> keys, size_t round) {
-  return vrev32q_u8(loadUnaligned<uint8x16_t>(&keys[round * kKeyWords]));
+  return vrev32q_u8(loadUnaligned<uint8x16_t>(&keys[round * kAesKeyWords]));
 }
 
 }  // namespace
@@ -29,7 +27,7 @@ bool hasCipherInstructions() {
 
 // These instructions add the key at the start of a round, where the standard adds it at the end.
 JKILN_CIPHER_TARGET void encryptBlocks(std::span<const int32_t> keys, std::span<AesBlock> blocks) {
-  const size_t last = keys.size() / kKeyWords - 1;
+  const size_t last = keys.size() / kAesKeyWords - 1;
   for (AesBlock& block : blocks) {
     uint8x16_t state = block;
     for (size_t round = 0; round + 1 < last; ++round) {
@@ -40,7 +38,7 @@ JKILN_CIPHER_TARGET void encryptBlocks(std::span<const int32_t> keys, std::span<
 }
 
 JKILN_CIPHER_TARGET void decryptBlocks(std::span<const int32_t> keys, std::span<AesBlock> blocks) {
-  const size_t last = keys.size() / kKeyWords - 1;
+  const size_t last = keys.size() / kAesKeyWords - 1;
   for (AesBlock& block : blocks) {
     uint8x16_t state = block;
     for (size_t round = 1; round < last; ++round) {

@@ -3,7 +3,9 @@
 #include <immintrin.h>
 
 #include <array>
+#include <bit>
 #include <cstring>
+#include <span>
 
 // AVX2 looks up sixteen bytes at once, in each half of a vector. A half holds four groups.
 namespace jkiln::jit::leaf {
@@ -93,14 +95,71 @@ constexpr Table kPackedGroups = {2, 1, 0, 6, 5, 4, 10, 9, 8, 14, 13, 12};
   return done;
 }
 
+// AVX-512 with VBMI moves any byte of a vector to any place, so an alphabet is its own table.
+#define JKILN_VBMI [[gnu::target("avx512f,avx512bw,avx512vbmi")]]
+
+constexpr ptrdiff_t kWideGroups = sizeof(__m512i) / kGroupDigits;
+constexpr __mmask64 kBytesOfWideGroups = (__mmask64{1} << kWideGroups * kGroupBytes) - 1;
+
+// Repeats what `pattern` does for the first group. The groups that it reads are `stride` bytes apart.
+constexpr std::array<uint8_t, sizeof(__m512i)> forEachGroup(std::span<const uint8_t> pattern, size_t stride) {
+  std::array<uint8_t, sizeof(__m512i)> places{};
+  for (size_t index = 0; index < kWideGroups * pattern.size(); ++index) {
+    places[index] = static_cast<uint8_t>(index / pattern.size() * stride + pattern[index % pattern.size()]);
+  }
+  return places;
+}
+
+JKILN_VBMI ptrdiff_t encodeWide(const uint8_t* from, ptrdiff_t count, uint8_t* to, const Alphabet& alphabet) {
+  static constexpr auto kPairs = forEachGroup(std::span(kOverlappingPairs).first(kGroupDigits), kGroupBytes);
+  // The bit at which each value of two such groups starts.
+  constexpr std::array<uint8_t, 8> kStarts = {10, 4, 22, 16, 42, 36, 54, 48};
+  const __m512i pairing = _mm512_loadu_si512(kPairs.data());
+  const __m512i starts = _mm512_set1_epi64(std::bit_cast<int64_t>(kStarts));
+  const __m512i digits = _mm512_loadu_si512(alphabet.digits.data());
+  ptrdiff_t done = 0;
+  for (; count - done >= kWideGroups; done += kWideGroups) {
+    const __m512i bytes = _mm512_maskz_loadu_epi8(kBytesOfWideGroups, from + done * kGroupBytes);
+    const __m512i values = _mm512_multishift_epi64_epi8(starts, _mm512_permutexvar_epi8(pairing, bytes));
+    _mm512_storeu_si512(to + done * kGroupDigits, _mm512_permutexvar_epi8(values, digits));
+  }
+  return done;
+}
+
+JKILN_VBMI ptrdiff_t decodeWide(const uint8_t* from, ptrdiff_t count, uint8_t* to, const Alphabet& alphabet) {
+  static constexpr auto kPacked = forEachGroup(std::span(kPackedGroups).first(kGroupBytes), kGroupDigits);
+  const __m512i packing = _mm512_loadu_si512(kPacked.data());
+  const __m512i lowValues = _mm512_loadu_si512(alphabet.values.data());
+  const __m512i highValues = _mm512_loadu_si512(&alphabet.values[sizeof(__m512i)]);
+  ptrdiff_t done = 0;
+  for (; count - done >= kWideGroups; done += kWideGroups) {
+    const __m512i digits = _mm512_loadu_si512(from + done * kGroupDigits);
+    const __m512i values = _mm512_permutex2var_epi8(lowValues, digits, highValues);
+    // The highest bit marks both a byte beyond ASCII and kNoDigit.
+    if (_mm512_movepi8_mask(digits | values) != 0) break;
+    const __m512i pairs = _mm512_maddubs_epi16(values, _mm512_set1_epi16(1 << 8 | 1 << 6));
+    const __m512i words = _mm512_madd_epi16(pairs, _mm512_set1_epi32(1 << 16 | 1 << 12));
+    _mm512_mask_storeu_epi8(to + done * kGroupBytes, kBytesOfWideGroups,
+                            _mm512_permutexvar_epi8(packing, words));
+  }
+  return done;
+}
+
 }  // namespace
 
 ptrdiff_t encodeByVectors(const uint8_t* from, ptrdiff_t count, uint8_t* to, bool isForUrls) {
-  return __builtin_cpu_supports("avx2") ? encode(from, count, to, kTables[isForUrls ? 1 : 0]) : 0;
+  if (!__builtin_cpu_supports("avx2")) return 0;
+  const ptrdiff_t done =
+      __builtin_cpu_supports("avx512vbmi") ? encodeWide(from, count, to, alphabetFor(isForUrls)) : 0;
+  return done + encode(from + done * kGroupBytes, count - done, to + done * kGroupDigits,
+                       kTables[isForUrls ? 1 : 0]);
 }
 
 ptrdiff_t decodeByVectors(const uint8_t* from, ptrdiff_t count, uint8_t* to, bool isForUrls) {
-  return __builtin_cpu_supports("avx2") ? decode(from, count, to, isForUrls) : 0;
+  if (!__builtin_cpu_supports("avx2")) return 0;
+  const ptrdiff_t done =
+      __builtin_cpu_supports("avx512vbmi") ? decodeWide(from, count, to, alphabetFor(isForUrls)) : 0;
+  return done + decode(from + done * kGroupDigits, count - done, to + done * kGroupBytes, isForUrls);
 }
 
 }  // namespace jkiln::jit::leaf

@@ -13,10 +13,8 @@
 namespace jkiln::jit::leaf {
 namespace {
 
-constexpr size_t kKeyWords = 4;
-
 JKILN_CIPHER_TARGET __m128i roundKey(std::span<const int32_t> keys, size_t round) {
-  const auto bytes = loadUnaligned<AesBlock>(&keys[round * kKeyWords]);
+  const auto bytes = loadUnaligned<AesBlock>(&keys[round * kAesKeyWords]);
   return __builtin_shufflevector(bytes, bytes, 3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12);
 }
 
@@ -25,7 +23,6 @@ bool hasWideCiphers() {
          __builtin_cpu_supports("avx2");
 }
 
-constexpr size_t kMostRounds = 14;
 constexpr size_t kBlocksInVector = sizeof(__m256i) / sizeof(AesBlock);
 // Enough to hide the latency of a round.
 constexpr size_t kStatesAtOnce = 8;
@@ -38,18 +35,13 @@ JKILN_WIDE_CIPHER_TARGET void storeVector(void* place, __m256i value) {
   _mm256_storeu_si256(static_cast<__m256i*>(place), value);
 }
 
-// The keys in the order of their use.
-constexpr size_t keyOfRound(bool decrypts, size_t round, size_t last) {
-  return decrypts ? (round + 1) % (last + 1) : round;
-}
-
 // These two take blocks from the front while they have enough for kStatesAtOnce, and return the rest.
 template <bool kDecrypts>
 JKILN_WIDE_CIPHER_TARGET std::span<AesBlock> cipherInVectors(std::span<const int32_t> keys,
                                                              std::span<AesBlock> blocks) {
   constexpr size_t kStep = kStatesAtOnce * kBlocksInVector;
-  const size_t last = keys.size() / kKeyWords - 1;
-  __m256i wideKeys[kMostRounds + 1];
+  const size_t last = keys.size() / kAesKeyWords - 1;
+  __m256i wideKeys[kMostAesRounds + 1];
   for (size_t round = 0; round <= last; ++round) {
     wideKeys[round] = _mm256_broadcastsi128_si256(roundKey(keys, keyOfRound(kDecrypts, round, last)));
   }
@@ -76,7 +68,7 @@ JKILN_WIDE_CIPHER_TARGET std::span<AesBlock> cipherInVectors(std::span<const int
 template <bool kDecrypts, size_t kStates>
 JKILN_CIPHER_TARGET std::span<AesBlock> cipherTogether(std::span<const int32_t> keys,
                                                        std::span<AesBlock> blocks) {
-  const size_t last = keys.size() / kKeyWords - 1;
+  const size_t last = keys.size() / kAesKeyWords - 1;
   for (; blocks.size() >= kStates; blocks = blocks.subspan(kStates)) {
     __m128i states[kStates];
     for (size_t index = 0; index < kStates; ++index) {

@@ -147,7 +147,7 @@ public class WideIntrinsics {
     static void print(String name, Work work) throws GeneralSecurityException {
         long sum = 0;
         for (int turn = 0; turn < 1200; turn++) {
-            byte[] bytes = new byte[turn % 100 == 99 ? 13 * turn : turn % 600];
+            byte[] bytes = new byte[turn % 100 == 99 ? 13 * turn : turn % 20 == 19 ? 2 * turn : turn % 600];
             RANDOM.nextBytes(bytes);
             sum = sum * 31 + work.on(bytes);
         }
